@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(Opscope VERSION 0.1.0 LANGUAGES CXX)
+
+option(OPSCOPE_WINDOW "Build the Qt window" ON)
+option(OPSCOPE_TESTS "Build the tests and benchmarks" ON)
+option(OPSCOPE_WARNINGS_AS_ERRORS "Stop at compiler warnings in the source" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(kernels)
+add_subdirectory(engine)
+if(OPSCOPE_WINDOW)
+    add_subdirectory(views)
+endif()
+add_subdirectory(app)
+if(OPSCOPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/store/session.h"
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace opscope {
+
+class Database;
+
+/// opscope/sessions.db in the user's data folder.
+std::filesystem::path defaultDatabasePath();
+
+/// Reads stored sessions, also while another process writes them. Throws InputError for a file that is not an
+/// Opscope database and for a session that does not exist.
+class SessionReader {
+public:
+    /// Creates or migrates the database if need be.
+    explicit SessionReader(const std::filesystem::path& path);
+    ~SessionReader();
+    SessionReader(const SessionReader&) = delete;
+    SessionReader& operator=(const SessionReader&) = delete;
+
+    /// The newest first. A session whose process has died reads as interrupted.
+    std::vector<SessionSummary> sessions() const;
+    SessionId find(std::string_view idOrName) const;
+    Session load(SessionId id) const;
+    std::vector<OpRecord> ops(PointId point) const;
+
+private:
+    std::unique_ptr<Database> m_database;
+};
+
+} // namespace opscope

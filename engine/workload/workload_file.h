@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/workload/workload.h"
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace opscope {
+
+/// Reads the structure of a workload and throws InputError where that is wrong. What the nodes mean (ops, attributes,
+/// names, types) is left to the checker, so that the window can open a faulty workload and mark the node.
+Workload parseWorkload(std::string_view text);
+Workload loadWorkload(const std::filesystem::path& path);
+
+std::string formatWorkload(const Workload& workload);
+/// Atomic: the file holds either its old contents or the new ones.
+void saveWorkload(const Workload& workload, const std::filesystem::path& path);
+
+} // namespace opscope
