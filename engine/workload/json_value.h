@@ -14,6 +14,12 @@ using JsonList = std::vector<JsonValue>;
 /// Keeps its keys in the order of the file.
 using JsonObject = std::vector<std::pair<std::string, JsonValue>>;
 
+// Where it inlines a move of this variant, GCC 12 warns about the alternatives that the value does not hold.
+#ifndef __clang__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 /// A JSON value that keeps 2 and 2.0 apart, in a header light enough to include everywhere.
 /// The unsigned alternative holds only integers too large for the signed one.
 struct JsonValue
@@ -26,6 +32,10 @@ struct JsonValue
         return std::get_if<T>(this);
     }
 };
+
+#ifndef __clang__
+#pragma GCC diagnostic pop
+#endif
 
 /// The value under `key`, or null.
 const JsonValue* findKey(const JsonObject& object, std::string_view key);
