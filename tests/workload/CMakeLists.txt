@@ -1,0 +1,3 @@
+find_package(rapidcheck REQUIRED)
+
+opscope_add_test_suite(workload_tests opscope_engine rapidcheck GTest::gtest_main)
