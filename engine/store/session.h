@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace opscope {
@@ -17,6 +18,9 @@ enum class PointStatus : std::uint8_t { Ok, Skipped, Timeout, Failed, Mismatch }
 
 std::string_view statusName(SessionStatus status);
 std::string_view statusName(PointStatus status);
+/// Both throw InputError for a name that statusName() does not give.
+SessionStatus parseSessionStatus(std::string_view name);
+PointStatus parsePointStatus(std::string_view name);
 
 struct SessionSummary {
     SessionId id{};
@@ -43,7 +47,14 @@ struct CallCounts {
     std::int64_t syncs = 0;
 };
 
-/// One strategy on one device at one set of parameter values.
+/// The time that one kind of overhead, such as "allocation", takes in a call.
+struct OverheadPart {
+    std::string kind;
+    /// Nothing where it is too small to tell from the noise.
+    std::optional<double> totalNs;
+};
+
+/// One strategy on one device at one set of parameter values. Only a point that is Ok has figures.
 struct Point {
     PointId id{};
     std::string strategy;
@@ -61,20 +72,39 @@ struct Point {
     std::string failedNode;
     /// More rounds are to come, or were cut off.
     bool isProvisional = false;
+    /// Why no more rounds were taken: "tight", "rounds" or "budget".
+    std::string stopReason;
+    /// The strategy that its outputs were compared with; nothing if it is the simplest affordable one itself.
+    std::string checkedAgainst;
 
     std::optional<Estimate> timeNs;
     std::int64_t samples = 0;
+    int rounds = 0;
     std::optional<Estimate> overheadNs;
+    /// overheadNs over timeNs. Drift between rounds moves both alike, so this interval is the one to plot for a share.
+    std::optional<Estimate> overheadShare;
     std::string overheadMethod;
     /// Why there is no overhead.
     std::string overheadReason;
+    /// Read from the point's ops, not stored apart.
+    std::vector<OverheadPart> overheadParts;
+    /// What the probes of one traced call cost. It has been taken out of the ops' times.
+    std::optional<double> probeNs;
+    /// Worked out on reading, since any later point can change it.
     std::optional<double> excessNs;
+    /// From the first round, with the number of kernels that it compiled and that it found in the cache.
     std::optional<double> setupNs;
+    int compiledKernels = 0;
+    int cachedKernels = 0;
     std::optional<std::int64_t> peakBytes;
+    /// In one call.
+    std::optional<double> pageFaults;
+    /// Processor time over wall time and threads.
+    std::optional<double> utilisation;
     CallCounts counts;
 };
 
-/// One row of the `ops` view.
+/// One row of the `ops` view. A row without a node belongs to the call as a whole.
 struct OpRecord {
     std::string node;
     std::string op;

@@ -26,6 +26,7 @@ public:
 
     /// The newest first. A session whose process has died reads as interrupted.
     std::vector<SessionSummary> sessions() const;
+    /// By id, or else the newest of that name.
     SessionId find(std::string_view idOrName) const;
     Session load(SessionId id) const;
     std::vector<OpRecord> ops(PointId point) const;

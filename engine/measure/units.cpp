@@ -1,0 +1,46 @@
+#include "engine/measure/units.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <span>
+#include <string_view>
+
+namespace opscope {
+namespace {
+
+/// The least value that rounds to four digits.
+constexpr double kFourDigits = 999.5;
+
+std::string formatScaled(double value, double step, std::span<const std::string_view> units) {
+    std::size_t unit = 0;
+    while (std::abs(value) >= kFourDigits && unit + 1 < units.size()) {
+        value /= step;
+        ++unit;
+    }
+    if (std::abs(value) >= kFourDigits) {
+        return fmt::format("{:.0f}{}", value, units[unit]);
+    }
+    return fmt::format("{:.3g}{}", value, units[unit]);
+}
+
+} // namespace
+
+std::string formatDuration(double ns) {
+    static constexpr std::array<std::string_view, 4> kUnits{" ns", " µs", " ms", " s"};
+    return formatScaled(ns, 1000, kUnits);
+}
+
+std::string formatBytes(std::int64_t bytes) {
+    static constexpr std::array<std::string_view, 7> kUnits{" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
+    return formatScaled(static_cast<double>(bytes), 1024, kUnits);
+}
+
+std::string formatCount(double count) {
+    static constexpr std::array<std::string_view, 5> kUnits{"", "K", "M", "G", "T"};
+    const bool isBinary = std::fmod(count, 1024) == 0 && std::fmod(count, 1000) != 0;
+    return formatScaled(count, isBinary ? 1024 : 1000, kUnits);
+}
+
+} // namespace opscope

@@ -1,0 +1,190 @@
+#include "engine/store/session_reader.h"
+
+#include "engine/errors.h"
+#include "engine/platform/files.h"
+#include "engine/platform/process_identity.h"
+#include "engine/store/schema.h"
+#include "engine/workload/suggest.h"
+#include "engine/workload/workload_file.h"
+
+#include <fmt/core.h>
+
+namespace opscope {
+namespace {
+
+[[noreturn]] void failMissing(const Database& database, std::string_view session, std::string_view suggestion = {}) {
+    throw InputError(fmt::format("there is no session '{}' in '{}'{}", session, database.path().string(),
+                                 suggestion.empty() ? "; `opscope-cli sessions` lists them" : suggestion));
+}
+
+Statement selectSession(const Database& database, SessionId id, std::string_view columns) {
+    Statement row(database, fmt::format("SELECT {} FROM session WHERE id = :id", columns));
+    if (!row.bind("id", id).next()) {
+        failMissing(database, std::to_string(static_cast<std::int64_t>(id)));
+    }
+    return row;
+}
+
+/// The status of a session that was stored as running when it was last read.
+SessionStatus presentStatus(const Database& database, SessionId id) {
+    const std::string writer = selectSession(database, id, "writer").text("writer");
+    if (isProcessAlive(writer)) {
+        return SessionStatus::Running;
+    }
+    // The writer may have finished the session and ended since then.
+    const SessionStatus last = parseSessionStatus(selectSession(database, id, "status").text("status"));
+    return last == SessionStatus::Running ? SessionStatus::Interrupted : last;
+}
+
+constexpr std::string_view kSummaryColumns = "id, name, workload_name, started, status";
+
+SessionSummary readSummary(const Statement& row) {
+    return {SessionId{row.integer("id")}, row.text("name"), row.text("workload_name"), row.text("started"),
+            parseSessionStatus(row.text("status"))};
+}
+
+void refreshStatus(const Database& database, SessionSummary& summary) {
+    if (summary.status == SessionStatus::Running) {
+        summary.status = presentStatus(database, summary.id);
+    }
+}
+
+JsonObject readObject(const Statement& row, std::string_view column) {
+    const JsonValue value = parseJson(row.text(column));
+    const auto* object = value.as<JsonObject>();
+    if (object == nullptr) {
+        throw InputError(fmt::format("the database is damaged: '{}' holds no JSON object", column));
+    }
+    return *object;
+}
+
+std::optional<Estimate> readEstimate(const Statement& row, std::string_view valueColumn, std::string_view lowColumn,
+                                     std::string_view highColumn) {
+    const std::optional<double> value = row.real(valueColumn);
+    const std::optional<double> low = row.real(lowColumn);
+    const std::optional<double> high = row.real(highColumn);
+    if (!value || !low || !high) {
+        return std::nullopt;
+    }
+    return Estimate{*value, *low, *high};
+}
+
+Point readPoint(const Statement& row) {
+    return {
+        .id = PointId{row.integer("id")},
+        .strategy = row.text("strategy"),
+        .device = row.text("device"),
+        .threads = static_cast<int>(row.integer("threads")),
+        .data = row.text("data"),
+        .params = readObject(row, "params"),
+        .inputElements = row.integer("input_elements"),
+        .status = parsePointStatus(row.text("status")),
+        .reason = row.text("reason"),
+        .failedNode = row.text("failed_node"),
+        .isProvisional = row.integer("provisional") != 0,
+        .stopReason = row.text("stop_reason"),
+        .checkedAgainst = row.text("checked_against"),
+        .timeNs = readEstimate(row, "median_ns", "low_ns", "high_ns"),
+        .samples = row.integer("samples"),
+        .rounds = static_cast<int>(row.integer("rounds")),
+        .overheadNs = readEstimate(row, "overhead_ns", "overhead_low_ns", "overhead_high_ns"),
+        .overheadShare = readEstimate(row, "overhead_share", "overhead_share_low", "overhead_share_high"),
+        .overheadMethod = row.text("overhead_method"),
+        .overheadReason = row.text("overhead_reason"),
+        .probeNs = row.real("probe_ns"),
+        .excessNs = row.real("excess_ns"),
+        .setupNs = row.real("setup_ns"),
+        .compiledKernels = static_cast<int>(row.integer("compiled_kernels")),
+        .cachedKernels = static_cast<int>(row.integer("cached_kernels")),
+        .peakBytes = row.isNull("peak_bytes") ? std::nullopt : std::optional(row.integer("peak_bytes")),
+        .pageFaults = row.real("page_faults"),
+        .utilisation = row.real("utilisation"),
+        .counts = {row.integer("kernels"), row.integer("launches"), row.integer("transfers"),
+                   row.integer("transfer_bytes"), row.integer("syncs")},
+    };
+}
+
+std::vector<Point> readPoints(const Database& database, SessionId session) {
+    Statement rows(database, R"(
+        SELECT *, median_ns - min(median_ns) FILTER (WHERE status = 'ok') OVER (PARTITION BY params) AS excess_ns
+        FROM point WHERE session_id = :session AND status IS NOT NULL ORDER BY id)");
+    Statement parts(database, "SELECT kind, sum(total_ns) AS total_ns FROM op "
+                              "WHERE point_id = :point AND kind <> 'kernel' GROUP BY kind ORDER BY kind");
+    rows.bind("session", session);
+    std::vector<Point> points;
+    while (rows.next()) {
+        Point& point = points.emplace_back(readPoint(rows));
+        parts.bind("point", point.id);
+        while (point.overheadNs && parts.next()) {
+            point.overheadParts.push_back({parts.text("kind"), parts.real("total_ns")});
+        }
+    }
+    return points;
+}
+
+} // namespace
+
+std::filesystem::path defaultDatabasePath() {
+    return userDataFolder() / "sessions.db";
+}
+
+SessionReader::SessionReader(const std::filesystem::path& path)
+    : m_database(std::make_unique<Database>(openSessionDatabase(path))) {}
+
+SessionReader::~SessionReader() = default;
+
+std::vector<SessionSummary> SessionReader::sessions() const {
+    Statement rows(*m_database, fmt::format("SELECT {} FROM session ORDER BY id DESC", kSummaryColumns));
+    std::vector<SessionSummary> summaries;
+    while (rows.next()) {
+        summaries.push_back(readSummary(rows));
+    }
+    for (SessionSummary& summary : summaries) {
+        refreshStatus(*m_database, summary);
+    }
+    return summaries;
+}
+
+SessionId SessionReader::find(std::string_view idOrName) const {
+    Statement match(*m_database, "SELECT id FROM session WHERE CAST(id AS TEXT) = :text OR name = :text "
+                                 "ORDER BY CAST(id AS TEXT) = :text DESC, id DESC LIMIT 1");
+    if (match.bind("text", idOrName).next()) {
+        return SessionId{match.integer("id")};
+    }
+    const std::vector<SessionSummary> summaries = sessions();
+    std::vector<std::string_view> names;
+    names.reserve(summaries.size());
+    for (const SessionSummary& summary : summaries) {
+        names.emplace_back(summary.name);
+    }
+    failMissing(*m_database, idOrName, didYouMean(idOrName, names));
+}
+
+Session SessionReader::load(SessionId id) const {
+    // The status comes first, so that a session that reads as finished has all its points.
+    Session session{.summary = readSummary(selectSession(*m_database, id, kSummaryColumns))};
+    refreshStatus(*m_database, session.summary);
+
+    const Transaction snapshot(*m_database, Transaction::Access::Read);
+    const Statement row = selectSession(
+        *m_database, id, "workload, settings, machine, (SELECT count(*) FROM point WHERE session_id = :id) AS planned");
+    session.workload = parseWorkload(row.text("workload"));
+    session.settings = readObject(row, "settings");
+    session.machine = readObject(row, "machine");
+    session.plannedPoints = static_cast<int>(row.integer("planned"));
+    session.points = readPoints(*m_database, id);
+    return session;
+}
+
+std::vector<OpRecord> SessionReader::ops(PointId point) const {
+    Statement rows(*m_database, "SELECT * FROM op WHERE point_id = :point ORDER BY position");
+    rows.bind("point", point);
+    std::vector<OpRecord> records;
+    while (rows.next()) {
+        records.push_back({rows.text("node"), rows.text("op"), rows.text("kind"), rows.text("requested_device"),
+                           rows.text("device"), rows.text("reason"), rows.integer("calls"), rows.real("total_ns")});
+    }
+    return records;
+}
+
+} // namespace opscope
