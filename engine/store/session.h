@@ -101,7 +101,11 @@ struct Point {
     std::optional<double> pageFaults;
     /// Processor time over wall time and threads.
     std::optional<double> utilisation;
+    /// All zero unless the point is traced.
     CallCounts counts;
+
+    /// False where the time budget left no room for a traced call.
+    bool isTraced() const { return probeNs.has_value(); }
 };
 
 /// One row of the `ops` view. A row without a node belongs to the call as a whole.

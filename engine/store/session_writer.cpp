@@ -70,6 +70,13 @@ void updatePoint(const Database& database, PointId id, const Point& point) {
     bindEstimate(update, "time", point.timeNs);
     bindEstimate(update, "overhead", point.overheadNs);
     bindEstimate(update, "share", point.overheadShare);
+    if (point.isTraced()) {
+        update.bind("kernels", point.counts.kernels)
+            .bind("launches", point.counts.launches)
+            .bind("transfers", point.counts.transfers)
+            .bind("transfer_bytes", point.counts.transferBytes)
+            .bind("syncs", point.counts.syncs);
+    }
     update.bind("id", id)
         .bind("status", statusName(point.status))
         .bind("reason", point.reason)
@@ -88,11 +95,6 @@ void updatePoint(const Database& database, PointId id, const Point& point) {
         .bind("peak_bytes", point.peakBytes)
         .bind("page_faults", point.pageFaults)
         .bind("utilisation", point.utilisation)
-        .bind("kernels", point.counts.kernels)
-        .bind("launches", point.counts.launches)
-        .bind("transfers", point.counts.transfers)
-        .bind("transfer_bytes", point.counts.transferBytes)
-        .bind("syncs", point.counts.syncs)
         .run();
 }
 

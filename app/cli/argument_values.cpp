@@ -1,0 +1,165 @@
+#include "app/cli/argument_values.h"
+
+#include "engine/devices/device_list.h"
+#include "engine/errors.h"
+#include "engine/store/session_reader.h"
+#include "engine/workload/params.h"
+#include "engine/workload/suggest.h"
+#include "engine/workload/workload_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+namespace opscope::cli {
+namespace {
+
+constexpr int kMostThreads = 1024;
+constexpr int kMostRounds = 1000;
+
+[[noreturn]] void failValue(std::string_view flag, std::string_view expected, std::string_view text,
+                            std::string_view suggestion = {}) {
+    throw InputError(fmt::format("{} takes {}, not '{}'{}", flag, expected, text, suggestion));
+}
+
+int parseCount(std::string_view flag, std::string_view text, int most) {
+    int count = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (error != std::errc() || end != text.data() + text.size() || count < 1 || count > most) {
+        failValue(flag, fmt::format("a whole number from 1 to {}", most), text);
+    }
+    return count;
+}
+
+/// Reads a number above 0 from the start of the text, and leaves what follows it.
+std::optional<double> takePositive(std::string_view& text) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+    return error == std::errc() && std::isfinite(number) && number > 0 ? std::optional(number) : std::nullopt;
+}
+
+double parsePositive(std::string_view flag, std::string_view text, double most) {
+    std::string_view rest = text;
+    const std::optional<double> number = takePositive(rest);
+    if (!number || !rest.empty() || *number > most) {
+        failValue(flag, fmt::format("a number above 0 and up to {:.0f}", most), text);
+    }
+    return *number;
+}
+
+std::int64_t parseMemoryCap(std::string_view text) {
+    constexpr std::string_view kPrefixes = "KMGT";
+    constexpr double kMostBytes = 0x1p62;
+    std::string_view unit = text;
+    double bytes = takePositive(unit).value_or(0);
+    if (!unit.empty()) {
+        const std::size_t prefix = kPrefixes.find(static_cast<char>(std::toupper(static_cast<unsigned char>(unit[0]))));
+        if (prefix != std::string_view::npos) {
+            bytes *= std::pow(1024, prefix + 1);
+            unit.remove_prefix(unit.substr(1) == "iB" ? 2 : 1);
+        }
+    }
+    if (bytes < 1 || bytes > kMostBytes || (!unit.empty() && unit != "B")) {
+        failValue("--memory-cap", "a size such as 4096, 512M or 2G", text);
+    }
+    return static_cast<std::int64_t>(bytes);
+}
+
+std::string parseDataMode(std::string_view text) {
+    const std::vector<std::string_view> modes{"resident", "host"};
+    if (std::ranges::find(modes, text) == modes.end()) {
+        failValue("--data", "resident or host", text, didYouMean(text, modes));
+    }
+    return std::string(text);
+}
+
+/// If the flag was given, its values replace the default ones, each once.
+template <class Value, class Parse>
+void readList(const std::vector<std::string>& entries, const Parse& parse, std::vector<Value>& values) {
+    if (!entries.empty()) {
+        values.clear();
+    }
+    for (const std::string_view entry : entries) {
+        for (std::size_t start = 0; start <= entry.size();) {
+            const std::size_t end = std::min(entry.find(',', start), entry.size());
+            const Value value = parse(entry.substr(start, end - start));
+            if (std::ranges::find(values, value) == values.end()) {
+                values.push_back(value);
+            }
+            start = end + 1;
+        }
+    }
+}
+
+void readRounds(const Arguments& arguments, RunSettings& settings) {
+    if (arguments.rounds) {
+        settings.rounds = parseCount("--rounds", *arguments.rounds, kMostRounds);
+        settings.maxRounds = settings.rounds + (settings.rounds / 2);
+    }
+    if (arguments.maxRounds) {
+        settings.maxRounds = parseCount("--max-rounds", *arguments.maxRounds, kMostRounds);
+    }
+    if (arguments.rounds && settings.maxRounds < settings.rounds) {
+        throw InputError(
+            fmt::format("--max-rounds {} is less than --rounds {}; raise it", settings.maxRounds, settings.rounds));
+    }
+    settings.rounds = std::min(settings.rounds, settings.maxRounds);
+}
+
+Sweep parseSweep(const Params& params, const std::vector<std::string>& assignments) {
+    Sweep sweep;
+    for (const std::string& assignment : assignments) {
+        SweepAxis axis = parseSweepAxis(params, assignment);
+        if (std::ranges::find(sweep, axis.param, &SweepAxis::param) != sweep.end()) {
+            throw InputError(
+                fmt::format("--sweep names '{0}' twice; list all its values at once: {0}=A,B", axis.param));
+        }
+        sweep.push_back(std::move(axis));
+    }
+    return sweep;
+}
+
+} // namespace
+
+Workload workloadFrom(const Arguments& arguments) {
+    Workload workload = loadWorkload(arguments.file);
+    for (const std::string& assignment : arguments.assignments) {
+        applySetting(workload, assignment);
+    }
+    if (!arguments.sweeps.empty()) {
+        workload.sweep = parseSweep(workload.params, arguments.sweeps);
+    }
+    return workload;
+}
+
+RunSettings settingsFrom(const Arguments& arguments) {
+    const auto parseDevice = [](std::string_view name) { return requireDevice(name).name; };
+    const auto parseThreads = [](std::string_view text) { return parseCount("--threads", text, kMostThreads); };
+    RunSettings settings;
+    readList(arguments.strategies, parseStrategy, settings.strategies);
+    readList(arguments.devices, parseDevice, settings.devices);
+    readList(arguments.threads, parseThreads, settings.threads);
+    readList(arguments.dataModes, parseDataMode, settings.dataModes);
+    readRounds(arguments, settings);
+    if (arguments.budget) {
+        settings.budgetNs = parsePositive("--budget", *arguments.budget, 1e6) * 1e9;
+    }
+    if (arguments.precision) {
+        settings.precision = parsePositive("--precision", *arguments.precision, 100) / 100;
+    }
+    if (arguments.memoryCap) {
+        settings.memoryCapBytes = parseMemoryCap(*arguments.memoryCap);
+    }
+    settings.checksOutputs = !arguments.skipsCheck;
+    return settings;
+}
+
+std::filesystem::path databaseFrom(const Arguments& arguments) {
+    return arguments.database ? std::filesystem::path(*arguments.database) : defaultDatabasePath();
+}
+
+} // namespace opscope::cli

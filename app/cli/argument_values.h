@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/cli/arguments.h"
+#include "engine/measure/settings.h"
+#include "engine/workload/workload.h"
+
+#include <filesystem>
+
+namespace opscope::cli {
+
+/// The file with --set and --sweep applied. Throws InputError.
+Workload workloadFrom(const Arguments& arguments);
+
+/// The defaults with the flags applied. Throws InputError that names the flag.
+RunSettings settingsFrom(const Arguments& arguments);
+
+std::filesystem::path databaseFrom(const Arguments& arguments);
+
+} // namespace opscope::cli

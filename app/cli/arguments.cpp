@@ -1,0 +1,194 @@
+#include "app/cli/arguments.h"
+
+#include "app/cli/commands.h"
+#include "engine/errors.h"
+#include "engine/measure/settings.h"
+#include "engine/measure/worker_process.h"
+#include "engine/resources/built_in.h"
+#include "engine/workload/suggest.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+namespace opscope::cli {
+namespace {
+
+/// Declares the arguments of one command.
+class CommandBuilder {
+public:
+    CommandBuilder(CLI::App& app, Arguments& arguments) : m_app(&app), m_arguments(&arguments) {}
+
+    CommandBuilder command(const std::string& name, const std::string& help, int (*run)(const Arguments&)) const {
+        CLI::App* command = m_app->add_subcommand(name, help);
+        command->callback([arguments = m_arguments, run] { arguments->command = run; });
+        return {*command, *m_arguments};
+    }
+
+    CommandBuilder& operand(const std::string& name, std::string Arguments::* field, const std::string& help) {
+        m_app->add_option(name, m_arguments->*field, help)->required()->option_text(" ");
+        return *this;
+    }
+
+    CommandBuilder& value(const std::string& flag, const std::string& form,
+                          std::optional<std::string> Arguments::* field, const std::string& help) {
+        const auto store = [arguments = m_arguments, field](const std::string& text) { arguments->*field = text; };
+        m_app->add_option_function<std::string>(flag, store, help)->option_text(form);
+        return *this;
+    }
+
+    /// A flag that can be repeated, and takes one word each time.
+    CommandBuilder& values(const std::string& flag, const std::string& form,
+                           std::vector<std::string> Arguments::* field, const std::string& help) {
+        m_app->add_option(flag, m_arguments->*field, help)->allow_extra_args(false)->option_text(form);
+        return *this;
+    }
+
+    CommandBuilder& flag(const std::string& name, bool Arguments::* field, const std::string& help) {
+        m_app->add_flag(name, m_arguments->*field, help);
+        return *this;
+    }
+
+    CommandBuilder& workload() {
+        return operand("FILE", &Arguments::file, "The workload, a JSON file")
+            .values("--set", "NAME=VALUE", &Arguments::assignments,
+                    "Set a parameter and take it out of the sweep; repeat for others");
+    }
+    CommandBuilder& sweep() {
+        return values("--sweep", "NAME=A,B", &Arguments::sweeps,
+                      "Sweep a parameter in place of the file's sweep; repeat for every combination");
+    }
+    CommandBuilder& memoryCap() {
+        return value("--memory-cap", "SIZE", &Arguments::memoryCap,
+                     "Most tensor memory, such as 512M or 2G (default: half of the machine's)");
+    }
+    CommandBuilder& database() {
+        return value("--db", "PATH", &Arguments::database,
+                     "The database (default: opscope/sessions.db in your data folder)");
+    }
+    CommandBuilder& json() { return flag("--json", &Arguments::printsJson, "Print JSON in place of a table"); }
+    CommandBuilder& ops() {
+        return flag("--ops", &Arguments::printsOps, "Also print each op's device, count and time");
+    }
+    void footer(const std::string& text) { m_app->footer(text); }
+    void hide() { m_app->group(""); }
+
+private:
+    CLI::App* m_app;
+    Arguments* m_arguments;
+};
+
+std::string strategyHelp() {
+    std::string text = "Strategies:";
+    for (const StrategyInfo& info : strategies()) {
+        text += fmt::format("\n  {:<12}{}", info.name, info.summary);
+    }
+    return text;
+}
+
+void declareRun(const CommandBuilder& program) {
+    const RunSettings defaults;
+    program.command("run", "Measure every combination of sizes and strategies, and store a session", runSession)
+        .workload()
+        .sweep()
+        .values("--strategy", "A,B", &Arguments::strategies, "Strategies to measure (default: all that apply)")
+        .values("--device", "A,B", &Arguments::devices, "Devices to measure on (default: cpu)")
+        .values("--threads", "A,B", &Arguments::threads, "Thread counts to measure with (default: one for each core)")
+        .values("--data", "A,B", &Arguments::dataModes,
+                "resident (default), or host to count copies to and from the device")
+        .value("--name", "NAME", &Arguments::name, "The session's name (default: the workload's)")
+        .value("--budget", "SECONDS", &Arguments::budget,
+               fmt::format("Time for each point, over all its rounds (default: {:g})", defaults.budgetNs / 1e9))
+        .value("--rounds", "N", &Arguments::rounds,
+               fmt::format("Rounds for each point, each in a fresh process (default: {})", defaults.rounds))
+        .value("--max-rounds", "N", &Arguments::maxRounds,
+               "Most rounds for a point whose interval is not tight (default: half as many again)")
+        .value("--precision", "PERCENT", &Arguments::precision,
+               fmt::format("Half the width of a tight interval (default: {:g})", 100 * defaults.precision))
+        .memoryCap()
+        .flag("--no-check", &Arguments::skipsCheck, "Do not compare outputs between strategies")
+        .database()
+        .json()
+        .ops()
+        .flag("--events", &Arguments::printsEvents, "Print progress as JSON lines in place of the results")
+        .footer(strategyHelp() + "\n\nExample:\n  opscope-cli run rows.json --sweep n=1,16,256 --strategy graph,fused");
+}
+
+void declareCommands(CommandBuilder program) {
+    program.database().footer("`opscope-cli COMMAND --help` lists a command's flags.\n"
+                              "Exit status: 0 done, 1 a run failed, 2 bad input or usage.");
+    program.command("devices", "List the devices that workloads can run on", printDevices).json();
+    program.command("check", "Check a workload at every point of its sweep", checkWorkload).workload().sweep();
+    program.command("eval", "Run a workload once and print its outputs as JSON", evaluateWorkload)
+        .workload()
+        .values("--strategy", "NAME", &Arguments::strategies, "How to run it (default: graph)")
+        .values("--device", "NAME", &Arguments::devices, "Where to run it (default: cpu)")
+        .values("--threads", "N", &Arguments::threads, "Threads to use (default: one for each core)")
+        .memoryCap()
+        .flag("--json", &Arguments::printsJson, "Has no effect: the outputs are always JSON")
+        .footer(strategyHelp());
+    declareRun(program);
+    program.command("sessions", "List the stored sessions, the newest first", printSessions).database().json();
+    program.command("show", "Print the results of a stored session", showSession)
+        .operand("SESSION", &Arguments::session, "Its id or its name")
+        .database()
+        .json()
+        .ops();
+    program.command(kWorkerCommand, "Measure rounds for `run`", serveAsWorker).hide();
+}
+
+/// CLI11 names the words that it does not know, but suggests nothing.
+std::string describeUnknownWord(const CLI::App& app, const CLI::App& command, const std::string& typed) {
+    std::vector<std::string> known;
+    std::string word = typed;
+    std::string_view kind = "argument";
+    if (word.starts_with('-')) {
+        kind = "flag";
+        word = word.substr(0, word.find('='));
+        for (const CLI::Option* option : command.get_options()) {
+            known.push_back(option->get_name());
+        }
+    } else if (&command == &app) {
+        kind = "command";
+        for (const CLI::App* other : app.get_subcommands(nullptr)) {
+            known.push_back(other->get_name());
+        }
+    }
+    return fmt::format("unknown {} '{}'{}", kind, word, didYouMean(word, {known.begin(), known.end()}));
+}
+
+[[noreturn]] void failUsage(const CLI::App& app, const std::string& complaint) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    const CLI::App& command = chosen.empty() ? app : *chosen.front();
+    const std::vector<std::string> unknown = app.remaining(true);
+    throw InputError(fmt::format("{}\nSee `opscope-cli {}--help`.",
+                                 unknown.empty() ? complaint : describeUnknownWord(app, command, unknown.front()),
+                                 chosen.empty() ? "" : command.get_name() + " "));
+}
+
+} // namespace
+
+std::optional<Arguments> parseArguments(int argc, const char* const* argv) {
+    Arguments arguments;
+    CLI::App app("Measures how much of a map's or a loop's time is work, and how much is overhead.", "opscope-cli");
+    app.set_version_flag("--version", fmt::format("opscope-cli {}", buildInfo().version));
+    // Falling through lets --db stand anywhere.
+    app.require_subcommand(0, 1)->fallthrough();
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    declareCommands({app, arguments});
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        failUsage(app, error.what());
+    }
+    if (arguments.command == nullptr) {
+        failUsage(app, "name a command: devices, check, eval, run, sessions or show");
+    }
+    return arguments;
+}
+
+} // namespace opscope::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace opscope::cli {
+
+/// The command line as it was typed. The commands work out what the values mean.
+struct Arguments {
+    int (*command)(const Arguments&) = nullptr;
+
+    std::string file;
+    std::string session;
+    std::optional<std::string> database;
+    std::optional<std::string> name;
+    std::vector<std::string> assignments;
+    std::vector<std::string> sweeps;
+
+    /// Each entry may hold several values, with commas between them.
+    std::vector<std::string> strategies;
+    std::vector<std::string> devices;
+    std::vector<std::string> threads;
+    std::vector<std::string> dataModes;
+
+    std::optional<std::string> budget;
+    std::optional<std::string> rounds;
+    std::optional<std::string> maxRounds;
+    std::optional<std::string> precision;
+    std::optional<std::string> memoryCap;
+    bool skipsCheck = false;
+
+    bool printsJson = false;
+    bool printsEvents = false;
+    bool printsOps = false;
+};
+
+/// Nothing if it has printed the help or the version instead. Throws InputError.
+std::optional<Arguments> parseArguments(int argc, const char* const* argv);
+
+} // namespace opscope::cli

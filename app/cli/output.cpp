@@ -1,0 +1,42 @@
+#include "app/cli/output.h"
+
+#include "engine/errors.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <iostream>
+#include <system_error>
+
+namespace opscope::cli {
+namespace {
+
+bool isControl(char character) {
+    return static_cast<unsigned char>(character) < ' ' || character == '\x7f';
+}
+
+} // namespace
+
+void printText(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+        throw RunError("cannot write the output: " + std::generic_category().message(errno));
+    }
+}
+
+void printJsonLine(const JsonValue& value) {
+    printText(toJson(value) + "\n");
+}
+
+void printMessage(std::string_view message) {
+    std::string text(message);
+    std::ranges::replace_if(text, [](char character) { return character != '\n' && isControl(character); }, ' ');
+    std::cerr << "opscope-cli: " + text + "\n";
+}
+
+std::string onOneLine(std::string_view text) {
+    std::string line(text);
+    std::ranges::replace_if(line, isControl, ' ');
+    return line;
+}
+
+} // namespace opscope::cli

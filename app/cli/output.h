@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/workload/json_value.h"
+
+#include <string>
+#include <string_view>
+
+namespace opscope::cli {
+
+/// Writes to standard output at once. Throws RunError if it cannot, as on a full disk.
+void printText(std::string_view text);
+void printJsonLine(const JsonValue& value);
+
+/// Writes "opscope-cli: MESSAGE" to standard error.
+void printMessage(std::string_view message);
+
+/// With a space for each control character, so that a name from a file cannot break a line or drive the terminal.
+std::string onOneLine(std::string_view text);
+
+} // namespace opscope::cli

@@ -1,0 +1,131 @@
+#include "app/cli/session_json.h"
+
+namespace opscope::cli {
+namespace {
+
+template <class Value>
+JsonValue orNull(const std::optional<Value>& value) {
+    return value ? JsonValue(*value) : JsonValue();
+}
+
+JsonValue orNull(const std::string& text) {
+    return text.empty() ? JsonValue() : JsonValue(text);
+}
+
+JsonValue orNull(const std::optional<Estimate>& estimate, double Estimate::* field) {
+    return estimate ? JsonValue((*estimate).*field) : JsonValue();
+}
+
+JsonValue countsAsJson(const Point& point) {
+    if (!point.isTraced()) {
+        return {};
+    }
+    const CallCounts& counts = point.counts;
+    return JsonObject{{"kernels", counts.kernels},
+                      {"launches", counts.launches},
+                      {"transfers", counts.transfers},
+                      {"transfer_bytes", counts.transferBytes},
+                      {"syncs", counts.syncs}};
+}
+
+JsonValue partsAsJson(const Point& point) {
+    JsonObject parts;
+    for (const OverheadPart& part : point.overheadParts) {
+        parts.emplace_back(part.kind, orNull(part.totalNs));
+    }
+    return point.overheadNs ? JsonValue(parts) : JsonValue();
+}
+
+JsonObject pointAsJson(const Point& point) {
+    return {
+        {"point_id", static_cast<std::int64_t>(point.id)},
+        {"strategy", point.strategy},
+        {"device", point.device},
+        {"threads", std::int64_t{point.threads}},
+        {"data", point.data},
+        {"params", point.params},
+        {"input_elements", point.inputElements},
+        {"status", std::string(statusName(point.status))},
+        {"reason", orNull(point.reason)},
+        {"failed_node", orNull(point.failedNode)},
+        {"provisional", point.isProvisional},
+        {"stop_reason", orNull(point.stopReason)},
+        {"checked_against", orNull(point.checkedAgainst)},
+        {"median_ns", orNull(point.timeNs, &Estimate::value)},
+        {"low_ns", orNull(point.timeNs, &Estimate::low)},
+        {"high_ns", orNull(point.timeNs, &Estimate::high)},
+        {"samples", point.samples},
+        {"rounds", std::int64_t{point.rounds}},
+        {"overhead_ns", orNull(point.overheadNs, &Estimate::value)},
+        {"overhead_low_ns", orNull(point.overheadNs, &Estimate::low)},
+        {"overhead_high_ns", orNull(point.overheadNs, &Estimate::high)},
+        {"overhead_share", orNull(point.overheadShare, &Estimate::value)},
+        {"overhead_share_low", orNull(point.overheadShare, &Estimate::low)},
+        {"overhead_share_high", orNull(point.overheadShare, &Estimate::high)},
+        {"overhead_method", orNull(point.overheadMethod)},
+        {"overhead_reason", orNull(point.overheadReason)},
+        {"overhead_parts_ns", partsAsJson(point)},
+        {"probe_ns", orNull(point.probeNs)},
+        {"excess_ns", orNull(point.excessNs)},
+        {"setup_ns", orNull(point.setupNs)},
+        {"compiled_kernels", std::int64_t{point.compiledKernels}},
+        {"cached_kernels", std::int64_t{point.cachedKernels}},
+        {"peak_bytes", orNull(point.peakBytes)},
+        {"page_faults", orNull(point.pageFaults)},
+        {"utilisation", orNull(point.utilisation)},
+        {"counts", countsAsJson(point)},
+    };
+}
+
+JsonList opsAsJson(const std::vector<OpRecord>& ops) {
+    JsonList list;
+    for (const OpRecord& op : ops) {
+        list.emplace_back(JsonObject{{"node", op.node},
+                                     {"op", op.op},
+                                     {"kind", op.kind},
+                                     {"requested_device", op.requestedDevice},
+                                     {"device", op.device},
+                                     {"reason", op.reason},
+                                     {"calls", op.calls},
+                                     {"total_ns", orNull(op.totalNs)}});
+    }
+    return list;
+}
+
+/// Its id comes first, under `idKey`.
+JsonObject summaryAsJson(const SessionSummary& summary, const std::string& idKey) {
+    return {{idKey, static_cast<std::int64_t>(summary.id)},
+            {"name", summary.name},
+            {"workload", summary.workload},
+            {"started", summary.started},
+            {"status", std::string(statusName(summary.status))}};
+}
+
+} // namespace
+
+JsonObject sessionAsJson(const Session& session, const SessionReader* opsReader) {
+    JsonList points;
+    for (const Point& point : session.points) {
+        JsonObject fields = pointAsJson(point);
+        if (opsReader != nullptr) {
+            fields.emplace_back("ops", opsAsJson(opsReader->ops(point.id)));
+        }
+        points.emplace_back(std::move(fields));
+    }
+    JsonObject fields = summaryAsJson(session.summary, "session");
+    fields.emplace_back("settings", session.settings);
+    fields.emplace_back("machine", session.machine);
+    fields.emplace_back("planned_points", std::int64_t{session.plannedPoints});
+    fields.emplace_back("points", std::move(points));
+    return fields;
+}
+
+JsonObject sessionListAsJson(std::span<const SessionSummary> sessions) {
+    JsonList list;
+    for (const SessionSummary& summary : sessions) {
+        list.emplace_back(summaryAsJson(summary, "id"));
+    }
+    return {{"sessions", list}};
+}
+
+} // namespace opscope::cli

@@ -1,0 +1,204 @@
+#include "app/cli/session_tables.h"
+
+#include "app/cli/output.h"
+#include "app/cli/table.h"
+#include "engine/measure/point_names.h"
+#include "engine/measure/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope::cli {
+namespace {
+
+constexpr Table::Align kRight = Table::Align::Right;
+
+/// One of the things that tell points apart.
+struct Trait {
+    std::string name;
+    std::vector<std::string> valueOfPoint;
+    Table::Align align = Table::Align::Left;
+
+    bool varies() const { return std::ranges::adjacent_find(valueOfPoint, std::not_equal_to()) != valueOfPoint.end(); }
+};
+
+struct Traits {
+    /// These get a column each, and the others are said once in the heading.
+    std::vector<Trait> varying;
+    std::vector<std::string> fixed;
+};
+
+Traits traitsOf(const Session& session) {
+    Traits traits;
+    const auto add = [&](const std::string& name, Table::Align align, const auto& valueOf) {
+        Trait trait{name, std::vector<std::string>(session.points.size()), align};
+        std::ranges::transform(session.points, trait.valueOfPoint.begin(), valueOf);
+        if (trait.varies() || name == "strategy") {
+            traits.varying.push_back(std::move(trait));
+        } else {
+            traits.fixed.push_back(name + "=" + trait.valueOfPoint.front());
+        }
+    };
+    for (const auto& param : session.workload.params) {
+        add(param.first, kRight, [&](const Point& point) {
+            const JsonValue* value = findKey(point.params, param.first);
+            return formatParamValue(value != nullptr ? *value : param.second);
+        });
+    }
+    add("strategy", Table::Align::Left, &Point::strategy);
+    add("device", Table::Align::Left, &Point::device);
+    add("threads", kRight, [](const Point& point) { return std::to_string(point.threads); });
+    add("data", Table::Align::Left, &Point::data);
+    return traits;
+}
+
+std::string durationOrDash(const std::optional<double>& ns) {
+    return ns ? formatDuration(*ns) : "-";
+}
+
+std::string formatShare(double share) {
+    constexpr double kLeastShown = 0.001;
+    return share > 0 && share < kLeastShown ? "<0.1%" : fmt::format("{:.1f}%", 100 * share);
+}
+
+std::vector<std::string> figuresOf(const Point& point) {
+    if (!point.timeNs) {
+        return {};
+    }
+    const Estimate& time = *point.timeNs;
+    return {
+        formatDuration(time.value),
+        point.samples < 2 ? "-"
+                          : fmt::format("-{:.0f}% +{:.0f}%", 100 * (1 - (time.low / time.value)),
+                                        100 * ((time.high / time.value) - 1)),
+        point.overheadNs ? formatDuration(point.overheadNs->value) : "-",
+        point.overheadShare ? formatShare(point.overheadShare->value) : "-",
+        point.excessNs == 0 ? "fastest" : durationOrDash(point.excessNs),
+        point.isTraced() ? std::to_string(point.counts.kernels) : "-",
+        durationOrDash(point.setupNs),
+        point.peakBytes ? formatBytes(*point.peakBytes) : "-",
+    };
+}
+
+/// Reasons are long and often repeat, so the table only refers to them.
+class Footnotes {
+public:
+    std::string markFor(const std::string& text) {
+        auto found = std::ranges::find(m_texts, text);
+        if (found == m_texts.end()) {
+            found = m_texts.insert(found, text);
+        }
+        return fmt::format("[{}]", found - m_texts.begin() + 1);
+    }
+
+    std::string text() const {
+        std::string lines = m_texts.empty() ? "" : "\n";
+        for (std::size_t i = 0; i < m_texts.size(); ++i) {
+            lines += fmt::format("[{}] {}\n", i + 1, onOneLine(m_texts[i]));
+        }
+        return lines;
+    }
+
+private:
+    std::vector<std::string> m_texts;
+};
+
+std::string noteOn(const Point& point, Footnotes& footnotes) {
+    if (point.status != PointStatus::Ok) {
+        return fmt::format("{} {}", statusName(point.status), footnotes.markFor(point.reason));
+    }
+    std::vector<std::string> notes;
+    if (point.isProvisional) {
+        notes.emplace_back("provisional");
+    } else if (point.stopReason == "budget") {
+        notes.push_back(fmt::format("budget spent after round {}", point.rounds));
+    }
+    if (!point.overheadNs) {
+        notes.push_back("overhead unknown " + footnotes.markFor(point.overheadReason));
+    }
+    return fmt::format("{}", fmt::join(notes, "; "));
+}
+
+std::string pointsTable(const Session& session, const std::vector<Trait>& traits) {
+    std::vector<Table::Column> columns;
+    columns.reserve(traits.size());
+    for (const Trait& trait : traits) {
+        columns.push_back({trait.name, trait.align});
+    }
+    for (const char* heading : {"time", "95% interval", "overhead", "share", "excess", "kernels", "set-up", "memory"}) {
+        columns.push_back({heading, kRight});
+    }
+    const std::size_t noteColumn = columns.size();
+    columns.push_back({"note"});
+
+    Table table(std::move(columns));
+    Footnotes footnotes;
+    for (std::size_t index = 0; index < session.points.size(); ++index) {
+        std::vector<std::string> cells = figuresOf(session.points[index]);
+        for (std::size_t k = 0; k < traits.size(); ++k) {
+            cells.insert(cells.begin() + static_cast<std::ptrdiff_t>(k), traits[k].valueOfPoint[index]);
+        }
+        cells.resize(noteColumn);
+        cells.push_back(noteOn(session.points[index], footnotes));
+        table.addRow(std::move(cells));
+    }
+    return table.text() + footnotes.text();
+}
+
+std::string opsTable(const std::vector<OpRecord>& ops) {
+    Table table({{"node"}, {"op"}, {"kind"}, {"asked for"}, {"ran on"}, {"calls", kRight}, {"time", kRight}, {"why"}});
+    for (const OpRecord& op : ops) {
+        table.addRow({op.node, op.op, op.kind, op.requestedDevice, op.device, std::to_string(op.calls),
+                      durationOrDash(op.totalNs), op.reason});
+    }
+    return table.text();
+}
+
+std::string opsTables(const Session& session, const std::vector<Trait>& traits, const SessionReader& reader) {
+    std::string text;
+    for (std::size_t index = 0; index < session.points.size(); ++index) {
+        const Point& point = session.points[index];
+        if (!point.isTraced()) {
+            continue;
+        }
+        std::string title;
+        for (const Trait& trait : traits) {
+            title += fmt::format("{}={} ", trait.name, trait.valueOfPoint[index]);
+        }
+        text += fmt::format("\n{}(for one call; {} of probes taken out)\n{}", onOneLine(title),
+                            durationOrDash(point.probeNs), opsTable(reader.ops(point.id)));
+    }
+    return text;
+}
+
+} // namespace
+
+std::string sessionAsTables(const Session& session, const SessionReader* opsReader) {
+    const SessionSummary& summary = session.summary;
+    std::string title =
+        fmt::format("Session {}: {} ({}, {} of {} points, started {})\n", static_cast<std::int64_t>(summary.id),
+                    onOneLine(summary.name), statusName(summary.status), session.points.size(), session.plannedPoints,
+                    onOneLine(summary.started));
+    if (session.points.empty()) {
+        return title;
+    }
+    const Traits traits = traitsOf(session);
+    const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));
+    return title + fixed + "\n\n" + pointsTable(session, traits.varying) +
+           (opsReader != nullptr ? opsTables(session, traits.varying, *opsReader) : "");
+}
+
+std::string sessionListAsTable(std::span<const SessionSummary> sessions) {
+    if (sessions.empty()) {
+        return "There are no sessions yet. `opscope-cli run FILE` stores one.\n";
+    }
+    Table table({{"id", kRight}, {"name"}, {"workload"}, {"started"}, {"status"}});
+    for (const SessionSummary& summary : sessions) {
+        table.addRow({std::to_string(static_cast<std::int64_t>(summary.id)), summary.name, summary.workload,
+                      summary.started, std::string(statusName(summary.status))});
+    }
+    return table.text();
+}
+
+} // namespace opscope::cli

@@ -1,0 +1,179 @@
+#include "engine/measure/coordinator.h"
+
+#include "engine/measure/forecast.h"
+#include "engine/measure/point_names.h"
+#include "engine/measure/statistics.h"
+#include "engine/measure/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace opscope {
+namespace {
+
+/// The part of a point's budget that a call may take whose only use is to check that point.
+constexpr double kReferenceBudgetShare = 0.2;
+
+class Coordinator {
+public:
+    Coordinator(const Session& plan, const RunSettings& settings, const WorkerFactory& startWorker,
+                SessionWriter& writer, const ProgressListener& listener)
+        : m_plan(plan), m_settings(settings), m_startWorker(startWorker), m_writer(writer), m_listener(listener),
+          m_points(plan.points), m_histories(plan.points.size()) {}
+
+    void run() {
+        std::vector<std::size_t> open = visitingOrder(m_plan.points);
+        while (!open.empty()) {
+            for (const std::size_t index : open) {
+                visit(index);
+            }
+            std::erase_if(open, [&](std::size_t index) { return !m_points[index].isProvisional; });
+            m_worker.reset();
+        }
+        m_writer.finish();
+    }
+
+private:
+    struct History {
+        std::vector<RoundResult> rounds;
+        double spentNs = 0;
+    };
+
+    void visit(std::size_t index) {
+        const Point& planned = m_plan.points[index];
+        const History& history = m_histories[index];
+        RoundRequest request{.params = planned.params,
+                             .strategy = parseStrategy(planned.strategy),
+                             .device = planned.device,
+                             .threads = planned.threads,
+                             .memoryCapBytes = m_settings.memoryCapBytes,
+                             .budgetNs = m_settings.budgetNs - history.spentNs};
+        if (!history.rounds.empty()) {
+            request.overheadMethod = history.rounds.front().timings.overheadMethod;
+        } else if (std::string reason = reasonToSkip(planned, request.strategy); !reason.empty()) {
+            record(index, {PointStatus::Skipped, std::move(reason)});
+            return;
+        } else if (m_settings.checksOutputs) {
+            request.checksOutputs = true;
+            provideReference(request);
+        }
+        // A later round is meant to fit what is left, but only one that takes a whole budget shows a hang.
+        record(index, ask(request, m_settings.budgetNs));
+    }
+
+    std::string reasonToSkip(const Point& planned, Strategy strategy) const {
+        const auto info = std::ranges::find(strategies(), strategy, &StrategyInfo::strategy);
+        if (planned.device == "cpu" && !info->appliesOnHost) {
+            return fmt::format("{} needs an accelerator, and the device is cpu", planned.strategy);
+        }
+        return forecastOverrun(planned, m_points, m_settings.budgetNs);
+    }
+
+    RoundResult ask(const RoundRequest& request, double limitNs) {
+        if (!m_worker) {
+            m_worker = m_startWorker();
+        }
+        RoundResult result = m_worker->measure(request, limitNs);
+        m_referenceParams = result.holdsReference ? std::optional(request.params) : std::nullopt;
+        if (!m_worker->isUsable()) {
+            m_worker.reset();
+        }
+        return result;
+    }
+
+    /// The outputs of the first point at some parameters serve those that follow. If there was no such point, or its
+    /// worker is lost, a simpler strategy is called once. Retrace is slower than graph and no simpler than eager.
+    void provideReference(const RoundRequest& point) {
+        for (const Strategy strategy : {Strategy::Eager, Strategy::Graph, Strategy::Vectorized}) {
+            if (m_referenceParams == point.params || strategy >= point.strategy) {
+                return;
+            }
+            if (!m_slowReferences.contains(strategy) && !hasFallenThrough(strategy, point.params)) {
+                const RoundRequest request{.params = point.params,
+                                           .strategy = strategy,
+                                           .threads = point.threads,
+                                           .memoryCapBytes = point.memoryCapBytes,
+                                           .budgetNs = kReferenceBudgetShare * m_settings.budgetNs,
+                                           .checksOutputs = true,
+                                           .takesSamples = false};
+                if (ask(request, request.budgetNs).status == PointStatus::Timeout) {
+                    m_slowReferences.insert(strategy);
+                }
+            }
+        }
+    }
+
+    bool hasFallenThrough(Strategy strategy, const Params& params) const {
+        return std::ranges::any_of(m_points, [&](const Point& point) {
+            return point.status != PointStatus::Ok && point.strategy == strategyName(strategy) &&
+                   point.params == params;
+        });
+    }
+
+    /// Nothing if the point is to have another round.
+    std::string reasonToStop(const Point& point, const History& history) const {
+        if (point.rounds >= m_settings.rounds && point.timeNs &&
+            relativeHalfWidth(*point.timeNs) <= m_settings.precision) {
+            return "tight";
+        }
+        if (point.rounds >= m_settings.maxRounds) {
+            return "rounds";
+        }
+        const RoundResult& last = history.rounds.back();
+        const double nextRoundNs = last.elapsedNs - (last.compiledKernels > 0 ? last.setupNs : 0);
+        return history.spentNs + nextRoundNs > m_settings.budgetNs ? "budget" : "";
+    }
+
+    void record(std::size_t index, RoundResult result) {
+        History& history = m_histories[index];
+        Point& point = m_points[index];
+        const int round = static_cast<int>(history.rounds.size());
+        if (result.status == PointStatus::Ok) {
+            history.spentNs += result.elapsedNs;
+            history.rounds.push_back(std::move(result));
+            point = summarisePoint(m_plan.points[index], history.rounds);
+            point.stopReason = reasonToStop(point, history);
+            point.isProvisional = point.stopReason.empty();
+            m_writer.commit(index, point, summariseOps(point, history.rounds),
+                            rawSamples(history.rounds.back(), round));
+        } else {
+            point = m_plan.points[index];
+            point.status = result.status;
+            point.reason = std::move(result.reason);
+            point.failedNode = std::move(result.failedNode);
+            point.checkedAgainst = std::move(result.checkedAgainst);
+            m_writer.commit(index, point);
+        }
+        m_done += point.isProvisional ? 1 : m_settings.maxRounds - round;
+        m_listener({m_done, std::ssize(m_points) * m_settings.maxRounds,
+                    fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep))});
+    }
+
+    const Session& m_plan;
+    const RunSettings& m_settings;
+    const WorkerFactory& m_startWorker;
+    SessionWriter& m_writer;
+    const ProgressListener& m_listener;
+
+    /// Both in the order of the plan's points.
+    std::vector<Point> m_points;
+    std::vector<History> m_histories;
+    std::int64_t m_done = 0;
+
+    std::unique_ptr<Worker> m_worker;
+    /// The parameters for which the worker holds reference outputs.
+    std::optional<Params> m_referenceParams;
+    /// Points come in order of size, so a strategy that was too slow as a reference is not tried again.
+    std::set<Strategy> m_slowReferences;
+};
+
+} // namespace
+
+void measureSession(const Session& plan, const RunSettings& settings, const WorkerFactory& startWorker,
+                    SessionWriter& writer, const ProgressListener& listener) {
+    Coordinator(plan, settings, startWorker, writer, listener).run();
+}
+
+} // namespace opscope

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/execute/executable.h"
+#include "engine/workload/workload.h"
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+struct OutputDifference {
+    /// Such as "output 0 differs in 2 of 64 values, most at [3, 1]: 0.5 against 0.25".
+    std::string text;
+    /// Only floats differ, and by so little that ill-conditioned arithmetic would do it.
+    bool isSmall = false;
+};
+
+/// A copy of a call's outputs, to check those of other strategies against.
+class ReferenceOutputs {
+public:
+    explicit ReferenceOutputs(std::span<const OutputView> outputs);
+
+    /// Types, shapes, integers, booleans, NaNs and infinities have to be the same. Floats may differ by a tolerance
+    /// that suits their dtype, relative to the value plus the typical size of the output's values.
+    std::optional<OutputDifference> compare(std::span<const OutputView> outputs) const;
+
+private:
+    struct Copy {
+        TensorType type;
+        std::vector<std::int64_t> rowLengths;
+        std::vector<std::byte> bytes;
+    };
+
+    std::vector<Copy> m_outputs;
+};
+
+/// Why rounding alone could give this difference in this workload, or nothing if it could not.
+std::string howRoundingCouldExplain(const OutputDifference& difference, const Workload& workload);
+
+} // namespace opscope

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "engine/execute/call_trace.h"
+#include "engine/execute/executable.h"
+#include "engine/store/session.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+enum class OverheadMethod : std::uint8_t {
+    /// The first round of a point chooses, and the later ones keep to its choice.
+    Undecided,
+    /// The gaps between the kernels of traced calls.
+    Traced,
+    /// The same plan with kernels that return at once.
+    EmptyKernels,
+    None,
+};
+
+/// What a worker is asked for: one round of one point.
+struct RoundRequest {
+    Params params;
+    Strategy strategy = Strategy::Graph;
+    std::string device = "cpu";
+    int threads = 1;
+    std::int64_t memoryCapBytes = kNoMemoryCap;
+    /// What is left of the point's time budget.
+    double budgetNs = 0;
+    OverheadMethod overheadMethod = OverheadMethod::Undecided;
+    /// Compares the outputs with the reference that the worker holds for these parameters. If it holds none, they
+    /// become the reference.
+    bool checksOutputs = false;
+    /// False for a single call that only serves to make the reference.
+    bool takesSamples = true;
+};
+
+/// Timings of batches of calls, divided by the size of the batch.
+struct Samples {
+    std::int64_t callsPerSample = 1;
+    std::vector<double> timesNs;
+};
+
+/// The raw figures of one round.
+struct Timings {
+    Samples calls;
+    /// Each was taken right after the sample of `calls` with the same index.
+    Samples emptyCalls;
+    /// The mean of `tracedCalls` calls, without single events.
+    CallTrace trace;
+    int tracedCalls = 0;
+
+    OverheadMethod overheadMethod = OverheadMethod::None;
+    /// Why the method is None.
+    std::string overheadReason;
+
+    double pageFaultsPerCall = 0;
+    /// Processor time over wall time, during the samples of `calls`.
+    double busyThreads = 0;
+};
+
+struct RoundResult {
+    PointStatus status = PointStatus::Ok;
+    std::string reason;
+    std::string failedNode;
+
+    double setupNs = 0;
+    int compiledKernels = 0;
+    int cachedKernels = 0;
+    /// The strategy that the outputs were compared with.
+    std::string checkedAgainst;
+    /// The worker now holds a reference for these parameters.
+    bool holdsReference = false;
+    Timings timings;
+
+    std::int64_t process = 0;
+    /// All that the round took, which is what the budget pays.
+    double elapsedNs = 0;
+};
+
+} // namespace opscope

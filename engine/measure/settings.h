@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/execute/strategy.h"
+#include "engine/workload/json_value.h"
+#include "kernels/host/threads.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+/// The strategies that apply on the host.
+std::vector<Strategy> defaultStrategies();
+/// Half of the memory that this process can use.
+std::int64_t defaultMemoryCapBytes();
+
+/// Everything, beside the workload, that decides what a session measures and how. All of it is stored.
+struct RunSettings {
+    /// Every combination of these four is one series.
+    std::vector<Strategy> strategies = defaultStrategies();
+    std::vector<std::string> devices{"cpu"};
+    std::vector<int> threads{host::availableThreads()};
+    std::vector<std::string> dataModes{"resident"};
+
+    /// For one point, over all its rounds.
+    double budgetNs = 10e9;
+    /// Six is the least number of rounds that gives a 95% interval for any distribution; nine tolerate an outlier.
+    int rounds = 6;
+    int maxRounds = 9;
+    /// An interval is tight when half its width is at most this share of the median.
+    double precision = 0.05;
+    std::int64_t memoryCapBytes = defaultMemoryCapBytes();
+    bool checksOutputs = true;
+};
+
+JsonObject describeSettings(const RunSettings& settings);
+
+} // namespace opscope

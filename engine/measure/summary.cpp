@@ -1,0 +1,121 @@
+#include "engine/measure/summary.h"
+
+#include "engine/measure/overhead.h"
+#include "engine/measure/statistics.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+CallCounts countsOf(const CallTrace& trace) {
+    const auto callsOf = [&](SpanKind kind) {
+        std::int64_t calls = 0;
+        for (const OpTotal& op : trace.ops) {
+            calls += op.kind == kind ? op.calls : 0;
+        }
+        return calls;
+    };
+    return {.kernels = trace.kernels,
+            .launches = callsOf(SpanKind::Launch),
+            .transfers = callsOf(SpanKind::Transfer),
+            .syncs = callsOf(SpanKind::Sync)};
+}
+
+std::vector<const CallTrace*> tracesOf(std::span<const RoundResult> rounds) {
+    std::vector<const CallTrace*> traces;
+    for (const RoundResult& round : rounds) {
+        if (round.timings.tracedCalls > 0) {
+            traces.push_back(&round.timings.trace);
+        }
+    }
+    return traces;
+}
+
+template <class Items, class Figure>
+double medianOf(const Items& items, const Figure& figure) {
+    std::vector<double> values(items.size());
+    std::ranges::transform(items, values.begin(), figure);
+    return median(std::move(values));
+}
+
+std::optional<double> unlessNegative(double ns) {
+    return ns < 0 ? std::nullopt : std::optional(ns);
+}
+
+bool haveSameRows(const CallTrace& a, const CallTrace& b) {
+    return std::ranges::equal(a.ops, b.ops, [](const OpTotal& x, const OpTotal& y) {
+        return x.node == y.node && x.op == y.op && x.kind == y.kind;
+    });
+}
+
+} // namespace
+
+Point summarisePoint(Point planned, std::span<const RoundResult> rounds) {
+    Point point = std::move(planned);
+    std::vector<std::vector<double>> timesNs;
+    for (const RoundResult& round : rounds) {
+        timesNs.push_back(round.timings.calls.timesNs);
+        point.samples += std::ssize(timesNs.back());
+    }
+    point.rounds = static_cast<int>(rounds.size());
+    point.timeNs = estimateAcrossRounds(timesNs);
+    estimateOverhead(rounds, point);
+    point.pageFaults = medianOf(rounds, [](const RoundResult& round) { return round.timings.pageFaultsPerCall; });
+    point.utilisation =
+        medianOf(rounds, [](const RoundResult& round) { return round.timings.busyThreads; }) / point.threads;
+
+    // Later rounds find their kernels in the cache, so only the first shows what set-up costs.
+    const RoundResult& first = rounds.front();
+    point.setupNs = first.setupNs;
+    point.compiledKernels = first.compiledKernels;
+    point.cachedKernels = first.cachedKernels;
+    point.checkedAgainst = first.checkedAgainst;
+
+    if (const std::vector<const CallTrace*> traces = tracesOf(rounds); !traces.empty()) {
+        point.probeNs = medianOf(traces, &CallTrace::probeNs);
+        point.peakBytes = std::ranges::max(traces, {}, &CallTrace::peakBytes)->peakBytes;
+        point.counts = countsOf(*traces.front());
+    }
+    return point;
+}
+
+std::vector<OpRecord> summariseOps(const Point& summary, std::span<const RoundResult> rounds) {
+    std::vector<const CallTrace*> traces = tracesOf(rounds);
+    if (traces.empty()) {
+        return {};
+    }
+    const CallTrace& first = *traces.front();
+    std::erase_if(traces, [&](const CallTrace* trace) { return !haveSameRows(*trace, first); });
+
+    std::vector<OpRecord> records;
+    double otherPartsNs = 0;
+    for (std::size_t row = 0; row < first.ops.size(); ++row) {
+        const OpTotal& op = first.ops[row];
+        const double totalNs = medianOf(traces, [row](const CallTrace* trace) { return trace->ops[row].totalNs; });
+        records.push_back({op.node, op.op, std::string(spanKindName(op.kind)), op.requestedDevice, op.device, op.reason,
+                           op.calls, op.isTimed ? unlessNegative(totalNs) : std::nullopt});
+        otherPartsNs += op.kind == SpanKind::Kernel ? 0 : records.back().totalNs.value_or(0);
+    }
+    if (summary.overheadNs) {
+        const std::string dispatch(spanKindName(SpanKind::Dispatch));
+        records.push_back({"", dispatch, dispatch, "cpu", "cpu", "", first.kernels,
+                           unlessNegative(summary.overheadNs->value - otherPartsNs)});
+    }
+    return records;
+}
+
+std::vector<SampleSeries> rawSamples(const RoundResult& round, int number) {
+    const Timings& timings = round.timings;
+    std::vector<SampleSeries> series{
+        {number, round.process, "call", timings.calls.callsPerSample, timings.calls.timesNs},
+        {number, round.process, "empty_call", timings.emptyCalls.callsPerSample, timings.emptyCalls.timesNs},
+    };
+    if (timings.tracedCalls > 0) {
+        series.push_back({number, round.process, "traced_gap", timings.tracedCalls, {timings.trace.gapNs}});
+        series.push_back({number, round.process, "traced_kernels", timings.tracedCalls, {timings.trace.kernelBusyNs}});
+    }
+    return series;
+}
+
+} // namespace opscope

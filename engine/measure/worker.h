@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/measure/round.h"
+
+#include <functional>
+#include <memory>
+
+namespace opscope {
+
+/// Measures rounds of one workload, one after another.
+class Worker {
+public:
+    Worker() = default;
+    virtual ~Worker() = default;
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+
+    /// What goes wrong with the point is in the result's status. A worker that can be stopped is, after `limitNs`.
+    virtual RoundResult measure(const RoundRequest& request, double limitNs) = 0;
+    /// False once it has crashed or been stopped.
+    virtual bool isUsable() const = 0;
+};
+
+using WorkerFactory = std::function<std::unique_ptr<Worker>()>;
+
+} // namespace opscope

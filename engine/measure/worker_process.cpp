@@ -1,0 +1,80 @@
+#include "engine/measure/worker_process.h"
+
+#include "engine/errors.h"
+#include "engine/measure/local_worker.h"
+#include "engine/measure/units.h"
+#include "engine/measure/worker_protocol.h"
+#include "engine/platform/child_process.h"
+
+#include <fmt/core.h>
+
+#include <istream>
+#include <ostream>
+
+namespace opscope {
+namespace {
+
+constexpr std::string_view kReady = "ready";
+
+class WorkerProcess final : public Worker {
+public:
+    explicit WorkerProcess(const std::filesystem::path& program) : m_process(program, {kWorkerCommand}) {}
+
+    /// Gives how the process ended if it did not get ready.
+    std::string load(const Workload& workload) {
+        constexpr double kLongestStartNs = 60e9;
+        m_process.writeLine(encodeWorkload(workload));
+        return m_process.readLine(kLongestStartNs) == kReady ? std::string() : m_process.stop();
+    }
+
+    RoundResult measure(const RoundRequest& request, double limitNs) override {
+        m_process.writeLine(encodeRequest(request));
+        if (const std::optional<std::string> line = m_process.readLine(limitNs)) {
+            RoundResult result = decodeResult(*line);
+            result.process = m_process.id();
+            return result;
+        }
+        if (m_process.hasEnded()) {
+            return {PointStatus::Failed, "the worker process " + m_process.stop()};
+        }
+        m_process.stop();
+        return {PointStatus::Timeout,
+                fmt::format("it was stopped at the time budget of {}; raise --budget", formatDuration(limitNs))};
+    }
+
+    bool isUsable() const override { return !m_process.hasEnded(); }
+
+private:
+    ChildProcess m_process;
+};
+
+} // namespace
+
+std::unique_ptr<Worker> startWorkerProcess(const std::filesystem::path& program, const Workload& workload) {
+    // One worker that is killed as it starts should not end the session.
+    constexpr int kAttempts = 3;
+    std::string failure;
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+        auto worker = std::make_unique<WorkerProcess>(program);
+        failure = worker->load(workload);
+        if (failure.empty()) {
+            return worker;
+        }
+    }
+    throw RunError(fmt::format("cannot start a worker process: '{}' {}", program.string(), failure));
+}
+
+void serveRounds(std::istream& requests, std::ostream& results) {
+    std::string line;
+    if (!std::getline(requests, line)) {
+        return;
+    }
+    LocalWorker worker(decodeWorkload(line));
+    results << kReady << '\n' << std::flush;
+    while (std::getline(requests, line)) {
+        const RoundRequest request = decodeRequest(line);
+        results << encodeResult(worker.measure(request, request.budgetNs)) << '\n' << std::flush;
+    }
+}
+
+} // namespace opscope

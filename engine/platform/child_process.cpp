@@ -1,0 +1,143 @@
+#include "engine/platform/child_process.h"
+
+#include "engine/errors.h"
+#include "engine/platform/interrupt.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+namespace opscope {
+namespace {
+
+[[noreturn]] void failToStart(int error) {
+    throw RunError("cannot start a process: " + std::generic_category().message(error));
+}
+
+/// Runs between fork and exec, so it may only make system calls.
+[[noreturn]] void becomeChild(const char* program, char* const* arguments, int socket, pid_t parent) {
+    // In a group of its own it does not get the terminal's Ctrl-C, and can be killed along with its compiler.
+    setpgid(0, 0);
+    // A background group that writes to the terminal may be stopped for it.
+    static_cast<void>(std::signal(SIGTTOU, SIG_IGN));
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // The socket may itself have the number of a standard stream, if the parent was started without that one.
+    const int copy = fcntl(socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (getppid() == parent && dup2(copy, STDIN_FILENO) >= 0 && dup2(copy, STDOUT_FILENO) >= 0) {
+        execv(program, arguments);
+    }
+    constexpr int kCannotExecute = 127;
+    _exit(kCannotExecute);
+}
+
+} // namespace
+
+std::filesystem::path thisProgram() {
+    // The real name makes process lists readable; the link itself still works when a build has replaced the file.
+    const std::filesystem::path link = "/proc/self/exe";
+    std::error_code error;
+    const std::filesystem::path file = std::filesystem::canonical(link, error);
+    return error ? link : file;
+}
+
+ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments) {
+    std::string name = program.string();
+    std::vector<char*> pointers{name.data()};
+    for (std::string& argument : arguments) {
+        pointers.push_back(argument.data());
+    }
+    pointers.push_back(nullptr);
+
+    // A socket, unlike a pipe, can be written to without the risk of SIGPIPE.
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        failToStart(errno);
+    }
+    const pid_t parent = getpid();
+    m_id = fork();
+    if (m_id == 0) {
+        becomeChild(name.c_str(), pointers.data(), ends[1], parent);
+    }
+    const int error = errno;
+    close(ends[1]);
+    if (m_id < 0) {
+        close(ends[0]);
+        failToStart(error);
+    }
+    m_socket = ends[0];
+}
+
+ChildProcess::~ChildProcess() {
+    kill();
+    close(m_socket);
+}
+
+void ChildProcess::writeLine(std::string line) const {
+    line += '\n';
+    for (std::string_view left = line; !left.empty();) {
+        const ssize_t sent = send(m_socket, left.data(), left.size(), MSG_NOSIGNAL);
+        if (sent >= 0) {
+            left.remove_prefix(static_cast<std::size_t>(sent));
+        } else if (errno != EINTR) {
+            return;
+        }
+    }
+}
+
+std::optional<std::string> ChildProcess::readLine(double timeoutNs) {
+    const auto start = std::chrono::steady_clock::now();
+    std::size_t end = m_received.find('\n');
+    while (end == std::string::npos) {
+        const std::chrono::duration<double, std::nano> waited = std::chrono::steady_clock::now() - start;
+        if (m_hasEnded || !waitForInput(m_socket, timeoutNs - waited.count())) {
+            return std::nullopt;
+        }
+        std::array<char, 16384> buffer{};
+        const ssize_t size = read(m_socket, buffer.data(), buffer.size());
+        if (size > 0) {
+            const std::size_t searched = m_received.size();
+            m_received.append(buffer.data(), static_cast<std::size_t>(size));
+            end = m_received.find('\n', searched);
+        } else {
+            m_hasEnded = size == 0 || errno != EINTR;
+        }
+    }
+    std::string line = m_received.substr(0, end);
+    m_received.erase(0, end + 1);
+    return line;
+}
+
+std::string ChildProcess::stop() {
+    kill();
+    const int status = m_waitStatus.value_or(0);
+    if (WIFSIGNALED(status)) {
+        return fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    }
+    return fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+void ChildProcess::kill() noexcept {
+    if (m_waitStatus) {
+        return;
+    }
+    // The child may not have made its group yet. Until it is waited for, its id cannot pass to another process.
+    ::kill(m_id, SIGKILL);
+    ::kill(-m_id, SIGKILL);
+    int status = 0;
+    while (waitpid(m_id, &status, 0) < 0 && errno == EINTR) {
+    }
+    m_waitStatus = status;
+    m_hasEnded = true;
+}
+
+} // namespace opscope

@@ -1,0 +1,66 @@
+#include "engine/platform/system_info.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <iomanip>
+#include <sstream>
+
+namespace opscope {
+namespace {
+
+std::string distribution() {
+    constexpr std::string_view kKey = "PRETTY_NAME=";
+    std::ifstream release("/etc/os-release");
+    std::string name;
+    for (std::string line; std::getline(release, line);) {
+        if (line.starts_with(kKey)) {
+            std::istringstream(line.substr(kKey.size())) >> std::quoted(name);
+        }
+    }
+    return name;
+}
+
+} // namespace
+
+ResourceUsage resourceUsage() {
+    // The times in rusage may move only once a scheduler tick.
+    timespec time{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return {(static_cast<double>(time.tv_sec) * 1e9) + static_cast<double>(time.tv_nsec),
+            usage.ru_minflt + usage.ru_majflt};
+}
+
+std::int64_t usableMemoryBytes() {
+    std::int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+        std::ifstream file(path);
+        if (std::int64_t limit = 0; file >> limit) {
+            bytes = std::min(bytes, limit);
+        }
+    }
+    return bytes;
+}
+
+std::string operatingSystem() {
+    utsname kernel{};
+    uname(&kernel);
+    const std::string name = distribution();
+    return fmt::format("{}{}{} {} {}", name, name.empty() ? "" : ", ", kernel.sysname, kernel.release, kernel.machine);
+}
+
+double loadAverage() {
+    double load = 0;
+    getloadavg(&load, 1);
+    return load;
+}
+
+} // namespace opscope
