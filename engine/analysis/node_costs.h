@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/store/session.h"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+/// What one drawn node cost in one call of the workload. A container includes the nodes inside it.
+struct NodeCost {
+    /// Each lists the distinct values of the node's own ops.
+    std::string requestedDevice;
+    std::string device;
+    std::string reason;
+    /// How often its kernels ran.
+    std::int64_t kernels = 0;
+    /// Nothing if none of its ops was timed on its own, as inside a fused kernel.
+    std::optional<double> totalNs;
+    std::optional<double> share;
+};
+
+/// The time of all timed rows, which shares are parts of.
+double tracedNs(const std::vector<OpRecord>& ops);
+std::optional<double> shareOf(std::optional<double> partNs, double wholeNs);
+
+/// By node path.
+std::map<std::string, NodeCost> nodeCosts(const std::vector<OpRecord>& ops);
+
+} // namespace opscope

@@ -1,0 +1,284 @@
+#include "engine/analysis/scaling.h"
+
+#include "engine/edit/value_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace opscope {
+namespace {
+
+/// An element count that changes by less than this over a sweep is a fixed total, give or take rounding.
+constexpr double kLeastSizeRange = 1.5;
+
+using Points = std::vector<const Point*>;
+
+bool hasResult(const Point& point) {
+    return point.status == PointStatus::Ok && point.timeNs && point.timeNs->value > 0;
+}
+
+JsonValue paramOf(const Params& params, std::string_view name) {
+    const JsonValue* value = findKey(params, name);
+    return value == nullptr ? JsonValue() : *value;
+}
+
+std::optional<double> numberIn(const JsonValue& value) {
+    if (const auto* integer = value.as<std::int64_t>()) {
+        return static_cast<double>(*integer);
+    }
+    const auto* number = value.as<double>();
+    return number == nullptr ? std::nullopt : std::optional(*number);
+}
+
+std::string paramText(const JsonValue& value) {
+    const auto* integer = value.as<std::int64_t>();
+    return integer == nullptr ? valueText(value) : groupedDigits(*integer);
+}
+
+const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted) {
+    auto axis = std::ranges::find(sweep, wanted, &SweepAxis::param);
+    if (axis == sweep.end()) {
+        axis = std::ranges::max_element(sweep, {}, [](const SweepAxis& each) { return each.values.size(); });
+    }
+    return axis == sweep.end() ? nullptr : &*axis;
+}
+
+Params chooseFixed(const Workload& workload, const SweepAxis* along, const Params& wanted) {
+    Params fixed;
+    for (const SweepAxis& axis : workload.sweep) {
+        if (&axis == along || axis.values.empty()) {
+            continue;
+        }
+        const JsonList candidates{paramOf(wanted, axis.param), paramOf(workload.params, axis.param),
+                                  axis.values.front()};
+        setKey(fixed, axis.param, *std::ranges::find_first_of(candidates, axis.values));
+    }
+    return fixed;
+}
+
+Points pointsOn(const Session& session, const Params& fixed) {
+    Points points;
+    for (const Point& point : session.points) {
+        if (std::ranges::all_of(fixed,
+                                [&](const auto& set) { return paramOf(point.params, set.first) == set.second; })) {
+            points.push_back(&point);
+        }
+    }
+    return points;
+}
+
+bool elementsFollow(const Points& points, const std::string& param) {
+    std::map<std::int64_t, JsonValue> valueAt;
+    for (const Point* point : points) {
+        const JsonValue value = paramOf(point->params, param);
+        if (hasResult(*point) && valueAt.emplace(point->inputElements, value).first->second != value) {
+            return false;
+        }
+    }
+    if (valueAt.empty()) {
+        return true;
+    }
+    const auto least = static_cast<double>(valueAt.begin()->first);
+    const auto most = static_cast<double>(valueAt.rbegin()->first);
+    return least > 0 && (valueAt.size() == 1 || most >= least * kLeastSizeRange);
+}
+
+/// Decides what x stands for, and gives each point its x.
+class AxisMapping {
+public:
+    AxisMapping(const Points& points, const SweepAxis* along)
+        : m_along(along), m_isElements(along == nullptr || elementsFollow(points, along->param)) {
+        if (m_isElements) {
+            m_axis.title =
+                along == nullptr ? "input elements" : fmt::format("input elements, as {} grows", along->param);
+            m_axis.isLogarithmic = along != nullptr || elementsFollow(points, "");
+            return;
+        }
+        m_axis.title = along->param;
+        for (const JsonValue& value : along->values) {
+            m_axis.isLogarithmic = m_axis.isLogarithmic && numberIn(value).value_or(0) > 0;
+            if (!numberIn(value)) {
+                m_axis.words.push_back(valueText(value));
+            }
+        }
+    }
+
+    const ScalingAxis& axis() const { return m_axis; }
+
+    double x(const Point& point) const {
+        if (m_isElements) {
+            return static_cast<double>(point.inputElements);
+        }
+        const JsonValue value = paramOf(point.params, m_along->param);
+        const auto index = std::ranges::find(m_along->values, value) - m_along->values.begin();
+        return numberIn(value).value_or(static_cast<double>(index));
+    }
+
+private:
+    const SweepAxis* m_along;
+    bool m_isElements;
+    ScalingAxis m_axis;
+};
+
+template <class Member>
+bool varies(const Session& session, Member member) {
+    return std::ranges::any_of(session.points,
+                               [&](const Point& point) { return point.*member != session.points.front().*member; });
+}
+
+std::string threadsAndData(const Session& session, const Point& point) {
+    std::string text;
+    if (varies(session, &Point::threads)) {
+        text += fmt::format(", {} thread{}", point.threads, point.threads == 1 ? "" : "s");
+    }
+    if (varies(session, &Point::data)) {
+        text += fmt::format(", {} data", point.data);
+    }
+    return text;
+}
+
+std::string seriesLabel(const Session& session, const Point& point) {
+    return point.strategy + (varies(session, &Point::device) ? " on " + point.device : "") +
+           threadsAndData(session, point);
+}
+
+std::vector<Series> seriesOf(const Session& session, const Points& points, const AxisMapping& mapping) {
+    std::map<double, double> fastestAt;
+    std::vector<Series> all;
+    for (const Point* point : points) {
+        if (!hasResult(*point)) {
+            continue;
+        }
+        const std::string label = seriesLabel(session, *point);
+        auto series = std::ranges::find(all, label, &Series::label);
+        if (series == all.end()) {
+            const auto variant = static_cast<int>(std::ranges::count(all, point->strategy, &Series::strategy));
+            series = all.insert(all.end(), Series{point->strategy, label, variant, {}});
+        }
+        const Estimate time = point->timeNs.value_or(Estimate{});
+        const double x = mapping.x(*point);
+        series->points.push_back({point->id, x, point->isProvisional, time, point->overheadNs});
+        double& fastest = fastestAt.try_emplace(x, time.value).first->second;
+        fastest = std::min(fastest, time.value);
+    }
+    for (Series& series : all) {
+        std::ranges::sort(series.points, {}, &SeriesPoint::x);
+        for (SeriesPoint& point : series.points) {
+            point.fastestNs = fastestAt[point.x];
+        }
+    }
+    return all;
+}
+
+std::string_view lackOf(const Point& point) {
+    switch (point.status) {
+    case PointStatus::Ok:
+        return "has no overhead figure";
+    case PointStatus::Timeout:
+        return "timed out";
+    case PointStatus::Mismatch:
+        return "gave different results";
+    default:
+        return statusName(point.status);
+    }
+}
+
+/// One omission for each series and kind of lack, with the reason of its first point.
+std::vector<Omission> omissionsOf(const Session& session, const Points& points, const std::string& param) {
+    std::vector<Omission> omissions;
+    std::vector<std::vector<std::string>> values;
+    for (const Point* point : points) {
+        const bool isOk = point->status == PointStatus::Ok;
+        if (isOk && (point->overheadNs || point->overheadReason.empty() || point->isProvisional)) {
+            continue;
+        }
+        const std::string what = fmt::format("{} {}", seriesLabel(session, *point), lackOf(*point));
+        const auto index =
+            static_cast<std::size_t>(std::ranges::find(omissions, what, &Omission::what) - omissions.begin());
+        if (index == omissions.size()) {
+            const bool isFailure = point->status == PointStatus::Failed || point->status == PointStatus::Mismatch;
+            omissions.push_back({what, isOk ? point->overheadReason : point->reason, isFailure});
+            values.emplace_back();
+        }
+        values[index].push_back(paramText(paramOf(point->params, param)));
+    }
+    for (std::size_t index = 0; index < omissions.size() && !param.empty(); ++index) {
+        const std::vector<std::string>& at = values[index];
+        omissions[index].what +=
+            at.size() <= 2 ? fmt::format(" at {} = {}", param, fmt::join(at, " and "))
+                           : fmt::format(" at {} points, {} = {} to {}", at.size(), param, at.front(), at.back());
+    }
+    std::ranges::stable_partition(omissions, &Omission::isFailure);
+    return omissions;
+}
+
+std::string dataModeOf(const Session& session) {
+    if (session.points.empty()) {
+        return {};
+    }
+    if (varies(session, &Point::data)) {
+        return "resident and host data";
+    }
+    return session.points.front().data == "host" ? "data from and to host memory" : "data resident on the device";
+}
+
+} // namespace
+
+std::optional<Estimate> SeriesPoint::estimate(Measure measure) const {
+    if (measure == Measure::Time) {
+        return timeNs;
+    }
+    if (measure == Measure::Excess) {
+        return Estimate{timeNs.value - fastestNs, timeNs.low - fastestNs, timeNs.high - fastestNs};
+    }
+    if (measure == Measure::OverheadTime || !overheadNs) {
+        return overheadNs;
+    }
+    return Estimate{overheadNs->value / timeNs.value, overheadNs->low / timeNs.value, overheadNs->high / timeNs.value};
+}
+
+Scaling scalingOf(const Session& session, const SweepSlice& wanted) {
+    const SweepAxis* along = chooseAxis(session.workload.sweep, wanted.param);
+    const SweepSlice slice{along == nullptr ? "" : along->param, chooseFixed(session.workload, along, wanted.fixed)};
+    const Points points = pointsOn(session, slice.fixed);
+    const AxisMapping mapping(points, along);
+    return {slice, mapping.axis(), dataModeOf(session), seriesOf(session, points, mapping),
+            omissionsOf(session, points, slice.param)};
+}
+
+const Point* findPoint(const Session& session, PointId id) {
+    const auto point = std::ranges::find(session.points, id, &Point::id);
+    return point == session.points.end() ? nullptr : &*point;
+}
+
+const Point* defaultPoint(const Session& session) {
+    const auto best = std::ranges::max_element(session.points, {}, [&](const Point& point) {
+        return std::pair(hasResult(point), std::ranges::count_if(session.workload.params, [&](const auto& own) {
+                             return paramOf(point.params, own.first) == own.second;
+                         }));
+    });
+    return best == session.points.end() ? nullptr : &*best;
+}
+
+std::string describePoint(const Session& session, const Point& point) {
+    std::string text = fmt::format("{} on {}{}", point.strategy, point.device, threadsAndData(session, point));
+    std::string_view lead = " at ";
+    for (const SweepAxis& axis : session.workload.sweep) {
+        text += fmt::format("{}{} = {}", lead, axis.param, paramText(paramOf(point.params, axis.param)));
+        lead = ", ";
+    }
+    return text;
+}
+
+std::string groupedDigits(std::int64_t number) {
+    std::string text = std::to_string(number);
+    const std::size_t sign = number < 0 ? 1 : 0;
+    for (std::size_t end = text.size(); end > 3 + sign; end -= 3) {
+        text.insert(end - 3, ",");
+    }
+    return text;
+}
+
+} // namespace opscope

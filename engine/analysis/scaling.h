@@ -1,0 +1,88 @@
+#pragma once
+
+#include "engine/store/session.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+enum class Measure : std::uint8_t {
+    Time,          ///< of one call, in ns
+    OverheadShare, ///< overhead over time, where 1 is all of it
+    OverheadTime,  ///< in ns
+    Excess,        ///< time less that of the fastest series at the same size, in ns
+};
+
+struct SeriesPoint {
+    PointId id{};
+    double x = 0;
+    bool isProvisional = false;
+    Estimate timeNs;
+    std::optional<Estimate> overheadNs;
+    /// The time of the fastest series at this x.
+    double fastestNs = 0;
+
+    /// Nothing where overhead was not measured. Never clamped, so noise can take a share outside 0 to 1.
+    std::optional<Estimate> estimate(Measure measure) const;
+};
+
+/// One way of running the workload, along the x axis.
+struct Series {
+    std::string strategy;
+    /// The strategy, and whatever else tells this series from the others.
+    std::string label;
+    /// Counts the series of one strategy.
+    int variant = 0;
+    /// By rising x.
+    std::vector<SeriesPoint> points;
+};
+
+/// Points that have no figure, for one reason.
+struct Omission {
+    /// "retrace skipped at n = 64K, 1M".
+    std::string what;
+    std::string reason;
+    bool isFailure = false;
+};
+
+/// One line through a sweep of several parameters.
+struct SweepSlice {
+    /// The parameter along x; by default the one with the most values.
+    std::string param;
+    /// The values of the others; by default the workload's own, or else their first.
+    Params fixed;
+};
+
+struct ScalingAxis {
+    /// "input elements", or a parameter's name.
+    std::string title;
+    bool isLogarithmic = true;
+    /// The values of a parameter that is no number. They stand at x = 0, 1, 2 and so on.
+    std::vector<std::string> words;
+};
+
+struct Scaling {
+    /// With the defaults filled in.
+    SweepSlice slice;
+    ScalingAxis axis;
+    /// What a call starts from and ends with, in words.
+    std::string dataMode;
+    std::vector<Series> series;
+    std::vector<Omission> omissions;
+};
+
+/// The x axis is the number of input elements where that follows the parameter, and else the parameter.
+Scaling scalingOf(const Session& session, const SweepSlice& wanted = {});
+
+const Point* findPoint(const Session& session, PointId id);
+/// The point to show before the user picks one: the simplest strategy, as near the workload's own parameters as may be.
+const Point* defaultPoint(const Session& session);
+/// "graph on cpu at n = 4,096".
+std::string describePoint(const Session& session, const Point& point);
+/// "4,096".
+std::string groupedDigits(std::int64_t number);
+
+} // namespace opscope

@@ -1,0 +1,191 @@
+#include "engine/edit/names.h"
+
+#include "engine/errors.h"
+#include "engine/workload/expression.h"
+#include "kernels/ops/op_table.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+struct Mention {
+    Reference reference;
+    std::size_t offset = 0;
+    std::size_t length = 0;
+};
+
+std::vector<Mention> mentionsIn(const std::string& text) {
+    try {
+        const Expression expression = parseExpression(text);
+        std::vector<Mention> mentions;
+        for (const Expression* found : referencesIn(expression)) {
+            mentions.push_back({{found->name, found->output}, found->offset, found->length});
+        }
+        return mentions;
+    } catch (const InputError&) {
+        return {}; // The checker reports it.
+    }
+}
+
+/// A loop's test sees the body's args.
+NameSet withBodyArgs(NameSet hidden, const DrawnNode& node) {
+    for (const DrawnGraph& body : node.bodies) {
+        hidden.insert(body.args.begin(), body.args.end());
+    }
+    return hidden;
+}
+
+void visitFormula(DrawnNode& node, const NameSet& outerHidden, const NameRewriter& rewriter) {
+    const std::string text = formulaOf(node);
+    if (text.empty()) {
+        return;
+    }
+    const NameSet hidden = withBodyArgs(outerHidden, node);
+    std::string rewritten;
+    std::size_t copied = 0;
+    for (const Mention& mention : mentionsIn(text)) {
+        if (hidden.contains(mention.reference.name)) {
+            continue;
+        }
+        if (const auto replacement = rewriter({mention.reference, true, &hidden})) {
+            rewritten += text.substr(copied, mention.offset - copied) + *replacement;
+            copied = mention.offset + mention.length;
+        }
+    }
+    setKey(node.attributes, formulaKey(node), rewritten + text.substr(copied));
+}
+
+std::optional<std::string> visitReference(const std::string& text, const NameSet& hidden,
+                                          const NameRewriter& rewriter) {
+    const std::optional<Reference> reference = parseReference(text);
+    if (!reference || hidden.contains(reference->name)) {
+        return std::nullopt;
+    }
+    return rewriter({*reference, false, &hidden});
+}
+
+void visitGraph(DrawnGraph& graph, const NameSet& hidden, const NameRewriter& rewriter);
+
+void visitNode(DrawnNode& node, const NameSet& hidden, const NameRewriter& rewriter) {
+    for (JsonValue& input : node.inputs) {
+        const auto* text = input.as<std::string>();
+        if (const auto replacement = text == nullptr ? std::nullopt : visitReference(*text, hidden, rewriter)) {
+            input = replacement->empty() ? JsonValue() : JsonValue(*replacement);
+        }
+    }
+    visitFormula(node, hidden, rewriter);
+    for (DrawnGraph& body : node.bodies) {
+        NameSet inner = namesDefinedBy(body);
+        inner.insert(hidden.begin(), hidden.end());
+        visitGraph(body, inner, rewriter);
+    }
+}
+
+void visitGraph(DrawnGraph& graph, const NameSet& hidden, const NameRewriter& rewriter) {
+    for (DrawnNode& node : graph.nodes) {
+        visitNode(node, hidden, rewriter);
+    }
+    for (std::string& output : graph.outputs) {
+        output = visitReference(output, hidden, rewriter).value_or(output);
+    }
+}
+
+NameRewriter collectInto(NameSet& names) {
+    return [&names](const NameUse& use) {
+        names.insert(use.reference.name);
+        return std::nullopt;
+    };
+}
+
+void collectDefinitions(const DrawnGraph& graph, NameSet& names) {
+    names.merge(namesDefinedBy(graph));
+    for (const DrawnNode& node : graph.nodes) {
+        for (const DrawnGraph& body : node.bodies) {
+            collectDefinitions(body, names);
+        }
+    }
+}
+
+} // namespace
+
+void rewriteNames(DrawnGraph& graph, const NameRewriter& rewriter) {
+    visitGraph(graph, {}, rewriter);
+}
+
+void rewriteFormula(DrawnNode& node, const NameRewriter& rewriter) {
+    visitFormula(node, {}, rewriter);
+}
+
+std::string_view formulaKey(const DrawnNode& node) {
+    const OpDef* op = findOp(node.op);
+    if (op == nullptr) {
+        return {};
+    }
+    const auto spec = std::ranges::find(op->attributes, AttributeType::Expression, &AttributeSpec::type);
+    return spec == op->attributes.end() ? std::string_view() : spec->name;
+}
+
+std::string formulaOf(const DrawnNode& node) {
+    const std::string_view key = formulaKey(node);
+    const JsonValue* value = key.empty() ? nullptr : findKey(node.attributes, key);
+    const std::string* text = value == nullptr ? nullptr : value->as<std::string>();
+    return text == nullptr ? std::string() : *text;
+}
+
+std::vector<Reference> formulaReferences(const DrawnNode& node) {
+    const std::string text = formulaOf(node);
+    if (text.empty()) {
+        return {};
+    }
+    const NameSet args = withBodyArgs({}, node);
+    std::vector<Reference> references;
+    for (const Mention& mention : mentionsIn(text)) {
+        if (!args.contains(mention.reference.name) && std::ranges::count(references, mention.reference) == 0) {
+            references.push_back(mention.reference);
+        }
+    }
+    return references;
+}
+
+NameSet namesReadBy(const DrawnNode& node) {
+    NameSet names;
+    DrawnNode copy = node;
+    visitNode(copy, {}, collectInto(names));
+    return names;
+}
+
+NameSet namesDefinedBy(const DrawnGraph& graph) {
+    NameSet names(graph.args.begin(), graph.args.end());
+    for (const DrawnNode& node : graph.nodes) {
+        names.insert(node.id);
+    }
+    return names;
+}
+
+NameSet namesInUse(const Workload& workload) {
+    NameSet names;
+    for (const auto& [name, value] : workload.params) {
+        names.insert(name);
+    }
+    collectDefinitions(workload.graph, names);
+    DrawnGraph copy = workload.graph;
+    rewriteNames(copy, collectInto(names));
+    return names;
+}
+
+std::string takeFreshName(NameSet& taken, std::string_view stem) {
+    // An id that is also an op's name would make formulas such as mean(mean) hard to read.
+    std::string name = std::string(stem) + (findOp(stem) == nullptr && isValidName(stem) ? "" : "1");
+    for (int number = 2; taken.contains(name); ++number) {
+        name = std::string(stem) + std::to_string(number);
+    }
+    taken.insert(name);
+    return name;
+}
+
+std::string referenceText(const Reference& reference) {
+    return reference.output == 0 ? reference.name : reference.name + "." + std::to_string(reference.output);
+}
+
+} // namespace opscope

@@ -1,0 +1,200 @@
+#include "engine/edit/value_text.h"
+
+#include "engine/edit/names.h"
+#include "engine/errors.h"
+#include "engine/measure/units.h"
+#include "engine/workload/params.h"
+#include "kernels/ops/op_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view kBlanks = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(kBlanks);
+    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+JsonValue jsonOrText(std::string_view text) {
+    try {
+        return parseJson(text);
+    } catch (const InputError&) {
+        return std::string(text);
+    }
+}
+
+std::int64_t positiveInteger(std::string_view text) {
+    const JsonValue value = parseScalarText(text);
+    const auto* integer = value.as<std::int64_t>();
+    if (integer == nullptr || *integer < 1) {
+        throw InputError("a range takes whole numbers above 0, as in 1..4096 x4");
+    }
+    return *integer;
+}
+
+std::vector<std::string> expandRange(std::string_view text) {
+    const std::size_t dots = text.find("..");
+    const std::size_t times = text.find_first_of("x*", dots);
+    const std::int64_t first = positiveInteger(text.substr(0, dots));
+    const std::int64_t last = positiveInteger(text.substr(0, times).substr(dots + 2));
+    const std::int64_t factor = times == std::string_view::npos ? 2 : positiveInteger(text.substr(times + 1));
+    if (factor < 2 || last < first) {
+        throw InputError("a range runs upwards by a factor of 2 or more, as in 1..4096 x4");
+    }
+    std::vector<std::string> values{std::to_string(first)};
+    for (std::int64_t value = first; value <= last / factor;) {
+        value *= factor;
+        values.push_back(std::to_string(value));
+    }
+    return values;
+}
+
+std::string shortText(const JsonValue& value) {
+    const auto* integer = value.as<std::int64_t>();
+    return integer == nullptr ? valueText(value) : formatCount(static_cast<double>(*integer));
+}
+
+/// The factor between each value and the next, or 0 if there is no one factor.
+std::int64_t commonFactor(const JsonList& values) {
+    std::int64_t factor = 0;
+    for (std::size_t index = 1; index < values.size(); ++index) {
+        const auto* before = values[index - 1].as<std::int64_t>();
+        const auto* after = values[index].as<std::int64_t>();
+        if (before == nullptr || after == nullptr || *before < 1 || *after % *before != 0 ||
+            (factor != 0 && *after / *before != factor)) {
+            return 0;
+        }
+        factor = *after / *before;
+    }
+    return factor;
+}
+
+std::string axisText(const SweepAxis& axis) {
+    std::vector<std::string> values(axis.values.size());
+    std::ranges::transform(axis.values, values.begin(), shortText);
+    if (values.size() <= 3) {
+        return fmt::format("{} = {}", axis.param, fmt::join(values, ", "));
+    }
+    const std::int64_t factor = commonFactor(axis.values);
+    return fmt::format("{} = {} … {}, {}", axis.param, values.front(), values.back(),
+                       factor > 1 ? fmt::format("×{}", factor) : fmt::format("{} values", values.size()));
+}
+
+} // namespace
+
+std::string valueText(const JsonValue& value) {
+    if (const auto* text = value.as<std::string>()) {
+        return *text;
+    }
+    if (const auto* list = value.as<JsonList>()) {
+        return "[" + listText(*list) + "]";
+    }
+    return value.as<std::monostate>() != nullptr ? "" : toJson(value);
+}
+
+std::string listText(const JsonList& values) {
+    std::vector<std::string> parts(values.size());
+    std::ranges::transform(values, parts.begin(), valueText);
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::vector<std::string> splitList(std::string_view text) {
+    if (trimmed(text).empty()) {
+        return {};
+    }
+    std::vector<std::string> parts(1);
+    int depth = 0;
+    for (const char letter : text) {
+        depth += static_cast<int>(letter == '(' || letter == '[') - static_cast<int>(letter == ')' || letter == ']');
+        if (letter == ',' && depth == 0) {
+            parts.emplace_back();
+        } else {
+            parts.back() += letter;
+        }
+    }
+    for (std::string& part : parts) {
+        part = std::string(trimmed(part));
+    }
+    return parts;
+}
+
+JsonValue parseScalarText(std::string_view text) {
+    text = trimmed(text);
+    if (text.empty()) {
+        return {};
+    }
+    JsonValue value = jsonOrText(text);
+    const bool isScalar =
+        value.as<JsonList>() == nullptr && value.as<JsonObject>() == nullptr && value.as<std::monostate>() == nullptr;
+    return isScalar ? value : JsonValue(std::string(text));
+}
+
+JsonValue parseAttributeText(const AttributeSpec& attribute, std::string_view text) {
+    text = trimmed(text);
+    if (attribute.type == AttributeType::Expression) {
+        return std::string(text);
+    }
+    if (attribute.type == AttributeType::Values && !text.empty()) {
+        return jsonOrText(text);
+    }
+    if (attribute.type != AttributeType::IntegerList || text.empty()) {
+        return parseScalarText(text);
+    }
+    if (text.starts_with('[') && text.ends_with(']')) {
+        text = text.substr(1, text.size() - 2);
+    }
+    JsonList entries;
+    for (const std::string& part : splitList(text)) {
+        if (!part.empty()) {
+            entries.push_back(parseScalarText(part));
+        }
+    }
+    return entries;
+}
+
+JsonList parseSweepText(const Params& params, std::string_view param, std::string_view text) {
+    JsonList values;
+    for (const std::string& part : splitList(text)) {
+        for (const std::string& entry : part.find("..") == std::string::npos ? std::vector{part} : expandRange(part)) {
+            if (entry.empty()) {
+                continue;
+            }
+            JsonValue value = parseParamValue(params, param, entry);
+            if (std::ranges::count(values, value) == 0) {
+                values.push_back(std::move(value));
+            }
+        }
+    }
+    return values;
+}
+
+std::string nodeText(const DrawnNode& node) {
+    const OpDef* op = findOp(node.op);
+    if (!formulaKey(node).empty()) {
+        return op->kind == OpKind::Expression ? formulaOf(node) : node.op + " " + formulaOf(node);
+    }
+    std::vector<std::string> parts;
+    parts.reserve(node.inputs.size() + node.attributes.size());
+    for (const JsonValue& input : node.inputs) {
+        parts.push_back(input.as<std::monostate>() != nullptr ? "?" : valueText(input));
+    }
+    for (const auto& [key, value] : node.attributes) {
+        const AttributeSpec* attribute = op == nullptr ? nullptr : op->findAttribute(key);
+        if (attribute != nullptr) {
+            parts.push_back((attribute->isRequired() ? "" : key + "=") + valueText(value));
+        }
+    }
+    return fmt::format("{}({})", node.op, fmt::join(parts, ", "));
+}
+
+std::string sweepText(const Sweep& sweep) {
+    std::vector<std::string> axes(sweep.size());
+    std::ranges::transform(sweep, axes.begin(), axisText);
+    return fmt::format("{}", fmt::join(axes, "; "));
+}
+
+} // namespace opscope

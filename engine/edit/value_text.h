@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/workload/workload.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Values as a person types and reads them: `[n * 2, 16]` where the file has `["n * 2", 16]`.
+
+namespace opscope {
+
+struct AttributeSpec;
+
+std::string valueText(const JsonValue& value);
+/// "1, 16, 256".
+std::string listText(const JsonList& values);
+/// The trimmed parts between the commas that stand outside brackets.
+std::vector<std::string> splitList(std::string_view text);
+
+/// A number or a boolean if the text is one, null if it is blank, else the text itself.
+JsonValue parseScalarText(std::string_view text);
+/// Text that does not fit the attribute is kept, for the checker to explain.
+JsonValue parseAttributeText(const AttributeSpec& attribute, std::string_view text);
+/// "1, 16, 256", or "1..4096 x4" for a geometric series of whole numbers. Throws InputError.
+JsonList parseSweepText(const Params& params, std::string_view param, std::string_view text);
+
+/// What a node computes, on one line: its formula, or the like of "mean(x, axis=1)".
+std::string nodeText(const DrawnNode& node);
+/// "n = 1 … 1M, ×4".
+std::string sweepText(const Sweep& sweep);
+
+} // namespace opscope
