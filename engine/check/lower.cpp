@@ -1,0 +1,22 @@
+#include "engine/check/lower.h"
+
+#include "engine/check/graph_checker.h"
+#include "engine/errors.h"
+
+namespace opscope {
+
+std::shared_ptr<const Program> lower(const Workload& workload, const Params& params) {
+    std::vector<std::string> swept;
+    swept.reserve(workload.sweep.size());
+    for (const SweepAxis& axis : workload.sweep) {
+        swept.push_back(axis.param);
+    }
+    GraphChecker checker(params, std::move(swept), nullptr);
+    auto program = std::make_shared<const Program>(checker.check(workload));
+    if (!checker.problems().empty()) {
+        throw InputError(checker.problems().front().node, checker.problems().front().message);
+    }
+    return program;
+}
+
+} // namespace opscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/check/site_table.h"
+#include "kernels/ir/graph.h"
+
+namespace opscope {
+
+/// A checked workload at one set of parameter values.
+struct Program {
+    /// The args of its root are the outputs of `sources`.
+    Graph graph;
+    /// The top-level const, fill and uniform nodes, which run before any clock starts.
+    Block sources;
+    SiteTable sites;
+};
+
+} // namespace opscope

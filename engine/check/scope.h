@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/check/literal.h"
+#include "engine/workload/workload.h"
+#include "kernels/ir/graph.h"
+
+#include <exception>
+#include <map>
+
+namespace opscope {
+
+/// What a reference stands for.
+using Operand = std::variant<ValueId, Literal>;
+using Operands = std::vector<Operand>;
+
+/// Thrown on reading a node whose problem has been recorded, so that one mistake is reported once.
+class AlreadyReported : public std::exception {};
+
+/// The names of one graph, in front of those of the graphs around it.
+class Scope {
+public:
+    explicit Scope(const Scope* outer = nullptr) : m_outer(outer) {}
+
+    /// Reserves a name, which counts as faulty until it is defined. Throws OperandError if it is invalid or taken.
+    void declare(const std::string& name);
+    void define(const std::string& name, Operands outputs);
+    /// Throws OperandError, with a suggestion, or AlreadyReported.
+    Operand find(const Reference& reference) const;
+    Operand find(std::string_view reference) const;
+
+private:
+    const Scope* m_outer;
+    std::map<std::string, std::optional<Operands>> m_names;
+};
+
+} // namespace opscope
