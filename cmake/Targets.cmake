@@ -9,6 +9,9 @@ if(MOLD_PROGRAM)
     add_link_options(-fuse-ld=mold)
 endif()
 
+# There are no C++ modules here, and the flags with which newer CMakes scan for them stop clang-tidy.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 # Adds every source and header under the given folders to a target.
 function(opscope_add_sources target)
     foreach(folder IN LISTS ARGN)
