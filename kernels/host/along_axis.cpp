@@ -96,11 +96,23 @@ T fromKey(SortKey<T> key) {
     }
 }
 
+/// Quadratic, but with no branch on the data to mispredict.
+template <class Key>
+void sortByInsertion(std::span<Key> keys) {
+    for (std::size_t sorted = 1; sorted < keys.size(); ++sorted) {
+        const Key inserted = keys[sorted];
+        for (std::size_t i = sorted; i > 0; --i) {
+            keys[i] = std::max(keys[i - 1], std::min(keys[i], inserted));
+        }
+        keys[0] = std::min(keys[0], inserted);
+    }
+}
+
 template <class Key>
 void sortKeys(std::span<Key> keys) {
-    constexpr std::size_t kFewestForVectors = 12;
+    constexpr std::size_t kFewestForVectors = 24;
     if (keys.size() < kFewestForVectors) {
-        std::ranges::sort(keys);
+        sortByInsertion(keys);
     } else {
         thread_local const hwy::Sorter sorter;
         sorter(keys.data(), keys.size(), hwy::SortAscending());

@@ -42,8 +42,10 @@ public:
         splitWork(m_planes.count() * m_bands, bandWork, [&](std::int64_t begin, std::int64_t end) {
             for (std::int64_t task = begin; task < end; ++task) {
                 const Offsets offsets = m_planes.offsetsAt(task / m_bands);
-                copyBand(as<std::byte>(inputs[0]) + offsets[kInput], as<std::byte>(output) + offsets[kOutput],
-                         task % m_bands * kTile);
+                visitByteCount(m_itemBytes, [&](auto bytes) {
+                    copyBand(as<std::byte>(inputs[0]) + offsets[kInput], as<std::byte>(output) + offsets[kOutput],
+                             task % m_bands * kTile, bytes);
+                });
             }
         });
     }
@@ -52,7 +54,7 @@ public:
     static constexpr std::size_t kOutput = 1;
 
 private:
-    static constexpr std::int64_t kTile = 32;
+    static constexpr std::int64_t kTile = 16;
 
     static StridedAxis takeDenseInInput(StridedLayout& layout, std::int64_t itemBytes) {
         const auto axes = layout.axes();
@@ -61,14 +63,19 @@ private:
         return layout.take(static_cast<std::size_t>(dense - axes.begin()));
     }
 
-    void copyBand(const std::byte* from, std::byte* to, std::int64_t firstRow) const {
+    template <class Bytes>
+    void copyBand(const std::byte* from, std::byte* to, std::int64_t firstRow, Bytes bytes) const {
+        const auto itemBytes = static_cast<std::int64_t>(bytes);
         const std::int64_t endRow = std::min(firstRow + kTile, m_rows.size);
-        for (std::int64_t column = 0; column < m_columns.size; column += kTile) {
-            const Runs runs{std::min(kTile, m_columns.size - column), m_itemBytes, m_columns.strides[kInput],
-                            m_itemBytes};
+        const std::int64_t fromStride = m_columns.strides[kInput];
+        const std::int64_t toStride = m_rows.strides[kOutput];
+        for (std::int64_t firstColumn = 0; firstColumn < m_columns.size; firstColumn += kTile) {
+            const std::int64_t endColumn = std::min(firstColumn + kTile, m_columns.size);
             for (std::int64_t row = firstRow; row < endRow; ++row) {
-                copyRuns(from + row * m_itemBytes + column * runs.fromStride,
-                         to + row * m_rows.strides[kOutput] + column * m_itemBytes, runs);
+                for (std::int64_t column = firstColumn; column < endColumn; ++column) {
+                    std::memcpy(to + row * toStride + column * itemBytes, from + column * fromStride + row * itemBytes,
+                                bytes);
+                }
             }
         }
     }

@@ -158,19 +158,22 @@ HWY_INLINE T foldRow(const T* x, std::int64_t length, T centre) {
     return combineScalars<Fold>(total, hn::GetLane(rest));
 }
 
-template <class Fold, class T>
-HWY_NOINLINE T foldHalfRow(const T* x, std::int64_t length, T centre) {
-    return foldRow<Fold>(x, length, centre);
+/// The output holds the centres on entry, where the fold needs them.
+template <class Fold, class T, class Length>
+HWY_NOINLINE void foldEachRow(const T* x, T* output, std::int64_t rows, Length length) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+        const T centre = std::is_same_v<Fold, SquaredDeviationFold> ? output[row] : 0;
+        output[row] = foldRow<Fold>(x + row * length, length, centre);
+    }
 }
 
 template <class Fold, class T>
 HWY_NOINLINE T foldLongRow(const T* x, std::int64_t length, T centre) {
     constexpr std::int64_t kStep = kAccumulators * kLanes<T>;
     const std::int64_t middle = length / 2 / kStep * kStep;
-    std::array<T, 2> halves{};
+    std::array<T, 2> halves{centre, centre};
     forBothHalves(length, [&](std::int64_t half) {
-        halves[static_cast<std::size_t>(half)] =
-            foldHalfRow<Fold>(x + half * middle, half == 0 ? middle : length - middle, centre);
+        foldEachRow<Fold>(x + half * middle, halves.data() + half, 1, half == 0 ? middle : length - middle);
     });
     return combineScalars<Fold>(halves[0], halves[1]);
 }
@@ -244,33 +247,31 @@ HWY_INLINE void toStandardDeviations(T* sums, std::int64_t count, std::int64_t l
     }
 }
 
-/// With a length that is a constant, the compiler unrolls the row.
-template <class Fold, class T, class Length>
-HWY_INLINE void foldEachRow(const T* x, T* output, std::int64_t rows, Length length) {
-    for (std::int64_t row = 0; row < rows; ++row) {
-        const T centre = std::is_same_v<Fold, SquaredDeviationFold> ? output[row] : 0;
-        output[row] = foldRow<Fold>(x + row * length, length, centre);
-    }
-}
+template <std::int64_t kLength>
+constexpr std::integral_constant<std::int64_t, kLength> kFixed;
 
-/// The output holds the centres on entry, where the fold needs them.
+/// The compiler unrolls the rows of a few common widths.
 template <class Fold, class T>
 void foldRows(const void* input, void* output, std::int64_t rows, std::int64_t length) {
     const T* x = as<T>(input);
     switch (length) {
     case 2:
-        return foldEachRow<Fold>(x, as<T>(output), rows, std::integral_constant<std::int64_t, 2>());
+        return foldEachRow<Fold>(x, as<T>(output), rows, kFixed<2>);
     case 3:
-        return foldEachRow<Fold>(x, as<T>(output), rows, std::integral_constant<std::int64_t, 3>());
+        return foldEachRow<Fold>(x, as<T>(output), rows, kFixed<3>);
     case 4:
-        return foldEachRow<Fold>(x, as<T>(output), rows, std::integral_constant<std::int64_t, 4>());
+        return foldEachRow<Fold>(x, as<T>(output), rows, kFixed<4>);
+    case 8:
+        return foldEachRow<Fold>(x, as<T>(output), rows, kFixed<8>);
+    case 16:
+        return foldEachRow<Fold>(x, as<T>(output), rows, kFixed<16>);
     default:
         return foldEachRow<Fold>(x, as<T>(output), rows, length);
     }
 }
 
 template <class T>
-void meanRows(const void* input, void* output, std::int64_t rows, std::int64_t length) {
+HWY_NOINLINE void meanRows(const void* input, void* output, std::int64_t rows, std::int64_t length) {
     foldRows<SumFold, T>(input, output, rows, length);
     divideAll(as<T>(output), rows, length);
 }

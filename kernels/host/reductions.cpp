@@ -32,6 +32,11 @@ HostKernel prepareEmptyReduce(const OpCall& call) {
 }
 
 HostKernel prepareRowReduce(ReduceLoops loops, const AxisSplit& split, std::int64_t bytes) {
+    if (split.outer == 1) {
+        return [loop = loops.rows, length = split.length](const void* const* inputs, void* output) {
+            loop(inputs[0], output, 1, length);
+        };
+    }
     return
         [loop = loops.rows, rows = split.outer, length = split.length, bytes](const void* const* inputs, void* output) {
             splitWork(rows, length / 2 + kRowCost, [&](std::int64_t begin, std::int64_t end) {
