@@ -262,7 +262,7 @@ const Point* defaultPoint(const Session& session) {
     return best == session.points.end() ? nullptr : &*best;
 }
 
-std::string describePoint(const Session& session, const Point& point) {
+std::string pointCaption(const Session& session, const Point& point) {
     std::string text = fmt::format("{} on {}{}", point.strategy, point.device, threadsAndData(session, point));
     std::string_view lead = " at ";
     for (const SweepAxis& axis : session.workload.sweep) {

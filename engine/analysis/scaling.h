@@ -81,7 +81,7 @@ const Point* findPoint(const Session& session, PointId id);
 /// The point to show before the user picks one: the simplest strategy, as near the workload's own parameters as may be.
 const Point* defaultPoint(const Session& session);
 /// "graph on cpu at n = 4,096".
-std::string describePoint(const Session& session, const Point& point);
+std::string pointCaption(const Session& session, const Point& point);
 /// "4,096".
 std::string groupedDigits(std::int64_t number);
 

@@ -1,0 +1,206 @@
+#include "engine/analysis/crossings.h"
+#include "engine/analysis/node_costs.h"
+#include "engine/analysis/scaling.h"
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+namespace opscope {
+namespace {
+
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Optional;
+
+using Curve = std::function<double(double)>;
+
+JsonList integers(std::initializer_list<std::int64_t> values) {
+    return {values.begin(), values.end()};
+}
+
+Session sweepOf(const JsonList& sizes) {
+    Session session;
+    session.workload.params = {{"n", sizes.back()}};
+    session.workload.sweep = {{"n", sizes}};
+    return session;
+}
+
+/// Adds a point for each n, with 16 elements a row and intervals of 1%.
+void addSeries(Session& session, const std::string& strategy, const Curve& timeNs, const Curve& overheadNs = {}) {
+    const auto estimate = [](double value) { return Estimate{value, value * 0.99, value * 1.01}; };
+    for (const JsonValue& size : session.workload.sweep.front().values) {
+        const std::int64_t n = *size.as<std::int64_t>();
+        Point point{.id = static_cast<PointId>(session.points.size() + 1),
+                    .strategy = strategy,
+                    .device = "cpu",
+                    .data = "resident",
+                    .params = {{"n", size}},
+                    .inputElements = n * 16,
+                    .timeNs = estimate(timeNs(static_cast<double>(n)))};
+        if (overheadNs) {
+            point.overheadNs = estimate(overheadNs(static_cast<double>(n)));
+        }
+        session.points.push_back(point);
+    }
+}
+
+Curve constant(double value) {
+    return [value](double) { return value; };
+}
+
+std::vector<double> sizesOf(const Series& series) {
+    std::vector<double> sizes(series.points.size());
+    std::ranges::transform(series.points, sizes.begin(), &SeriesPoint::x);
+    return sizes;
+}
+
+std::vector<double> valuesOf(const Series& series, Measure measure) {
+    std::vector<double> values;
+    for (const SeriesPoint& point : series.points) {
+        if (const auto estimate = point.estimate(measure)) {
+            values.push_back(estimate->value);
+        }
+    }
+    return values;
+}
+
+TEST(Scaling, GivesTheThreeMeasuresOfOverhead) {
+    Session session = sweepOf(integers({4, 1}));
+    addSeries(session, "eager", [](double n) { return 100 * n; }, constant(50));
+    addSeries(session, "fused", constant(200), constant(-10));
+    const Scaling scaling = scalingOf(session);
+
+    ASSERT_EQ(scaling.series.size(), 2U);
+    EXPECT_THAT(sizesOf(scaling.series[0]), ElementsAre(16, 64));
+    EXPECT_THAT(valuesOf(scaling.series[0], Measure::OverheadShare), ElementsAre(0.5, 0.125));
+    EXPECT_THAT(valuesOf(scaling.series[0], Measure::OverheadTime), ElementsAre(50, 50));
+    EXPECT_THAT(valuesOf(scaling.series[0], Measure::Excess), ElementsAre(0, 200));
+    EXPECT_THAT(valuesOf(scaling.series[1], Measure::Excess), ElementsAre(100, 0));
+    EXPECT_THAT(valuesOf(scaling.series[1], Measure::OverheadShare), ElementsAre(-0.05, -0.05)) << "never clamped";
+    EXPECT_EQ(scaling.dataMode, "data resident on the device");
+}
+
+TEST(Scaling, PlotsAgainstTheParameterWhereTheSizeStays) {
+    Session session = sweepOf(integers({1, 3, 8}));
+    addSeries(session, "graph", constant(1));
+    for (Point& point : session.points) {
+        const std::int64_t n = point.inputElements / 16;
+        point.inputElements = 1000 / n * n;
+    }
+    const Scaling scaling = scalingOf(session);
+    EXPECT_EQ(scaling.axis.title, "n");
+    EXPECT_THAT(sizesOf(scaling.series.at(0)), ElementsAre(1, 3, 8));
+}
+
+TEST(Scaling, UsesALinearAxisWhereASweepHoldsZero) {
+    Session session = sweepOf(integers({0, 1, 2}));
+    addSeries(session, "graph", constant(1));
+    const Scaling scaling = scalingOf(session);
+    EXPECT_FALSE(scaling.axis.isLogarithmic);
+    EXPECT_THAT(sizesOf(scaling.series.at(0)), ElementsAre(0, 1, 2));
+}
+
+TEST(Scaling, TakesOneSliceOfSeveralParameters) {
+    Session session = sweepOf(integers({1, 2, 4}));
+    const JsonList dtypes{std::string("float32"), std::string("float64")};
+    session.workload.sweep.push_back({"dtype", dtypes});
+    setKey(session.workload.params, "dtype", dtypes[1]);
+    addSeries(session, "graph", constant(32));
+    addSeries(session, "graph", constant(64));
+    for (std::size_t index = 0; index < session.points.size(); ++index) {
+        setKey(session.points[index].params, "dtype", dtypes[index / 3]);
+    }
+
+    EXPECT_THAT(valuesOf(scalingOf(session).series.at(0), Measure::Time), ElementsAre(64, 64, 64));
+    EXPECT_THAT(valuesOf(scalingOf(session, {"n", {{"dtype", dtypes[0]}}}).series.at(0), Measure::Time),
+                ElementsAre(32, 32, 32));
+    const Scaling byType = scalingOf(session, {"dtype", {}});
+    EXPECT_THAT(byType.axis.words, ElementsAre("float32", "float64"));
+    EXPECT_THAT(valuesOf(byType.series.at(0), Measure::Time), ElementsAre(32, 64));
+}
+
+TEST(Scaling, TellsSeriesOfOneStrategyApart) {
+    Session session = sweepOf(integers({1}));
+    addSeries(session, "graph", constant(2));
+    addSeries(session, "graph", constant(1));
+    session.points.back().threads = 2;
+    const Scaling scaling = scalingOf(session);
+    EXPECT_EQ(scaling.series.at(0).label, "graph, 1 thread");
+    EXPECT_EQ(scaling.series.at(1).label, "graph, 2 threads");
+    EXPECT_EQ(scaling.series.at(1).variant, 1);
+}
+
+TEST(Scaling, NeverPlotsAMismatchAndSaysWhyPointsAreMissing) {
+    Session session = sweepOf(integers({1, 1000, 4096}));
+    addSeries(session, "retrace", constant(9));
+    addSeries(session, "fused", constant(1));
+    for (const std::size_t index : {1, 2}) {
+        session.points[index].status = PointStatus::Skipped;
+        session.points[index].reason = "over the budget";
+    }
+    session.points[3].status = PointStatus::Mismatch;
+    const Scaling scaling = scalingOf(session);
+
+    EXPECT_THAT(valuesOf(scaling.series.at(0), Measure::Excess), ElementsAre(0));
+    ASSERT_EQ(scaling.omissions.size(), 2U);
+    EXPECT_EQ(scaling.omissions[0].what, "fused gave different results at n = 1");
+    EXPECT_EQ(scaling.omissions[1].what, "retrace skipped at n = 1,000 and 4,096");
+    EXPECT_EQ(scaling.omissions[1].reason, "over the budget");
+    EXPECT_EQ(defaultPoint(session), &session.points.back());
+}
+
+TEST(BreakEven, IsInterpolatedOnTheLogarithmOfTheSize) {
+    Session session = sweepOf(integers({1, 100, 10000}));
+    addSeries(session, "fused", constant(100), [](double n) { return n < 10000 ? 75 : 25; });
+    addSeries(session, "eager", constant(100), constant(90));
+    addSeries(session, "graph", constant(100));
+    const Scaling scaling = scalingOf(session);
+    EXPECT_THAT(breakEven(scaling.series[0], scaling.axis), Optional(DoubleNear(16000, 1e-6)));
+    EXPECT_EQ(breakEven(scaling.series[1], scaling.axis), std::nullopt);
+    EXPECT_EQ(breakEven(scaling.series[2], scaling.axis), std::nullopt);
+}
+
+TEST(Crossovers, AreExactForPowerLaws) {
+    Session session = sweepOf(integers({1, 16, 256, 4096}));
+    addSeries(session, "eager", [](double n) { return n; });
+    addSeries(session, "fused", constant(50));
+    const std::vector<Crossover> found = crossovers(scalingOf(session));
+    ASSERT_EQ(found.size(), 1U);
+    EXPECT_EQ(found[0].winner, 1U);
+    EXPECT_NEAR(found[0].x, 50 * 16, 1e-6);
+    EXPECT_NEAR(found[0].timeNs, 50, 1e-6);
+    EXPECT_TRUE(found[0].takesLead);
+}
+
+TEST(Crossovers, AreFoundAcrossATieAndNotInNoise) {
+    Session session = sweepOf(integers({1, 2, 3, 4, 5}));
+    addSeries(session, "graph", constant(100));
+    addSeries(session, "vectorized", [](double n) { return static_cast<int>(n) % 2 == 0 ? 104 : 96; });
+    EXPECT_THAT(crossovers(scalingOf(session)), IsEmpty());
+
+    session.points.resize(5);
+    addSeries(session, "fused", [](double n) { return 300 / n; });
+    const std::vector<Crossover> found = crossovers(scalingOf(session));
+    ASSERT_EQ(found.size(), 1U);
+    EXPECT_NEAR(found[0].x, 3 * 16, 1e-6);
+}
+
+TEST(NodeCosts, AddUpIntoContainers) {
+    const auto costs = nodeCosts({{"y/z", "mean", "kernel", "cpu", "cpu", "", 8, 30.0},
+                                  {"y/z", "sub", "kernel", "gpu", "cpu", "no accelerator", 8, 20.0},
+                                  {"y/w", "mul", "kernel", "cpu", "cpu", "fused", 8, std::nullopt},
+                                  {"y", "map", "dispatch", "cpu", "cpu", "", 1, 25.0},
+                                  {"", "call", "dispatch", "cpu", "cpu", "", 1, 25.0}});
+    EXPECT_THAT(costs.at("y/z").share, Optional(0.5));
+    EXPECT_EQ(costs.at("y/z").kernels, 16);
+    EXPECT_EQ(costs.at("y/z").requestedDevice, "cpu, gpu");
+    EXPECT_EQ(costs.at("y/z").reason, "no accelerator");
+    EXPECT_EQ(costs.at("y/w").share, std::nullopt);
+    EXPECT_THAT(costs.at("y").share, Optional(0.75));
+    EXPECT_EQ(costs.at("y").reason, "");
+}
+
+} // namespace
+} // namespace opscope
