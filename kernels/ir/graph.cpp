@@ -7,6 +7,10 @@
 
 namespace opscope {
 
+std::string tooManyStepsMessage(std::int64_t maxSteps) {
+    return "the test still holds after " + std::to_string(maxSteps) + " steps; mend the loop, or raise max_steps";
+}
+
 ValueId ValueTable::add(ValueInfo info) {
     Shape& shape = info.type.shape;
     checkElementCount(shape);
@@ -45,6 +49,12 @@ ValueIds freeValues(const std::vector<Block>& bodies) {
         std::ranges::for_each(body.outputs, read);
     }
     return free;
+}
+
+bool hasKnownShapes(const Node& node, const ValueTable& values) {
+    const auto isKnown = [&](ValueId value) { return values.shape(value).isKnown(); };
+    return std::ranges::all_of(node.inputs, isKnown) && std::ranges::all_of(node.captures, isKnown) &&
+           std::ranges::all_of(node.outputs, isKnown);
 }
 
 void removeUnusedNodes(Block& block, bool (*removable)(const Node&)) {

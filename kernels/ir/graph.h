@@ -39,6 +39,9 @@ struct LoopAttributes {
     bool lock = false;
 };
 
+/// What every strategy says when a while loop passes its `maxSteps`.
+std::string tooManyStepsMessage(std::int64_t maxSteps);
+
 struct Node;
 
 struct Block {
@@ -81,6 +84,13 @@ public:
     const Shape& shape(ValueId value) const { return type(value).shape; }
     std::size_t size() const { return m_values.size(); }
 
+    /// A table without values, whose new symbols differ from those of this one.
+    ValueTable successor() const {
+        ValueTable next;
+        next.m_lastSymbol = m_lastSymbol;
+        return next;
+    }
+
     /// Symbols ascend, so one can tell which were made after a given one.
     Symbol newSymbol() { return Symbol{++m_lastSymbol}; }
 
@@ -121,6 +131,19 @@ void forEachNode(const Block& block, const Visitor& visit) {
         }
     }
 }
+
+/// Whether `test` holds for the node, or for any node in its bodies.
+template <class Test>
+bool containsNode(const Node& node, const Test& test) {
+    bool found = test(node);
+    for (const Block& body : node.bodies) {
+        forEachNode(body, [&](const Node& inner) { found = found || test(inner); });
+    }
+    return found;
+}
+
+/// Whether the shapes of the node's operands and outputs are all known before it runs.
+bool hasKnownShapes(const Node& node, const ValueTable& values);
 
 /// Drops each node that is `removable` and that no output or kept node needs, in bodies too.
 void removeUnusedNodes(Block& block, bool (*removable)(const Node&));

@@ -1,0 +1,99 @@
+#include "engine/execute/planner.h"
+
+namespace opscope {
+namespace {
+
+/// A body that runs once and hands its outputs to its node.
+class Callee {
+public:
+    Callee(Planner& planner, const NodeContext& context, PlannedBlock body)
+        : m_body(std::move(body)), m_entry(planner.linkInputs(context, m_body.args)),
+          m_exit(planner.linkOutputs(m_body, planner.tensors(context.node.outputs))), m_held(m_body.leftovers) {
+        m_held.insert(m_held.end(), m_body.args.begin(), m_body.args.end());
+    }
+
+    void run(Lane& lane) const {
+        passAll(m_entry);
+        m_body.steps.run(lane);
+        passAll(m_exit);
+        releaseAll(lane, m_held);
+    }
+
+private:
+    PlannedBlock m_body;
+    Links m_entry;
+    Links m_exit;
+    std::vector<Tensor*> m_held;
+};
+
+class CallStep final : public Step {
+public:
+    CallStep(Planner& planner, const NodeContext& context)
+        : Step(planner.counted(context.node.site)),
+          m_callee(planner, context, planner.block(context.node.bodies[0], {.ownedArgs = context.node.inputs.size()})) {
+    }
+
+    void run(Lane& lane) override {
+        lane.count(site());
+        m_callee.run(lane);
+    }
+
+private:
+    Callee m_callee;
+};
+
+class HostCallStep final : public Step {
+public:
+    HostCallStep(Planner& planner, const NodeContext& context)
+        : Step(planner.timed(context.node.site, SpanKind::HostCall)),
+          m_takesLock(context.node.loop.lock && !planner.holdsLock()),
+          m_callee(
+              planner, context,
+              planner.closedBlock(context.node.bodies[0], {.ownedArgs = context.node.inputs.size()}, m_takesLock)) {}
+
+    void run(Lane& lane) override {
+        const Tracer::Span span(lane.tracer(), site());
+        std::unique_lock lock(lane.runtime().interpreterLock(), std::defer_lock);
+        if (m_takesLock) {
+            lock.lock();
+        }
+        m_callee.run(lane);
+    }
+
+private:
+    bool m_takesLock;
+    Callee m_callee;
+};
+
+class CondStep final : public Step {
+public:
+    CondStep(Planner& planner, const NodeContext& context)
+        : Step(planner.counted(context.node.site)), m_test(planner.tensor(context.node.inputs[0])),
+          m_then(planner, context, planner.block(context.node.bodies[0])),
+          m_else(planner, context, planner.block(context.node.bodies[1])) {}
+
+    void run(Lane& lane) override {
+        lane.count(site());
+        (lane.test(m_test) ? m_then : m_else).run(lane);
+    }
+
+private:
+    const Tensor& m_test;
+    Callee m_then;
+    Callee m_else;
+};
+
+} // namespace
+
+std::unique_ptr<Step> planCall(Planner& planner, const NodeContext& context) {
+    switch (context.node.op) {
+    case OpCode::Cond:
+        return std::make_unique<CondStep>(planner, context);
+    case OpCode::HostCall:
+        return std::make_unique<HostCallStep>(planner, context);
+    default:
+        return std::make_unique<CallStep>(planner, context);
+    }
+}
+
+} // namespace opscope

@@ -1,0 +1,234 @@
+#include "engine/execute/planner.h"
+
+#include "kernels/ops/op_table.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace opscope {
+namespace {
+
+/// Below this, going to the pool costs more than sharing a buffer gains in cache.
+constexpr std::int64_t kLargestKeptBytes = 2048;
+
+class ReleaseStep final : public Step {
+public:
+    ReleaseStep(SiteId site, std::vector<Tensor*> tensors) : Step(site), m_tensors(std::move(tensors)) {}
+
+    void run(Lane& lane) override { releaseAll(lane, m_tensors); }
+
+private:
+    std::vector<Tensor*> m_tensors;
+};
+
+/// When each value that a block owns is read for the last time.
+class Lifetimes {
+public:
+    Lifetimes(const Block& block, std::size_t ownedArgs) {
+        m_lives.reserve(block.nodes.size() + ownedArgs);
+        for (const ValueId arg : std::span(block.args).first(ownedArgs)) {
+            m_lives[arg].isArg = true;
+        }
+        for (const Node& node : block.nodes) {
+            forEachOperand(node, [&](ValueId value) {
+                if (Life* life = find(value)) {
+                    life->readsByLast = life->last == &node ? life->readsByLast + 1 : 1;
+                    life->last = &node;
+                }
+            });
+            if (node.op != OpCode::Const) {
+                const OpKind kind = opDef(node.op).kind;
+                for (const ValueId output : node.outputs) {
+                    m_lives[output] = {.last = &node, .isAlias = kind == OpKind::View || kind == OpKind::Delay};
+                }
+            }
+        }
+        for (const ValueId output : block.outputs) {
+            if (Life* life = find(output)) {
+                ++life->timesReturned;
+            }
+        }
+    }
+
+    struct Life {
+        const Node* last = nullptr;
+        int readsByLast = 0;
+        int timesReturned = 0;
+        bool isArg = false;
+        /// It refers to another value's buffer, which that one can only reuse once this lets go.
+        bool isAlias = false;
+
+        bool endsAt(const Node& node) const { return last == &node && timesReturned == 0; }
+    };
+
+    /// Null for a value that the block does not own.
+    Life* find(ValueId value) {
+        const auto found = m_lives.find(value);
+        return found == m_lives.end() ? nullptr : &found->second;
+    }
+
+private:
+    std::unordered_map<ValueId, Life> m_lives;
+};
+
+} // namespace
+
+Planner::Planner(PlanContext& context, Dispatch dispatch)
+    : m_context(&context), m_dispatch(dispatch), m_places(context.values.size()) {}
+
+PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
+    Lifetimes lifetimes(block, options.ownedArgs);
+    const auto needsRelease = [&](ValueId value) {
+        return lifetimes.find(value)->isAlias || !keepsBuffer(values().type(value));
+    };
+    PlannedBlock planned{.args = tensors(block.args), .isPlaced = std::vector<bool>(block.outputs.size())};
+    for (const Node& node : block.nodes) {
+        if (node.op == OpCode::Const) {
+            // Nothing writes to a tensor that has no owner.
+            static std::byte nothing{};
+            const std::vector<std::byte>& bytes = node.constant->bytes;
+            tensor(node.outputs.front()).data = bytes.empty() ? &nothing : const_cast<std::byte*>(bytes.data());
+            continue;
+        }
+        NodeContext context{node, {}};
+        for (const ValueId input : node.inputs) {
+            const Lifetimes::Life* life = lifetimes.find(input);
+            context.isLastUse.push_back(life != nullptr && life->endsAt(node) && life->readsByLast == 1);
+        }
+        if (options.placesOutputs && canPlaceOutput(*this, node) &&
+            lifetimes.find(node.outputs[0])->timesReturned == 1) {
+            const auto position = std::ranges::find(block.outputs, node.outputs[0]) - block.outputs.begin();
+            // A loop's next values come first, and are not stacked.
+            context.isPlaced = static_cast<std::size_t>(position) >= options.ownedArgs;
+            planned.isPlaced[static_cast<std::size_t>(position)] = context.isPlaced;
+        }
+        planned.steps.add(step(context));
+
+        std::vector<Tensor*> ended;
+        const auto noteEnd = [&](ValueId value) {
+            Lifetimes::Life* life = lifetimes.find(value);
+            if (life != nullptr && life->endsAt(node) && needsRelease(value)) {
+                life->last = nullptr;
+                ended.push_back(&tensor(value));
+            }
+        };
+        forEachOperand(node, noteEnd);
+        std::ranges::for_each(node.outputs, noteEnd);
+        if (!ended.empty()) {
+            planned.steps.add(std::make_unique<ReleaseStep>(node.site, std::move(ended)));
+        }
+    }
+    planned.outputs = tensors(block.outputs);
+    for (const ValueId output : block.outputs) {
+        const Lifetimes::Life* life = lifetimes.find(output);
+        planned.isTakeable.push_back(life != nullptr && life->timesReturned == 1);
+        if (life != nullptr && !life->isArg && needsRelease(output)) {
+            planned.leftovers.push_back(&tensor(output));
+        }
+    }
+    return planned;
+}
+
+PlannedBlock Planner::closedBlock(const Block& block, const BlockOptions& options, bool holdsLock) {
+    const Dispatch outerDispatch = std::exchange(m_dispatch, Dispatch::PerOp);
+    const bool outerHoldsLock = std::exchange(m_holdsLock, m_holdsLock || holdsLock);
+    PlannedBlock planned = this->block(block, options);
+    m_dispatch = outerDispatch;
+    m_holdsLock = outerHoldsLock;
+    return planned;
+}
+
+Planner Planner::forWorker() const {
+    Planner worker(*m_context, m_dispatch);
+    worker.m_isInWorker = true;
+    worker.m_holdsLock = m_holdsLock;
+    return worker;
+}
+
+std::unique_ptr<Step> Planner::step(const NodeContext& context) {
+    switch (context.node.op) {
+    case OpCode::Map:
+    case OpCode::BatchedMap:
+        return planMap(*this, context);
+    case OpCode::Unstack:
+    case OpCode::Stack:
+        return planStacking(*this, context);
+    case OpCode::While:
+    case OpCode::Scan:
+        return planLoop(*this, context);
+    case OpCode::Cond:
+    case OpCode::Call:
+    case OpCode::HostCall:
+        return planCall(*this, context);
+    case OpCode::BatchedWhile:
+    case OpCode::BatchedCond:
+        return planBatchedControl(*this, context);
+    case OpCode::Fused:
+        return planFused(*this, context);
+    default:
+        return planOp(*this, context);
+    }
+}
+
+Tensor& Planner::tensor(ValueId value) {
+    Tensor*& place = m_places[static_cast<std::size_t>(value)];
+    if (place == nullptr) {
+        place = &temporary(values().type(value));
+    }
+    return *place;
+}
+
+std::vector<Tensor*> Planner::tensors(std::span<const ValueId> values) {
+    std::vector<Tensor*> places;
+    places.reserve(values.size());
+    for (const ValueId value : values) {
+        places.push_back(&tensor(value));
+    }
+    return places;
+}
+
+Tensor& Planner::temporary(const TensorType& type) {
+    return m_context->tensors.emplace_back(Tensor{.type = type});
+}
+
+Link Planner::link(Tensor& from, Tensor& to, bool mayTake) const {
+    const bool areKnown = from.type.shape.isKnown() && to.type.shape.isKnown();
+    const Link::Kind taking = areKnown && keepsBuffer(from.type) ? Link::Kind::Swap : Link::Kind::Move;
+    return {&from, &to, mayTake ? taking : Link::Kind::Share, !areKnown};
+}
+
+Links Planner::linkInputs(const NodeContext& context, std::span<Tensor* const> targets) {
+    Links links;
+    for (std::size_t index = 0; index < targets.size(); ++index) {
+        links.push_back(link(tensor(context.node.inputs[index]), *targets[index], context.isLastUse[index]));
+    }
+    return links;
+}
+
+Links Planner::linkOutputs(const PlannedBlock& body, std::span<Tensor* const> targets) const {
+    Links links;
+    for (std::size_t index = 0; index < targets.size(); ++index) {
+        links.push_back(link(*body.outputs[index], *targets[index], body.isTakeable[index]));
+    }
+    return links;
+}
+
+SiteId Planner::timed(SiteId site, SpanKind kind) {
+    Site& row = sites()[site];
+    row.kind = kind;
+    row.isReported = row.isTimed = true;
+    return site;
+}
+
+SiteId Planner::counted(SiteId site) {
+    Site& row = sites()[site];
+    row.kind = row.isTimed ? row.kind : SpanKind::Dispatch;
+    row.isReported = true;
+    return site;
+}
+
+bool Planner::keepsBuffer(const TensorType& type) const {
+    return m_dispatch == Dispatch::Planned && type.shape.isKnown() && type.bytes() <= kLargestKeptBytes;
+}
+
+} // namespace opscope

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "engine/execute/step.h"
+#include "kernels/ir/graph.h"
+
+#include <deque>
+#include <span>
+
+namespace opscope {
+
+class FusedKernels;
+
+enum class Dispatch : std::uint8_t {
+    /// Each op is looked up, checked and allocated whenever it runs.
+    PerOp,
+    /// The plan runs once, so no step keeps a buffer for next time.
+    PlannedForOneCall,
+    Planned,
+};
+
+/// What the planners of one plan share.
+struct PlanContext {
+    const ValueTable& values;
+    Runtime& runtime;
+    /// Null if the graph has no Fused nodes.
+    const FusedKernels* fusedKernels = nullptr;
+    /// The places of all values, which the steps point into.
+    std::deque<Tensor> tensors;
+};
+
+struct BlockOptions {
+    /// The block may overwrite and release this many leading args once it has read them.
+    std::size_t ownedArgs = 0;
+    /// The caller would like to say where the outputs are written, to save copying them.
+    bool placesOutputs = false;
+};
+
+struct PlannedBlock {
+    Sequence steps;
+    std::vector<Tensor*> args;
+    std::vector<Tensor*> outputs;
+    /// For each output: the block is done with it, so its buffer may be taken.
+    std::vector<bool> isTakeable;
+    /// For each output: its kernel writes to wherever the caller points its `data`.
+    std::vector<bool> isPlaced;
+    /// The outputs that the caller should release if it only copies them.
+    std::vector<Tensor*> leftovers;
+};
+
+/// A node, with what its block knows about it.
+struct NodeContext {
+    const Node& node;
+    /// For each input: nothing reads it afterwards, so the step may take its buffer.
+    std::vector<bool> isLastUse;
+    bool isPlaced = false;
+};
+
+/// Binds the nodes of a graph to places and kernels. The graph has to outlive the steps.
+class Planner {
+public:
+    Planner(PlanContext& context, Dispatch dispatch);
+
+    PlannedBlock block(const Block& block, const BlockOptions& options = {});
+    /// Plans the body of a host_call, to which no optimisation applies.
+    PlannedBlock closedBlock(const Block& block, const BlockOptions& options, bool holdsLock);
+    /// A planner with places of its own, for one thread of a parallel map.
+    Planner forWorker() const;
+
+    Tensor& tensor(ValueId value);
+    std::vector<Tensor*> tensors(std::span<const ValueId> values);
+    Tensor& temporary(const TensorType& type);
+
+    Link link(Tensor& from, Tensor& to, bool mayTake) const;
+    /// From the leading inputs to the places of a body's args.
+    Links linkInputs(const NodeContext& context, std::span<Tensor* const> targets);
+    /// From the leading outputs of a body to places outside it.
+    Links linkOutputs(const PlannedBlock& body, std::span<Tensor* const> targets) const;
+
+    /// Gives the site a row in traces: with a time, or with only a count.
+    SiteId timed(SiteId site, SpanKind kind = SpanKind::Kernel);
+    SiteId counted(SiteId site);
+    /// A kernel that a step runs beside its main work.
+    SiteId helperKernel(SiteId whole, std::string_view op) { return timed(sites().part(whole, op)); }
+
+    /// Whether such a tensor keeps its buffer from one run of its step to the next.
+    bool keepsBuffer(const TensorType& type) const;
+    bool isPerOp() const { return m_dispatch == Dispatch::PerOp; }
+    bool isInWorker() const { return m_isInWorker; }
+    bool holdsLock() const { return m_holdsLock; }
+
+    PlanContext& context() const { return *m_context; }
+    const ValueTable& values() const { return m_context->values; }
+    SiteTable& sites() const { return m_context->runtime.sites(); }
+
+private:
+    std::unique_ptr<Step> step(const NodeContext& context);
+
+    PlanContext* m_context;
+    Dispatch m_dispatch;
+    bool m_isInWorker = false;
+    bool m_holdsLock = false;
+    std::vector<Tensor*> m_places;
+};
+
+/// Each of these plans one family of nodes.
+std::unique_ptr<Step> planOp(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planMap(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planStacking(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planLoop(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planCall(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planBatchedControl(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planFused(Planner& planner, const NodeContext& context);
+
+/// Whether planOp makes a step for this node that can write to a place given from outside.
+bool canPlaceOutput(const Planner& planner, const Node& node);
+
+} // namespace opscope

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "engine/check/site_table.h"
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+namespace opscope {
+
+/// The time in which at least one kernel runs, over all lanes.
+class KernelActivity {
+public:
+    void enter(std::int64_t now, bool isShared);
+    void leave(std::int64_t now, bool isShared);
+
+    std::int64_t busyTicks() const { return m_busyTicks; }
+    /// How many separate stretches make up the busy time.
+    std::int64_t stretches() const { return m_stretches; }
+
+private:
+    class Guard;
+
+    std::atomic_flag m_lock;
+    int m_running = 0;
+    std::int64_t m_since = 0;
+    std::int64_t m_busyTicks = 0;
+    std::int64_t m_stretches = 0;
+};
+
+/// What one lane records in a traced call, into memory that is set aside before it.
+class Tracer {
+public:
+    struct Total {
+        std::int64_t calls = 0;
+        std::int64_t spans = 0;
+        /// Without the spans inside.
+        std::int64_t ticks = 0;
+        std::int64_t innerSpans = 0;
+    };
+
+    struct Event {
+        SiteId site{};
+        std::int64_t start = 0;
+        std::int64_t ticks = 0;
+    };
+
+    /// Times its own life. With a null tracer it does nothing.
+    class Span {
+    public:
+        Span(Tracer* tracer, SiteId site, bool isKernel = false)
+            : m_tracer(tracer), m_site(site), m_isKernel(isKernel) {
+            if (m_tracer != nullptr) {
+                begin();
+            }
+        }
+        ~Span() {
+            if (m_tracer != nullptr) {
+                end();
+            }
+        }
+        Span(const Span&) = delete;
+        Span& operator=(const Span&) = delete;
+
+    private:
+        void begin();
+        void end();
+
+        Tracer* m_tracer;
+        SiteId m_site;
+        bool m_isKernel;
+        Span* m_outer = nullptr;
+        std::int64_t m_start = 0;
+        std::int64_t m_innerTicks = 0;
+        std::int64_t m_innerSpans = 0;
+    };
+
+    Tracer(KernelActivity& activity, bool isWorker, std::size_t sites, std::size_t eventCap);
+
+    void count(SiteId site) { ++total(site).calls; }
+
+    const std::vector<Total>& totals() const { return m_totals; }
+    const std::vector<Event>& events() const { return m_events; }
+
+private:
+    Total& total(SiteId site);
+
+    KernelActivity& m_activity;
+    bool m_isWorker;
+    std::vector<Total> m_totals;
+    std::vector<Event> m_events;
+    std::size_t m_eventCap;
+    Span* m_open = nullptr;
+};
+
+/// What a probe costs on this machine, now.
+struct ProbeCost {
+    /// The time that a span round nothing reads.
+    double insideNs = 0;
+    /// The time that a span adds to the call.
+    double totalNs = 0;
+};
+
+ProbeCost measureProbeCost();
+
+struct TracedCall {
+    /// The calling lane first.
+    const std::vector<Tracer>& tracers;
+    const KernelActivity& activity;
+    std::int64_t startTicks = 0;
+    std::int64_t endTicks = 0;
+    ProbeCost probe;
+};
+
+/// Adds up the lanes, and takes the probes' cost out.
+CallTrace summarize(const TracedCall& call, const SiteTable& sites, const std::string& device);
+
+} // namespace opscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/check/program.h"
+
+#include <string>
+
+/// Each pass gives a graph that computes the same results, keeps the sites of the ops that it moves, and records on a
+/// site why it left that op as it was. None looks inside a host_call.
+namespace opscope {
+
+/// Replaces each call by its body.
+Graph inlineCalls(const Graph& graph, SiteTable& sites);
+
+/// Replaces each map by one copy of its body for each slice, as tracing a Python loop does.
+Graph unrollMaps(const Graph& graph, SiteTable& sites);
+
+/// Gives a counted while loop that has `unroll` that many copies of its body for each test, and a second loop for
+/// the steps left over.
+Graph unrollCountedLoops(const Graph& graph, SiteTable& sites);
+
+/// Turns maps into ops on whole tensors. Calls have to be inlined first.
+Graph vectorizeMaps(const Graph& graph, SiteTable& sites);
+
+/// Makes one kernel of each loop over small tensors, and of each map with loops or branches in it. It leaves the
+/// bodies of other maps alone, as a Fused node cannot be vectorized.
+Graph fuseOuterControlFlow(const Graph& graph, SiteTable& sites);
+/// The same after vectorizing, so also in the maps that remain.
+Graph fuseRemainingControlFlow(const Graph& graph, SiteTable& sites);
+
+/// Makes one kernel of each connected group of elementwise ops and reductions that works row by row.
+Graph fuseChains(const Graph& graph, SiteTable& sites);
+
+/// Records why an op is not on the device that it asked for, and that the sources are not timed.
+void explainPlacement(const Program& program, SiteTable& sites, const std::string& device);
+
+} // namespace opscope

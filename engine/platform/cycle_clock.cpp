@@ -1,0 +1,78 @@
+#include "engine/platform/cycle_clock.h"
+
+#include <chrono>
+#include <limits>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+namespace opscope {
+namespace {
+
+std::int64_t steadyNanoseconds() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+#if defined(__x86_64__)
+bool hasInvariantCounter() noexcept {
+    constexpr unsigned kPowerManagementLeaf = 0x80000007;
+    constexpr unsigned kInvariantTscBit = 1U << 8U;
+    unsigned eax = 0;
+    unsigned ebx = 0;
+    unsigned ecx = 0;
+    unsigned edx = 0;
+    return __get_cpuid(kPowerManagementLeaf, &eax, &ebx, &ecx, &edx) != 0 && (edx & kInvariantTscBit) != 0;
+}
+
+const bool kUsesCounter = hasInvariantCounter();
+#endif
+
+struct Reading {
+    std::int64_t ticks = 0;
+    std::int64_t nanoseconds = 0;
+};
+
+/// Of several tries, the one in which the two clocks were read closest together.
+Reading readBothClocks() {
+    Reading best;
+    std::int64_t narrowest = std::numeric_limits<std::int64_t>::max();
+    for (int attempt = 0; attempt < 8; ++attempt) {
+        const std::int64_t before = readTicks();
+        const std::int64_t nanoseconds = steadyNanoseconds();
+        const std::int64_t width = readTicks() - before;
+        if (width < narrowest) {
+            narrowest = width;
+            best = {before + width / 2, nanoseconds};
+        }
+    }
+    return best;
+}
+
+double calibrate() {
+    constexpr std::int64_t kSpanNs = 2'000'000;
+    const Reading first = readBothClocks();
+    Reading last = first;
+    while (last.nanoseconds - first.nanoseconds < kSpanNs) {
+        last = readBothClocks();
+    }
+    return static_cast<double>(last.nanoseconds - first.nanoseconds) / static_cast<double>(last.ticks - first.ticks);
+}
+
+} // namespace
+
+std::int64_t readTicks() {
+#if defined(__x86_64__)
+    if (kUsesCounter) {
+        return static_cast<std::int64_t>(__builtin_ia32_rdtsc());
+    }
+#endif
+    return steadyNanoseconds();
+}
+
+double nanosecondsPerTick() {
+    static const double ratio = calibrate();
+    return ratio;
+}
+
+} // namespace opscope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+namespace opscope {
+
+/// A library that stays loaded while this lives.
+class SharedLibrary {
+public:
+    /// A bare name is searched for as the system does. Throws Unavailable.
+    explicit SharedLibrary(const std::filesystem::path& path);
+
+    /// Null if there is no such symbol.
+    void* find(const char* name) const;
+
+private:
+    struct Closer {
+        void operator()(void* handle) const;
+    };
+
+    std::unique_ptr<void, Closer> m_handle;
+};
+
+} // namespace opscope

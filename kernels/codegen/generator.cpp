@@ -1,0 +1,263 @@
+#include "kernels/codegen/generator.h"
+
+#include "kernels/codegen/op_forms.h"
+#include "kernels/ops/op_table.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+namespace opscope {
+namespace {
+
+using codegen::Element;
+using codegen::KernelWriter;
+using Elements = std::vector<Element>;
+
+constexpr int kDeepestFormula = 16;
+constexpr std::int64_t kMostUnrolledSteps = 64;
+
+/// Walks the body of a Fused node. It decides which values are stored, and writes the loops and branches.
+class Generator {
+public:
+    Generator(const ValueTable& values, const Dialect& dialect, std::string name)
+        : m_values(values), m_writer(dialect, std::move(name)) {}
+
+    GeneratedKernel run(const Node& fused) {
+        const Block& body = fused.bodies[0];
+        std::vector<std::string> bufferTypes;
+        const auto nextBuffer = [&](const TensorType& type, std::string_view qualifier, bool isByRow) {
+            const std::string name = fmt::format("buffer{}", bufferTypes.size());
+            bufferTypes.push_back(fmt::format("{}{}", qualifier, codegen::cType(type.dtype)));
+            if (!isByRow) {
+                return KernelWriter::inMemory(type, name);
+            }
+            return m_writer.row(KernelWriter::inMemory({type.dtype, type.shape.withLeading(Dim{1})}, name), "row");
+        };
+        Elements args;
+        for (const ValueId arg : body.args) {
+            args.push_back(nextBuffer(m_values.type(arg), "const ", true));
+        }
+        for (const ValueId capture : fused.captures) {
+            m_elements[capture] = nextBuffer(m_values.type(capture), "const ", false);
+        }
+        Elements targets;
+        for (const ValueId output : body.outputs) {
+            m_homes.emplace(output, targets.emplace_back(nextBuffer(m_values.type(output), "", true)));
+        }
+        storeAll(targets, block(body, args));
+        return m_writer.finish(bufferTypes);
+    }
+
+private:
+    /// What the generator knows about the block that it is in.
+    struct Frame {
+        /// The reads still to come. A read from inside a body counts twice, as it may happen many times.
+        std::unordered_map<ValueId, int> readsLeft;
+        /// Values in memory that only this block uses and that nothing else refers to, so `update` may change it.
+        std::set<ValueId> owned;
+        std::map<std::tuple<ValueId, int, int>, Element> means;
+    };
+
+    /// The first `ownedArgs` args are the block's to change.
+    Elements block(const Block& body, const Elements& args, std::size_t ownedArgs = 0) {
+        Frame frame{.owned = {body.args.begin(), body.args.begin() + static_cast<std::ptrdiff_t>(ownedArgs)}};
+        for (std::size_t index = 0; index < args.size(); ++index) {
+            m_elements[body.args[index]] = args[index];
+        }
+        for (const Node& node : body.nodes) {
+            std::ranges::for_each(node.inputs, [&](ValueId value) { ++frame.readsLeft[value]; });
+            std::ranges::for_each(node.captures, [&](ValueId value) { frame.readsLeft[value] += 2; });
+        }
+        std::ranges::for_each(body.outputs, [&](ValueId value) { ++frame.readsLeft[value]; });
+        for (const Node& node : body.nodes) {
+            if (node.bodies.empty()) {
+                op(node, frame);
+            } else {
+                control(node);
+            }
+        }
+        return elementsOf(body.outputs);
+    }
+
+    Elements elementsOf(const ValueIds& values) const {
+        Elements elements;
+        elements.reserve(values.size());
+        for (const ValueId value : values) {
+            elements.push_back(m_elements.at(value));
+        }
+        return elements;
+    }
+
+    /// Works a deferred value out now, straight into the kernel's output if it is one.
+    void materialize(ValueId value) {
+        Element& element = m_elements.at(value);
+        if (element.isDeferred()) {
+            const auto home = m_homes.find(value);
+            const bool goesHome = home != m_homes.end() && element.type.rank() > 0;
+            const Element stored = goesHome ? home->second : m_writer.declare(element.type);
+            m_writer.store(stored, element);
+            element = stored;
+        }
+    }
+
+    void storeAll(const Elements& targets, const Elements& sources) {
+        for (std::size_t index = 0; index < targets.size(); ++index) {
+            m_writer.store(targets[index], sources[index]);
+        }
+    }
+
+    void op(const Node& node, Frame& frame) {
+        for (std::size_t index = 0; index < node.inputs.size(); ++index) {
+            if (codegen::needsStoredOperand(node, index, m_values)) {
+                materialize(node.inputs[index]);
+            }
+            --frame.readsLeft[node.inputs[index]];
+        }
+        const ValueId output = node.outputs[0];
+        const codegen::OpUse use{node, elementsOf(node.inputs), m_values.type(output)};
+        const OpKind kind = opDef(node.op).kind;
+        Element& result = m_elements[output];
+        if (kind == OpKind::Update && frame.owned.contains(node.inputs[0]) && frame.readsLeft[node.inputs[0]] == 0) {
+            codegen::writeUpdateInPlace(m_writer, use);
+            result = use.inputs[0];
+        } else if (kind == OpKind::Reduction || kind == OpKind::ArgReduction) {
+            result = reduction(use, frame);
+            result.type = use.output;
+        } else {
+            result = codegen::writeOp(m_writer, use);
+        }
+        if (use.output.rank() == 0 || frame.readsLeft[output] > 1 || result.depth > kDeepestFormula) {
+            materialize(output);
+        }
+        if (result.isDeferred() || kind == OpKind::View) {
+            std::ranges::for_each(node.inputs, [&](ValueId input) { frame.owned.erase(input); });
+        }
+        if (kind == OpKind::Update) {
+            frame.owned.insert(output);
+        }
+    }
+
+    /// mean and std of one tensor share the first pass.
+    Element reduction(const codegen::OpUse& use, Frame& frame) {
+        const Node& node = use.node;
+        if (node.op != OpCode::Mean && node.op != OpCode::Std) {
+            return codegen::writeReduction(m_writer, use, node.op);
+        }
+        const auto [mean, isNew] =
+            frame.means.try_emplace({node.inputs[0], node.attributes.axis, node.attributes.axisCount});
+        if (isNew) {
+            mean->second = codegen::writeReduction(m_writer, use, OpCode::Mean);
+        }
+        return node.op == OpCode::Mean ? mean->second
+                                       : codegen::writeReduction(m_writer, use, OpCode::Std, &mean->second);
+    }
+
+    void control(const Node& node) {
+        const std::size_t carried = node.loop.carried;
+        std::for_each(node.inputs.begin() + static_cast<std::ptrdiff_t>(carried), node.inputs.end(),
+                      [&](ValueId value) { materialize(value); });
+        const Elements inputs = elementsOf(node.inputs);
+        Elements results;
+        Elements spares;
+        for (const ValueId output : node.outputs) {
+            const Element& result = results.emplace_back(m_writer.declare(m_values.type(output)));
+            if (spares.size() < carried) {
+                m_writer.store(result, inputs[spares.size()]);
+                spares.push_back(m_writer.declare(result.type));
+            }
+        }
+        if (node.op == OpCode::Cond) {
+            m_writer.braces(fmt::format("if ({})", m_writer.at(inputs[0], {})),
+                            [&] { storeAll(results, block(node.bodies[0], {})); });
+            m_writer.braces("else", [&] { storeAll(results, block(node.bodies[1], {})); });
+        } else if (node.op == OpCode::While) {
+            whileLoop(node, results, spares);
+        } else {
+            sliceLoop(node, inputs, results, spares);
+        }
+        for (std::size_t index = 0; index < results.size(); ++index) {
+            m_elements[node.outputs[index]] = results[index];
+        }
+    }
+
+    void announceUnrolling(const Node& loop) {
+        if (loop.loop.unroll > 1) {
+            m_writer.addLine(
+                fmt::format(fmt::runtime(m_writer.dialect().unroll), std::min(loop.loop.unroll, kMostUnrolledSteps)));
+        }
+    }
+
+    void whileLoop(const Node& loop, const Elements& carried, const Elements& spares) {
+        const std::string step = m_writer.newName("step");
+        announceUnrolling(loop);
+        m_writer.braces(fmt::format("for (i64 {0} = 0; {0} <= {1}LL; ++{0})", step, loop.loop.maxSteps), [&] {
+            m_writer.line("if (!{}) break;", m_writer.at(block(loop.bodies[0], carried)[0], {}));
+            m_writer.failIf(fmt::format("{} == {}LL", step, loop.loop.maxSteps), loop.site,
+                            tooManyStepsMessage(loop.loop.maxSteps));
+            advance(carried, spares, block(loop.bodies[1], carried, carried.size()));
+        });
+    }
+
+    /// A scan, or a map, which is a scan that carries nothing.
+    void sliceLoop(const Node& loop, const Elements& inputs, const Elements& results, const Elements& spares) {
+        const std::size_t carried = spares.size();
+        const std::string count = m_writer.size(inputs.back().type.shape[0]);
+        announceUnrolling(loop);
+        m_writer.loop("0", count, [&](const std::string& position) {
+            Elements args;
+            for (std::size_t index = 0; index < inputs.size(); ++index) {
+                args.push_back(index < carried ? results[index] : m_writer.row(inputs[index], position));
+            }
+            const Elements outputs = block(loop.bodies[0], args, carried);
+            for (std::size_t index = carried; index < outputs.size(); ++index) {
+                m_writer.store(m_writer.row(results[index], position), outputs[index]);
+            }
+            advance(results, spares, outputs);
+        });
+    }
+
+    /// All next values are set aside first, since they may read any of the present ones.
+    void advance(const Elements& carried, const Elements& spares, const Elements& next) {
+        std::vector<std::size_t> changed;
+        for (std::size_t index = 0; index < spares.size(); ++index) {
+            if (next[index].pointer.empty() || next[index].pointer != carried[index].pointer) {
+                m_writer.store(spares[index], next[index]);
+                changed.push_back(index);
+            }
+        }
+        for (const std::size_t index : changed) {
+            const Element& present = carried[index];
+            if (KernelWriter::needsScratch(present.type)) {
+                m_writer.line("{{ {0}* old = {1}; {1} = {2}; {2} = old; }}", codegen::cType(present.type.dtype),
+                              present.pointer, spares[index].pointer);
+            } else {
+                m_writer.store(present, spares[index]);
+            }
+        }
+    }
+
+    const ValueTable& m_values;
+    KernelWriter m_writer;
+    std::unordered_map<ValueId, Element> m_elements;
+    /// Where the kernel's outputs go.
+    std::unordered_map<ValueId, Element> m_homes;
+};
+
+} // namespace
+
+GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, const Dialect& dialect, std::string name) {
+    return Generator(values, dialect, std::move(name)).run(fused);
+}
+
+std::string kernelPrelude(const Dialect& dialect) {
+    return dialect.prelude + codegen::reductionPrelude(dialect) +
+           fmt::format("{} i64 integerPower(i64 base, i64 exponent) {{\n"
+                       "    i64 power = 1;\n"
+                       "    for (; exponent > 0; exponent >>= 1, base *= base) if (exponent & 1) power *= base;\n"
+                       "    return power;\n}}\n",
+                       dialect.helper);
+}
+
+} // namespace opscope

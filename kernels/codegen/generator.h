@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/codegen/dialect.h"
+#include "kernels/ir/graph.h"
+
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+/// Computes the rows `begin` to `end - 1`. `buffers` holds the node's inputs, captures and outputs, and then the
+/// scratch tensors. Returns 0, or 1 more than the index of a fault.
+using FusedEntry = int (*)(void* const* buffers, const std::int64_t* sizes, std::int64_t begin, std::int64_t end);
+
+struct KernelFault {
+    SiteId site{};
+    std::string message;
+};
+
+struct GeneratedKernel {
+    std::string name;
+    std::string source;
+    /// The sizes that it takes at run time: all that are not constant.
+    std::vector<Dim> sizes;
+    /// Working memory, of which each thread needs its own.
+    std::vector<TensorType> scratch;
+    std::vector<KernelFault> faults;
+};
+
+/// Whether a kernel can contain this node, bodies aside.
+bool canGenerate(const Node& node, const ValueTable& values);
+
+/// The source of one Fused node. It holds no text of the user's: only numbers, and names made here.
+GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, const Dialect& dialect, std::string name);
+
+/// What has to stand once before the kernels.
+std::string kernelPrelude(const Dialect& dialect);
+
+} // namespace opscope
