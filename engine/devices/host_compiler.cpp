@@ -32,22 +32,17 @@ bool hasVectorMath() {
 
 /// None of these lets the compiler reorder float arithmetic or assume that NaN does not occur.
 std::vector<std::string> compilerFlags() {
-    std::vector<std::string> flags{"-O3",
-                                   "-march=native",
-                                   "-fPIC",
-                                   "-shared",
-                                   "-pipe",
-                                   "-w",
-                                   "-fwrapv",
-                                   "-fno-math-errno",
-                                   "-fno-trapping-math",
-                                   "-fopenmp-simd",
-                                   "-ffp-contract=fast"};
-#if defined(__x86_64__)
-    // Some processors' tuning prefers half their vector width, at which generated kernels run slower.
-    flags.emplace_back("-mprefer-vector-width=256");
-#endif
-    return flags;
+    return {"-O3",
+            "-march=native",
+            "-fPIC",
+            "-shared",
+            "-pipe",
+            "-w",
+            "-fwrapv",
+            "-fno-math-errno",
+            "-fno-trapping-math",
+            "-fopenmp-simd",
+            "-ffp-contract=fast"};
 }
 
 class HostModule final : public KernelModule {
