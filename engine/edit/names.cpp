@@ -1,5 +1,6 @@
 #include "engine/edit/names.h"
 
+#include "engine/edit/paths.h"
 #include "engine/errors.h"
 #include "engine/workload/expression.h"
 #include "kernels/ops/op_table.h"
@@ -107,6 +108,29 @@ void collectDefinitions(const DrawnGraph& graph, NameSet& names) {
     }
 }
 
+void collectUnused(const DrawnGraph& graph, const std::string& path, NameSet& unused) {
+    std::vector<std::string> waiting;
+    for (const std::string& output : graph.outputs) {
+        waiting.push_back(parseReference(output).value_or(Reference{}).name);
+    }
+    NameSet needed;
+    while (!waiting.empty()) {
+        const DrawnNode* node = findChild(graph, waiting.back());
+        waiting.pop_back();
+        if (node != nullptr && needed.insert(node->id).second) {
+            std::ranges::copy(namesReadBy(*node), std::back_inserter(waiting));
+        }
+    }
+    for (const DrawnNode& node : graph.nodes) {
+        if (!needed.contains(node.id)) {
+            unused.insert(nodePath(path, node.id));
+        }
+        for (const DrawnGraph& body : node.bodies) {
+            collectUnused(body, bodyPath(nodePath(path, node.id), body.role), unused);
+        }
+    }
+}
+
 } // namespace
 
 void rewriteNames(DrawnGraph& graph, const NameRewriter& rewriter) {
@@ -153,6 +177,12 @@ NameSet namesReadBy(const DrawnNode& node) {
     DrawnNode copy = node;
     visitNode(copy, {}, collectInto(names));
     return names;
+}
+
+NameSet unusedNodes(const Workload& workload) {
+    NameSet unused;
+    collectUnused(workload.graph, "", unused);
+    return unused;
 }
 
 NameSet namesDefinedBy(const DrawnGraph& graph) {

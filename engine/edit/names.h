@@ -37,6 +37,8 @@ std::vector<Reference> formulaReferences(const DrawnNode& node);
 
 /// Every name that the node and its bodies read from outside it.
 NameSet namesReadBy(const DrawnNode& node);
+/// The paths of the nodes that no output needs, and which therefore do not run.
+NameSet unusedNodes(const Workload& workload);
 /// The graph's args and ids.
 NameSet namesDefinedBy(const DrawnGraph& graph);
 /// Every name that is defined or read anywhere, so that a name outside this set can neither hide nor capture one.

@@ -207,6 +207,14 @@ TEST(Rename, RefusesANameThatWouldChangeTheMeaning) {
     EXPECT_EQ(workload, sample());
 }
 
+TEST(UnusedNodes, AreThoseThatNoOutputNeeds) {
+    Workload workload = sample();
+    EXPECT_THAT(unusedNodes(workload), IsEmpty());
+    setOutputs(workload, "", {"y"});
+    addNode(workload, "y", "relu", {});
+    EXPECT_THAT(unusedNodes(workload), ElementsAre("l", "s", "y/relu1"));
+}
+
 TEST(Params, TakeTheirSweepWithThem) {
     Workload workload = blankWorkload();
     setParam(workload, "n", {});

@@ -1,0 +1,138 @@
+#include "app/window/main_window.h"
+#include "engine/errors.h"
+#include "engine/workload/suggest.h"
+#include "engine/workload/workload_file.h"
+#include "views/scaling/scaling_plots.h"
+#include "views/theme/theme.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+
+#include <iostream>
+
+namespace opscope {
+namespace {
+
+constexpr int kExitFailed = 1;
+constexpr int kExitBadInput = 2;
+
+struct Options {
+    std::optional<std::string> file;
+    std::optional<std::string> database;
+    std::optional<std::string> session;
+    std::optional<std::string> view;
+    std::optional<std::string> exportPath;
+};
+
+void check(const Options& options) {
+    if (options.file && options.session) {
+        throw InputError("give either a FILE or --session, not both");
+    }
+    if (options.exportPath && !options.session) {
+        throw InputError("--export needs --session; `opscope-cli sessions` lists them");
+    }
+    if (options.view && !options.exportPath) {
+        throw InputError("--view needs --export, with the file to write");
+    }
+    if (options.view && *options.view != "scaling") {
+        throw InputError("there is no view '" + *options.view + "' to export; use --view scaling");
+    }
+}
+
+/// Exits after --help and --version.
+Options parseOptions(int argc, char** argv) {
+    const QCoreApplication reader(argc, argv); // It needs no display.
+    QCoreApplication::setApplicationVersion(OPSCOPE_VERSION);
+    QCommandLineParser parser;
+    parser.setApplicationDescription("Draw a map or a loop, run it several ways, and plot overhead against size.");
+    parser.addPositionalArgument("FILE", "A workload to open (default: the first example).", "[FILE]");
+    parser.addOptions({{{"h", "help"}, "Print this help."},
+                       {"version", "Print the version."},
+                       {"db", "The database of sessions (default: in the user's data folder).", "PATH"},
+                       {"session", "A stored session to open or export, by id or name.", "SESSION"},
+                       {"view", "The view to export: scaling.", "VIEW"},
+                       {"export", "Write the view as .png, .svg or .pdf, and open no window.", "OUT"}});
+    if (!parser.parse(QCoreApplication::arguments())) {
+        const std::string unknown = "--" + parser.unknownOptionNames().value(0).toStdString();
+        const std::string hint =
+            didYouMean(unknown, {"--help", "--version", "--db", "--session", "--view", "--export"});
+        throw InputError(parser.errorText().chopped(1).toStdString() + (hint.empty() ? "; see --help" : hint));
+    }
+    if (parser.isSet("help")) {
+        parser.showHelp();
+    }
+    if (parser.isSet("version")) {
+        parser.showVersion();
+    }
+    const QStringList files = parser.positionalArguments();
+    if (files.size() > 1) {
+        throw InputError("give one FILE at most");
+    }
+    const auto valueOf = [&parser](const char* name) -> std::optional<std::string> {
+        if (parser.isSet(name) && parser.value(name).isEmpty()) {
+            throw InputError(std::string("--") + name + " needs a value");
+        }
+        return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
+    };
+    return {files.isEmpty() ? std::nullopt : std::optional(files.front().toStdString()), valueOf("db"),
+            valueOf("session"), valueOf("view"), valueOf("export")};
+}
+
+/// Without this, Qt aborts with a long message about plug-ins.
+void requireDisplay() {
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+        qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        throw RunError("there is no display for the window; opscope-cli and --export work without one");
+    }
+}
+
+int run(int argc, char** argv) {
+    const Options options = parseOptions(argc, argv);
+    check(options);
+    const std::optional<Workload> workload = options.file ? std::optional(loadWorkload(*options.file)) : std::nullopt;
+    const std::filesystem::path database =
+        options.database ? std::filesystem::absolute(*options.database) : defaultDatabasePath();
+    std::optional<Session> session;
+    if (options.session) {
+        if (!std::filesystem::exists(database)) {
+            throw InputError("there is no database '" + database.string() + "'; name one with --db");
+        }
+        const SessionReader reader(database);
+        session = reader.load(reader.find(*options.session));
+    }
+    if (options.exportPath) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+    requireDisplay();
+
+    int programOnly = 1; // Qt would read flags of its own among ours.
+    QApplication application(programOnly, argv);
+    views::applyTheme(application);
+    if (options.exportPath && session) {
+        views::ScalingPlots::exportImage(*session, {}, Measure::OverheadShare, *options.exportPath);
+        return 0;
+    }
+    MainWindow window(database, QCoreApplication::applicationDirPath() + "/opscope-cli");
+    if (workload) {
+        window.workspace().adopt(*workload, views::toQt(options.file.value_or("")));
+    } else if (session) {
+        window.workspace().openSession(session->summary.id);
+    }
+    window.show();
+    return QApplication::exec();
+}
+
+} // namespace
+} // namespace opscope
+
+int main(int argc, char** argv) {
+    try {
+        return opscope::run(argc, argv);
+    } catch (const opscope::InputError& error) {
+        std::cerr << "opscope: " << error.what() << '\n';
+        return opscope::kExitBadInput;
+    } catch (const std::exception& error) {
+        std::cerr << "opscope: " << error.what() << '\n';
+        return opscope::kExitFailed;
+    }
+}

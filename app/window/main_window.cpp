@@ -1,0 +1,190 @@
+#include "app/window/main_window.h"
+
+#include "views/bars/message_bars.h"
+#include "views/bars/run_bar.h"
+#include "views/canvas/canvas_view.h"
+#include "views/inspector/inspector.h"
+#include "views/library/library_panel.h"
+#include "views/placement/placement_view.h"
+#include "views/results/results_panel.h"
+#include "views/scaling/scaling_view.h"
+
+#include <QBoxLayout>
+#include <QCloseEvent>
+#include <QMenuBar>
+#include <QScreen>
+#include <QSplitter>
+#include <QUndoStack>
+
+namespace opscope {
+
+using namespace views;
+
+namespace {
+
+constexpr QSize kPreferredSize(1600, 960);
+constexpr int kLibraryWidth = 240;
+constexpr int kInspectorWidth = 300;
+
+QSplitter* splitter(Qt::Orientation orientation, std::initializer_list<QWidget*> widgets) {
+    auto* result = new QSplitter(orientation);
+    result->setHandleWidth(1);
+    result->setChildrenCollapsible(false);
+    for (QWidget* widget : widgets) {
+        result->addWidget(widget);
+    }
+    return result;
+}
+
+QWidget* column(QWidget* top, QWidget* rest) {
+    auto* result = new QWidget;
+    auto* layout = new QVBoxLayout(result);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(top);
+    layout->addWidget(rest, 1);
+    return result;
+}
+
+} // namespace
+
+MainWindow::MainWindow(const std::filesystem::path& database, const QString& worker)
+    : m_results(database), m_workspace(m_document, m_results, *this), m_runs(m_document, m_results, worker),
+      m_runBar(new RunBar(m_document)), m_banner(new Banner), m_library(new LibraryPanel(m_results)),
+      m_canvas(new CanvasView(m_document, m_results)), m_scaling(new ScalingView(m_results)),
+      m_inspector(new Inspector(m_document, m_results)), m_status(new StatusBar) {
+    arrangeViews();
+    addMenus();
+    connectEditing();
+    connectRuns();
+    connectMessages();
+    m_workspace.openExample(0);
+    m_canvas->setFocus();
+}
+
+MainWindow::~MainWindow() {
+    // The views refer to members, so they must go first, and the history must not report its own clearing.
+    m_document.disconnect();
+    m_document.history().disconnect();
+    delete takeCentralWidget();
+}
+
+void MainWindow::arrangeViews() {
+    auto* placement = new PlacementView(m_document, m_results);
+    auto* tabs = new ResultsPanel;
+    tabs->addView(tr("Scaling"), m_scaling, m_scaling->controls());
+    tabs->addView(tr("Placement"), placement, placement->controls());
+
+    resize(kPreferredSize.boundedTo(screen()->availableSize()));
+    m_middle = splitter(Qt::Vertical, {column(m_banner, m_canvas), tabs});
+    const auto sharing =
+        connect(&m_workspace, &Workspace::opened, this, &MainWindow::shareHeight, Qt::QueuedConnection);
+    connect(m_middle, &QSplitter::splitterMoved, this, [sharing] { disconnect(sharing); });
+    QSplitter* all = splitter(Qt::Horizontal, {m_library, m_middle, m_inspector});
+    all->setStretchFactor(1, 1);
+    all->setSizes({kLibraryWidth, 1, kInspectorWidth});
+    setCentralWidget(column(m_runBar, all));
+    setStatusBar(m_status);
+}
+
+void MainWindow::shareHeight() {
+    const int whole = m_middle->height();
+    const int canvas = std::clamp(m_canvas->comfortableHeight(), whole * 40 / 100, whole * 60 / 100);
+    m_middle->setSizes({canvas, whole - canvas});
+}
+
+void MainWindow::addMenus() {
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    file->addAction(tr("&New"), QKeySequence::New, &m_workspace, &Workspace::openBlank);
+    file->addAction(tr("&Open…"), QKeySequence::Open, &m_workspace, &Workspace::askAndOpenFile);
+    file->addAction(tr("&Save"), QKeySequence::Save, &m_workspace, &Workspace::save);
+    file->addAction(tr("Save &as…"), QKeySequence("Ctrl+Shift+S"), &m_workspace, &Workspace::saveAs);
+    file->addSeparator();
+    file->addAction(tr("&Export the plots…"), QKeySequence("Ctrl+E"), m_scaling, &ScalingView::exportPlots);
+    file->addSeparator();
+    file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    edit->addAction(m_document.history().createUndoAction(this));
+    edit->actions().back()->setShortcut(QKeySequence::Undo);
+    edit->addAction(m_document.history().createRedoAction(this));
+    edit->actions().back()->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+    edit->addSeparator();
+    edit->addAction(tr("&Delete\tDel"), m_canvas, &CanvasView::deleteSelection);
+    edit->addAction(tr("&Tidy the layout"), QKeySequence("Ctrl+L"), m_canvas, &CanvasView::tidy);
+
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    view->addAction(tr("Zoom &in"), m_canvas, [this] { m_canvas->zoom(1); })
+        ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
+    view->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, m_canvas, [this] { m_canvas->zoom(-1); });
+    view->addAction(tr("&Fit to the window"), QKeySequence("Ctrl+0"), m_canvas, &CanvasView::fit);
+
+    QMenu* measure = menuBar()->addMenu(tr("&Run"));
+    QAction* start = measure->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, &MainWindow::run);
+    QAction* stop = measure->addAction(tr("&Stop"), QKeySequence("Ctrl+."), &m_runs, &RunController::stop);
+    stop->setEnabled(false);
+    connect(&m_runs, &RunController::runningChanged, start, &QAction::setDisabled);
+    connect(&m_runs, &RunController::runningChanged, stop, &QAction::setEnabled);
+}
+
+void MainWindow::connectEditing() {
+    connect(m_library, &LibraryPanel::exampleChosen, &m_workspace, &Workspace::openExample);
+    connect(m_library, &LibraryPanel::sessionChosen, this,
+            [this](qint64 id) { m_workspace.openSession(SessionId{id}); });
+    connect(m_library, &LibraryPanel::opChosen, this, [this](const QString& op) {
+        m_document.addNode(op.toStdString());
+        m_canvas->setFocus();
+    });
+    connect(&m_workspace, &Workspace::opened, m_library, &LibraryPanel::markExample);
+    connect(m_canvas, &CanvasView::nodeActivated, m_inspector, &Inspector::editNode);
+    connect(m_runBar, &RunBar::sweepPressed, m_inspector, &Inspector::editSweep);
+    connect(&m_document, &Document::changed, this, &MainWindow::updateTitle);
+    connect(&m_workspace, &Workspace::saved, this, &MainWindow::updateTitle);
+    connect(&m_document.history(), &QUndoStack::cleanChanged, this, &MainWindow::updateTitle);
+}
+
+void MainWindow::connectRuns() {
+    connect(m_runBar, &RunBar::runPressed, this, &MainWindow::run);
+    connect(m_runBar, &RunBar::stopPressed, &m_runs, &RunController::stop);
+    connect(&m_runs, &RunController::progressed, m_status, &StatusBar::showProgress);
+    connect(&m_runs, &RunController::sessionStarted, m_library, &LibraryPanel::refreshSessions);
+    connect(&m_runs, &RunController::runningChanged, this, [this](bool isRunning) {
+        m_runBar->setRunning(isRunning);
+        m_library->refreshSessions();
+        m_status->showSession(m_results.session());
+    });
+    connect(&m_results, &Results::sessionChanged, this, [this] {
+        if (!m_runs.isRunning()) {
+            m_status->showSession(m_results.session());
+        }
+    });
+}
+
+void MainWindow::connectMessages() {
+    connect(&m_document, &Document::refused, m_banner, &Banner::tell);
+    connect(&m_results, &Results::failed, m_banner, &Banner::tell);
+    connect(&m_workspace, &Workspace::failed, m_banner, &Banner::tell);
+    connect(&m_runs, &RunController::failed, m_banner, &Banner::tell);
+    connect(m_scaling, &ScalingView::failed, m_banner, &Banner::tell);
+    // A message is out of date once the user has got further.
+    connect(&m_document.history(), &QUndoStack::indexChanged, m_banner, &QWidget::hide);
+    connect(&m_workspace, &Workspace::opened, m_banner, &QWidget::hide);
+    connect(&m_workspace, &Workspace::saved, m_banner, &QWidget::hide);
+}
+
+void MainWindow::run() {
+    m_banner->hide();
+    m_runs.start(m_runBar->chosenStrategies(), m_runBar->chosenDevices());
+}
+
+void MainWindow::updateTitle() {
+    // Qt reads [*] as the place for the mark of unsaved edits, and a doubled one as itself.
+    setWindowTitle(m_workspace.title().replace("[*]", "[*][*]").prepend("[*]") + " – Opscope");
+    setWindowModified(!m_document.history().isClean());
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(m_workspace.mayLoseEdits());
+}
+
+} // namespace opscope

@@ -1,0 +1,132 @@
+#include "app/window/workspace.h"
+
+#include "engine/edit/edits.h"
+#include "engine/errors.h"
+#include "engine/workload/examples.h"
+#include "engine/workload/workload_file.h"
+#include "views/state/document.h"
+#include "views/state/results.h"
+#include "views/theme/theme.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QUndoStack>
+
+namespace opscope {
+
+using views::toQt;
+
+namespace {
+
+QString fileFilter() {
+    return QObject::tr("Workloads (*.json);;All files (*)");
+}
+
+} // namespace
+
+Workspace::Workspace(views::Document& document, views::Results& results, QWidget& window)
+    : m_document(document), m_results(results), m_window(window) {}
+
+QString Workspace::title() const {
+    if (!m_path.isEmpty()) {
+        return QFileInfo(m_path).fileName();
+    }
+    return m_document.workload().name.empty() ? tr("Untitled") : toQt(m_document.workload().name);
+}
+
+void Workspace::adopt(const Workload& workload, const QString& path, int example) {
+    m_path = path;
+    m_results.clear();
+    m_document.reset(workload);
+    emit opened(example);
+}
+
+void Workspace::openBlank() {
+    if (mayLoseEdits()) {
+        adopt(blankWorkload(), {});
+    }
+}
+
+void Workspace::openExample(int index) {
+    if (mayLoseEdits()) {
+        adopt(builtInExamples().at(static_cast<std::size_t>(index)).workload, {}, index);
+    }
+}
+
+void Workspace::openSession(SessionId id) {
+    try {
+        const Session session = m_results.reader().load(id);
+        if (!mayLoseEdits()) {
+            return;
+        }
+        adopt(session.workload, {});
+        m_results.show(id);
+        for (const Point& point : session.points) {
+            m_document.markFailure({point.failedNode, point.reason});
+        }
+    } catch (const Error& error) {
+        emit failed(tr("Cannot open the session: %1").arg(toQt(error.what())));
+    }
+}
+
+void Workspace::openFile(const QString& path) {
+    try {
+        const Workload workload = loadWorkload(path.toStdString());
+        const bool hadEdits = !m_document.history().isClean();
+        if (mayLoseEdits()) {
+            // The prompt may have saved to this very file.
+            adopt(hadEdits ? loadWorkload(path.toStdString()) : workload, path);
+        }
+    } catch (const Error& error) {
+        emit failed(tr("Cannot open the file: %1").arg(toQt(error.what())));
+    }
+}
+
+void Workspace::askAndOpenFile() {
+    const QString path = QFileDialog::getOpenFileName(&m_window, tr("Open a workload"), m_path, fileFilter());
+    if (!path.isEmpty()) {
+        openFile(path);
+    }
+}
+
+bool Workspace::save() {
+    return m_path.isEmpty() ? saveAs() : m_document.finishTyping() && saveTo(m_path);
+}
+
+bool Workspace::saveAs() {
+    if (!m_document.finishTyping()) {
+        return false;
+    }
+    QFileDialog dialog(&m_window, tr("Save the workload"), m_path, fileFilter());
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("json");
+    return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front());
+}
+
+bool Workspace::saveTo(const QString& path) {
+    try {
+        saveWorkload(m_document.workload(), path.toStdString());
+    } catch (const Error& error) {
+        emit failed(tr("Cannot save: %1").arg(toQt(error.what())));
+        return false;
+    }
+    m_path = path;
+    m_document.history().setClean();
+    emit saved();
+    return true;
+}
+
+bool Workspace::mayLoseEdits() {
+    m_document.finishTyping();
+    if (m_document.history().isClean()) {
+        return true;
+    }
+    QMessageBox question(QMessageBox::NoIcon, tr("Unsaved edits"), tr("Save your edits to “%1”?").arg(title()),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
+    question.setTextFormat(Qt::PlainText);
+    question.setDefaultButton(QMessageBox::Save);
+    const int answer = question.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+} // namespace opscope

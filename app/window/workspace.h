@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/store/session.h"
+
+#include <QObject>
+
+class QWidget;
+
+namespace opscope {
+
+namespace views {
+class Document;
+class Results;
+} // namespace views
+
+/// Decides what is open: a file, an example, a session or a blank canvas. It asks before edits are lost.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    /// Dialogs are shown over `window`.
+    Workspace(views::Document& document, views::Results& results, QWidget& window);
+
+    /// The file's name, or else the workload's.
+    QString title() const;
+
+    void openBlank();
+    void openExample(int index);
+    void openSession(SessionId id);
+    void openFile(const QString& path);
+    void askAndOpenFile();
+    /// For a workload that was read already.
+    void adopt(const Workload& workload, const QString& path, int example = -1);
+
+    /// Each is false if the user cancelled or the file could not be written.
+    bool save();
+    bool saveAs();
+    bool mayLoseEdits();
+
+signals:
+    /// `example` indexes builtInExamples(), or is -1.
+    void opened(int example);
+    void saved();
+    void failed(const QString& message);
+
+private:
+    bool saveTo(const QString& path);
+
+    views::Document& m_document;
+    views::Results& m_results;
+    QWidget& m_window;
+    QString m_path;
+};
+
+} // namespace opscope

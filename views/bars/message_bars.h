@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QFrame>
+#include <QStatusBar>
+
+class QLabel;
+class QProgressBar;
+
+namespace opscope {
+struct Session;
+}
+
+namespace opscope::views {
+
+/// Tells of something that went wrong, without stopping the user.
+class Banner : public QFrame {
+public:
+    explicit Banner(QWidget* parent = nullptr);
+
+    void tell(const QString& message);
+
+private:
+    QLabel* m_text;
+};
+
+/// How far a run has come, or how the session on show ended.
+class StatusBar : public QStatusBar {
+public:
+    explicit StatusBar(QWidget* parent = nullptr);
+
+    void showProgress(int done, int total, const QString& text);
+    /// Null for none.
+    void showSession(const Session* session);
+
+private:
+    QProgressBar* m_progress;
+    QLabel* m_text;
+};
+
+} // namespace opscope::views

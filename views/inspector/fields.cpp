@@ -1,0 +1,330 @@
+#include "views/inspector/fields.h"
+
+#include "engine/analysis/scaling.h"
+#include "engine/devices/device_list.h"
+#include "engine/edit/edits.h"
+#include "engine/edit/paths.h"
+#include "engine/edit/value_text.h"
+#include "engine/edit/wires.h"
+#include "engine/errors.h"
+#include "engine/measure/units.h"
+#include "kernels/ops/op_table.h"
+#include "views/state/document.h"
+#include "views/state/results.h"
+#include "views/theme/theme.h"
+
+namespace opscope::views {
+namespace {
+
+using Kind = Field::Kind;
+using TextEdit = std::function<void(Workload&, const std::string&)>;
+
+QString tr(const char* text) {
+    return QObject::tr(text);
+}
+
+void addText(Fields& fields, Kind kind, const QString& key, const QString& text) {
+    if (!text.isEmpty()) {
+        fields.push_back({.kind = kind, .key = key, .value = text});
+    }
+}
+
+void addFact(Fields& fields, const QString& label, const QString& value, const QString& toolTip = {}) {
+    if (!value.isEmpty()) {
+        fields.push_back({.kind = Kind::Fact, .key = label, .label = label, .value = value, .toolTip = toolTip});
+    }
+}
+
+/// Makes what is entered in the field one undoable edit.
+Field editable(Document& document, Field field, const TextEdit& edit) {
+    const QString title = field.kind == Kind::Button ? field.value : tr("Change %1").arg(field.label.toLower());
+    field.commit = [&document, title, edit](const QString& text) {
+        return document.apply(title, [&](Workload& workload) { edit(workload, text.toStdString()); });
+    };
+    return field;
+}
+
+QString joined(const std::vector<std::string>& names) {
+    return toQt(listText(JsonList(names.begin(), names.end())));
+}
+
+QString attributeText(const DrawnNode& node, std::string_view key) {
+    const JsonValue* value = findKey(node.attributes, key);
+    return value == nullptr ? QString() : toQt(valueText(*value));
+}
+
+Field attributeField(Document& document, const std::string& path, const AttributeSpec& spec) {
+    Field field{.kind = Kind::Line,
+                .key = "attribute " + toQt(spec.name),
+                .label = toQt(spec.name),
+                .value = attributeText(*findNode(document.workload(), path), spec.name),
+                .placeholder = toQt(spec.fallback),
+                .toolTip = toQt(spec.summary)};
+    if (spec.type == AttributeType::Expression) {
+        field.kind = Kind::Code;
+        field.key = "formula";
+        field.label = spec.name == "text" ? tr("Formula") : tr("Repeat while");
+        field.placeholder = tr("such as x * 2.0 + 1.0");
+    } else if (spec.type == AttributeType::Values) {
+        field.kind = Kind::Code;
+    } else if (spec.type == AttributeType::Flag || spec.type == AttributeType::Word) {
+        field.kind = Kind::Choice;
+        field.placeholder = spec.isRequired() ? QString() : tr("%1 (default)").arg(field.placeholder);
+        field.choices = spec.type == AttributeType::Flag ? QStringList{"true", "false"} : QStringList();
+        for (const std::string_view choice : spec.choices) {
+            field.choices += toQt(choice);
+        }
+        for (const auto& [name, value] : document.workload().params) {
+            if (spec.type == AttributeType::Word && value.as<std::string>() != nullptr) {
+                field.choices += toQt(name);
+            }
+        }
+    }
+    return editable(document, field, [path, spec](Workload& workload, const std::string& text) {
+        setAttribute(workload, path, spec.name, parseAttributeText(spec, text));
+    });
+}
+
+Field deviceField(Document& document, const DrawnNode& node, const std::string& path) {
+    static const DeviceList kFound = listDevices();
+    Field field{.kind = Kind::Choice,
+                .key = "device",
+                .label = tr("Device"),
+                .value = attributeText(node, "device"),
+                .placeholder = tr("as the run"),
+                .toolTip = tr("Where the node, and any body of it, should run.")};
+    for (const DeviceInfo& device : kFound.devices) {
+        field.choices += toQt(device.name);
+    }
+    return editable(document, field, [path](Workload& workload, const std::string& text) {
+        setAttribute(workload, path, "device", parseScalarText(text));
+    });
+}
+
+/// A misspelt key from a file has no row in the op table, but there must be a way to be rid of it.
+void addStrayKeys(Fields& fields, Document& document, const DrawnNode& node, const std::string& path) {
+    const OpDef* op = findOp(node.op);
+    for (const auto& attribute : node.attributes) {
+        const std::string& key = attribute.first;
+        if (op != nullptr && op->findAttribute(key) == nullptr && key != "device" && !key.starts_with("x_")) {
+            fields.push_back(editable(
+                document,
+                {.kind = Kind::Button, .key = "stray " + toQt(key), .value = tr("Remove “%1”").arg(toQt(key))},
+                [path, key](Workload& workload, const std::string&) { setAttribute(workload, path, key, {}); }));
+        }
+    }
+}
+
+void addInputs(Fields& fields, Document& document, const DrawnNode& node, const std::string& path) {
+    const OpDef* op = findOp(node.op);
+    Fields rows;
+    for (const InputPort& port : inputPorts(node)) {
+        if (port.kind != InputPort::Kind::Operand) {
+            break;
+        }
+        const std::size_t index = rows.size();
+        rows.push_back(editable(document,
+                                {.kind = Kind::Line,
+                                 .key = QString("input %1").arg(index),
+                                 .label = toQt(port.label),
+                                 .value = toQt(valueText(port.value)),
+                                 .placeholder = tr("a name or a number")},
+                                [path, index](Workload& workload, const std::string& text) {
+                                    setInput(workload, path, index, parseScalarText(text));
+                                }));
+    }
+    if (op != nullptr && (op->isVariadic || rows.size() < op->inputs.size())) {
+        rows.push_back(editable(document, {.kind = Kind::Button, .key = "add input", .value = tr("Add an input")},
+                                [path](Workload& workload, const std::string&) { appendInput(workload, path, {}); }));
+    }
+    if (op != nullptr && node.inputs.size() > op->minimumInputs()) {
+        rows.push_back(editable(document,
+                                {.kind = Kind::Button, .key = "remove input", .value = tr("Remove the last input")},
+                                [path](Workload& workload, const std::string&) { removeLastInput(workload, path); }));
+    }
+    addText(fields, Kind::Heading, "inputs", rows.empty() ? QString() : tr("INPUTS"));
+    fields.insert(fields.end(), rows.begin(), rows.end());
+}
+
+Field outputsField(Document& document, const DrawnGraph& graph, const std::string& path) {
+    return editable(
+        document,
+        {.kind = Kind::Line,
+         .key = (toQt(graph.role) + " outputs").trimmed(),
+         .label = tr("Outputs"),
+         .value = joined(graph.outputs),
+         .toolTip = tr("Names with commas between them. y.1 is the second output of y.")},
+        [path](Workload& workload, const std::string& text) { setOutputs(workload, path, splitList(text)); });
+}
+
+void addBody(Fields& fields, Document& document, const DrawnGraph& body, const std::string& path) {
+    addText(fields, Kind::Heading, toQt(body.role), toQt(body.role).toUpper());
+    if (body.role == "body" || !body.args.empty()) {
+        fields.push_back(editable(
+            document,
+            {.kind = Kind::Line,
+             .key = toQt(body.role) + " args",
+             .label = tr("Args"),
+             .value = joined(body.args),
+             .toolTip = tr("The body's names for the inputs, with commas between them.")},
+            [path](Workload& workload, const std::string& text) { setArgs(workload, path, splitList(text)); }));
+    }
+    fields.push_back(outputsField(document, body, path));
+}
+
+void addParam(Workload& workload, const std::string& assignment) {
+    const std::size_t equals = assignment.find('=');
+    const JsonValue value = equals == std::string::npos ? JsonValue() : parseScalarText(assignment.substr(equals + 1));
+    if (value.as<std::monostate>() != nullptr) {
+        throw InputError("write a name and a value, as in width = 16");
+    }
+    setParam(workload, toQt(assignment.substr(0, equals)).trimmed().toStdString(), value);
+}
+
+void addParams(Fields& fields, Document& document) {
+    addText(fields, Kind::Heading, "parameters", tr("PARAMETERS"));
+    for (const auto& param : document.workload().params) {
+        const std::string& name = param.first;
+        fields.push_back(editable(
+            document,
+            {.kind = Kind::Line,
+             .key = "param " + toQt(name),
+             .label = toQt(name),
+             .value = toQt(valueText(param.second)),
+             .toolTip = tr("The value where it is not swept. Clear it to remove the parameter.")},
+            [name](Workload& workload, const std::string& text) { setParam(workload, name, parseScalarText(text)); }));
+    }
+    fields.push_back(editable(
+        document, {.kind = Kind::Line, .key = "new param", .label = tr("Add"), .placeholder = tr("name = value")},
+        addParam));
+}
+
+void addSweep(Fields& fields, Document& document) {
+    const Workload& shown = document.workload();
+    addText(fields, Kind::Heading, "sweeps", shown.params.empty() ? QString() : tr("SWEEP"));
+    Fields unswept;
+    for (const auto& param : shown.params) {
+        const std::string& name = param.first;
+        const auto axis = std::ranges::find(shown.sweep, name, &SweepAxis::param);
+        const bool isSwept = axis != shown.sweep.end();
+        (isSwept ? fields : unswept)
+            .push_back(editable(document,
+                                {.kind = Kind::Code,
+                                 .key = "sweep " + toQt(name),
+                                 .label = tr("Values of %1").arg(toQt(name)),
+                                 .value = isSwept ? toQt(listText(axis->values)) : QString(),
+                                 .placeholder = tr("none; try 1..4096 x4"),
+                                 .toolTip = tr("A list such as 1, 16, 256, or a range such as 1..4096 x4.")},
+                                [name](Workload& workload, const std::string& text) {
+                                    setSweep(workload, name, parseSweepText(workload.params, name, text));
+                                }));
+    }
+    fields.insert(fields.end(), unswept.begin(), unswept.end());
+}
+
+QString durationText(std::optional<double> ns) {
+    return ns ? toQt(formatDuration(*ns)) : QString();
+}
+
+void addPointFacts(Fields& fields, const Point& point) {
+    if (point.status != PointStatus::Ok) {
+        addText(fields, Kind::Problem, "status", toQt(statusName(point.status)) + ": " + toQt(point.reason));
+        return;
+    }
+    if (const auto& time = point.timeNs) {
+        addFact(fields, tr("Time per call"), durationText(time->value) + (point.isProvisional ? tr(" so far") : ""));
+        addFact(fields, tr("95% interval"), tr("%1 to %2").arg(durationText(time->low), durationText(time->high)));
+        const auto share = point.overheadNs ? shareOf(point.overheadNs->value, time->value) : std::nullopt;
+        addFact(fields, tr("Overhead"), share ? percentText(*share) : toQt(point.overheadReason),
+                tr("The share of a call in which no kernel was running."));
+    }
+    addFact(fields, tr("Kernels"), toQt(groupedDigits(point.counts.kernels)), tr("In one call."));
+    addFact(fields, tr("Set-up"), durationText(point.setupNs), tr("Planning and compiling, paid once."));
+    addFact(fields, tr("Peak memory"), point.peakBytes ? toQt(formatBytes(*point.peakBytes)) : QString());
+}
+
+void addNodeFacts(Fields& fields, const NodeCost& cost) {
+    addFact(fields, tr("Asked for"), toQt(cost.requestedDevice));
+    addFact(fields, tr("Ran on"), toQt(cost.device));
+    addFact(fields, tr("Why"), toQt(cost.reason));
+    addFact(fields, tr("Kernels"), cost.kernels > 0 ? toQt(groupedDigits(cost.kernels)) : QString(),
+            tr("In one call of the workload."));
+    addFact(fields, tr("Time"), durationText(cost.totalNs), tr("In one traced call of the workload."));
+    addFact(fields, tr("Share"), cost.share ? percentText(*cost.share) : QString(), tr("Of the traced call's time."));
+}
+
+} // namespace
+
+Fields nodeFields(Document& document, const std::string& path) {
+    const DrawnNode& node = *findNode(document.workload(), path);
+    const OpDef* op = findOp(node.op);
+    Fields fields;
+    addText(fields, Kind::Title, "title", toQt(node.op));
+    addText(fields, Kind::Note, "summary", op == nullptr ? QString() : toQt(op->summary));
+    addText(fields, Kind::Problem, "problem", document.problemAt(path));
+    addStrayKeys(fields, document, node, path);
+    if (op == nullptr) {
+        fields.push_back(
+            editable(document, {.kind = Kind::Line, .key = "op", .label = tr("Op"), .value = toQt(node.op)},
+                     [path](Workload& workload, const std::string& text) { nodeAt(workload, path).op = text; }));
+    } else {
+        for (const AttributeSpec& spec : op->attributes) {
+            fields.push_back(attributeField(document, path, spec));
+        }
+    }
+    fields.push_back({.kind = Kind::Line,
+                      .key = "id",
+                      .label = tr("Id"),
+                      .value = toQt(node.id),
+                      .toolTip = tr("The name that formulas use. They follow when it changes."),
+                      .commit = [&document, path](const QString& text) {
+                          return document.renameNode(path, text.trimmed().toStdString());
+                      }});
+    fields.push_back(
+        editable(document, {.kind = Kind::Line, .key = "label", .label = tr("Label"), .value = toQt(node.label)},
+                 [path](Workload& workload, const std::string& text) { nodeAt(workload, path).label = text; }));
+    fields.push_back(deviceField(document, node, path));
+    addFact(fields, tr("Output"), document.typeAt(path));
+    addInputs(fields, document, node, path);
+    for (const DrawnGraph& body : node.bodies) {
+        addBody(fields, document, body, bodyPath(path, body.role));
+    }
+    return fields;
+}
+
+Fields workloadFields(Document& document) {
+    const Workload& shown = document.workload();
+    Fields fields;
+    addText(fields, Kind::Title, "title", tr("Workload"));
+    addText(fields, Kind::Problem, "problem", shown.graph.nodes.empty() ? QString() : document.problemAt(""));
+    fields.push_back(editable(document,
+                              {.kind = Kind::Phrase, .key = "name", .label = tr("Name"), .value = toQt(shown.name)},
+                              [](Workload& workload, const std::string& text) { workload.name = text; }));
+
+    fields.push_back(editable(document,
+                              {.kind = Kind::Prose, .key = "notes", .label = tr("Notes"), .value = toQt(shown.notes)},
+                              [](Workload& workload, const std::string& text) { workload.notes = text; }));
+    fields.push_back(outputsField(document, shown.graph, ""));
+    addParams(fields, document);
+    addSweep(fields, document);
+    return fields;
+}
+
+Fields measuredFields(const Document& document, const Results& results, const std::string& path) {
+    const Point* point = results.point();
+    const NodeCost* cost = results.costOf(path);
+    Fields fields;
+    if (point == nullptr || !results.describes(document.workload()) || (cost == nullptr && !path.empty())) {
+        return fields;
+    }
+    addText(fields, Kind::Heading, "measured", tr("MEASURED"));
+    addText(fields, Kind::Note, "point", toQt(pointCaption(*results.session(), *point)));
+    if (cost == nullptr) {
+        addPointFacts(fields, *point);
+    } else {
+        addNodeFacts(fields, *cost);
+    }
+    return fields;
+}
+
+} // namespace opscope::views

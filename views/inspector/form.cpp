@@ -1,0 +1,361 @@
+#include "views/inspector/form.h"
+
+#include "views/theme/theme.h"
+
+#include <QAbstractItemView>
+#include <QAbstractTextDocumentLayout>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTextEdit>
+
+#include <algorithm>
+#include <limits>
+
+namespace opscope::views {
+
+class FormRow : public QWidget {
+public:
+    const Field& field() const { return m_field; }
+
+    void present(const Field& field, bool dropsTyping) {
+        m_field = field;
+        setToolTip(plainToolTip(field.toolTip));
+        if (m_label != nullptr) {
+            m_label->setText(field.label);
+        }
+        showValue(dropsTyping);
+    }
+
+    /// Losing the focus must not apply text to a field that is gone.
+    void retire() {
+        m_field.commit = nullptr;
+        hide();
+        deleteLater();
+    }
+
+    virtual void finishTyping() {}
+    virtual void selectText() {}
+
+protected:
+    virtual void showValue(bool dropsTyping) = 0;
+
+    /// The label, if the field has one, goes beside or above the widget.
+    void arrange(const Field& field, QWidget* widget, QBoxLayout::Direction direction = QBoxLayout::LeftToRight) {
+        constexpr int kLabelWidth = 88;
+        auto* box = new QBoxLayout(direction, this);
+        box->setContentsMargins(0, 0, 0, 0);
+        box->setSpacing(4);
+        if (!field.label.isEmpty()) {
+            m_label = plainLabel(field.label, "muted");
+            if (direction == QBoxLayout::LeftToRight) {
+                m_label->setFixedWidth(kLabelWidth);
+            }
+            box->addWidget(m_label, 0, field.kind == Field::Kind::Fact ? Qt::AlignTop : Qt::Alignment());
+        }
+        // Long text must not widen the panel.
+        QSizePolicy policy = widget->sizePolicy();
+        policy.setHorizontalPolicy(QSizePolicy::Ignored);
+        widget->setSizePolicy(policy);
+        widget->setObjectName(field.key);
+        widget->setAccessibleName(field.label);
+        box->addWidget(widget, 1);
+        setFocusProxy(widget);
+    }
+
+    bool commit(const QString& text) const {
+        const auto apply = m_field.commit; // It replaces m_field while it runs.
+        return !apply || apply(text);
+    }
+
+private:
+    Field m_field;
+    QLabel* m_label = nullptr;
+};
+
+namespace {
+
+class LabelRow : public FormRow {
+public:
+    LabelRow(const Field& field, const char* role) : m_text(plainLabel({}, role)) {
+        m_text->setWordWrap(true);
+        m_text->setAlignment(field.kind == Field::Kind::Fact ? Qt::AlignRight : Qt::AlignLeft);
+        arrange(field, m_text);
+    }
+
+protected:
+    void showValue(bool /*dropsTyping*/) override { m_text->setText(field().value); }
+
+private:
+    QLabel* m_text;
+};
+
+class ButtonRow : public FormRow {
+public:
+    explicit ButtonRow(const Field& field) : m_button(new QPushButton) {
+        m_button->setProperty("role", "quiet");
+        arrange(field, m_button);
+        connect(m_button, &QPushButton::clicked, this, [this] { commit({}); });
+    }
+
+protected:
+    void showValue(bool /*dropsTyping*/) override { m_button->setText(field().value); }
+
+private:
+    QPushButton* m_button;
+};
+
+class ChoiceRow : public FormRow {
+public:
+    explicit ChoiceRow(const Field& field) : m_box(new QComboBox) {
+        arrange(field, m_box);
+        m_box->setFocusPolicy(Qt::StrongFocus);
+        m_box->installEventFilter(this);
+        connect(m_box, &QComboBox::activated, this, [this] { commit(m_box->currentData().toString()); });
+    }
+
+protected:
+    void showValue(bool /*dropsTyping*/) override {
+        if (m_box->view()->isVisible()) {
+            return;
+        }
+        m_box->clear();
+        if (!field().placeholder.isEmpty()) {
+            m_box->addItem(field().placeholder, QString(""));
+        }
+        for (const QString& choice : field().choices) {
+            m_box->addItem(choice, choice);
+        }
+        if (m_box->findData(field().value) < 0) {
+            m_box->addItem(field().value, field().value);
+        }
+        m_box->setCurrentIndex(m_box->findData(field().value));
+    }
+
+    /// The wheel scrolls the form, and edits nothing.
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::Wheel) {
+            event->ignore();
+        }
+        return event->type() == QEvent::Wheel;
+    }
+
+private:
+    QComboBox* m_box;
+};
+
+/// Text is applied when the user leaves it. Refused text stays, marked, so that it can be mended.
+class TypedRow : public FormRow {
+public:
+    void finishTyping() override {
+        if (!isEdited() || m_isCommitting) {
+            return;
+        }
+        m_isCommitting = true;
+        const bool isAccepted = commit(text());
+        m_isCommitting = false;
+        showValue(isAccepted);
+        if (!isAccepted) {
+            focusProxy()->setStyleSheet("border-color: " + kDanger.name());
+        }
+    }
+
+protected:
+    virtual QString text() const = 0;
+    virtual void setText(const QString& text, const QString& placeholder) = 0;
+
+    void showValue(bool dropsTyping) override {
+        if (isEdited() && !dropsTyping) {
+            return;
+        }
+        setText(field().value, field().placeholder);
+        m_shown = text();
+        if (!focusProxy()->styleSheet().isEmpty()) {
+            focusProxy()->setStyleSheet({});
+        }
+    }
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::FocusOut) {
+            const Qt::FocusReason reason = static_cast<QFocusEvent*>(event)->reason();
+            if (reason != Qt::ActiveWindowFocusReason && reason != Qt::PopupFocusReason) {
+                finishTyping();
+            }
+        } else if (event->type() == QEvent::ShortcutOverride) {
+            // With nothing typed, undo and redo belong to the document.
+            const auto* key = static_cast<QKeyEvent*>(event);
+            return !isEdited() && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo));
+        } else if (event->type() == QEvent::KeyPress) {
+            return handleKey(static_cast<QKeyEvent*>(event)->key());
+        }
+        return false;
+    }
+
+private:
+    bool isEdited() const { return text() != m_shown; }
+
+    bool handleKey(int key) {
+        if (key == Qt::Key_Escape) {
+            showValue(true);
+            return true;
+        }
+        if ((key == Qt::Key_Return || key == Qt::Key_Enter) && field().kind != Field::Kind::Prose) {
+            finishTyping();
+            return true;
+        }
+        return false;
+    }
+
+    QString m_shown;
+    bool m_isCommitting = false;
+};
+
+class LineRow : public TypedRow {
+public:
+    explicit LineRow(const Field& field) : m_editor(new QLineEdit) {
+        arrange(field, m_editor);
+        m_editor->setMaxLength(std::numeric_limits<int>::max());
+        m_editor->installEventFilter(this);
+    }
+
+    void selectText() override { m_editor->selectAll(); }
+
+protected:
+    QString text() const override { return m_editor->text(); }
+    void setText(const QString& text, const QString& placeholder) override {
+        m_editor->setPlaceholderText(placeholder);
+        if (text != m_editor->text()) {
+            m_editor->setText(text);
+            m_editor->setCursorPosition(0);
+        }
+    }
+
+private:
+    QLineEdit* m_editor;
+};
+
+class BlockRow : public TypedRow {
+public:
+    explicit BlockRow(const Field& field) : m_editor(new QTextEdit) {
+        arrange(field, m_editor, QBoxLayout::TopToBottom);
+        if (field.kind == Field::Kind::Code) {
+            m_editor->setFont(codeFont(12));
+        }
+        m_editor->setAcceptRichText(false);
+        m_editor->setTabChangesFocus(true);
+        m_editor->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        m_editor->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        m_editor->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        m_editor->installEventFilter(this);
+        connect(m_editor->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+                &BlockRow::fitText);
+        fitText({});
+    }
+
+    void selectText() override { m_editor->selectAll(); }
+
+protected:
+    QString text() const override { return m_editor->toPlainText(); }
+    void setText(const QString& text, const QString& placeholder) override {
+        m_editor->setPlaceholderText(placeholder);
+        if (text != m_editor->toPlainText()) {
+            m_editor->setPlainText(text);
+        }
+    }
+
+private:
+    void fitText(QSizeF size) {
+        constexpr int kLowest = 23;
+        constexpr int kHighest = 200;
+        constexpr int kFrame = 4;
+        m_editor->setFixedHeight(std::clamp(qCeil(size.height()), kLowest, kHighest) + kFrame);
+    }
+
+    QTextEdit* m_editor;
+};
+
+FormRow* makeRow(const Field& field) {
+    switch (field.kind) {
+    case Field::Kind::Title:
+        return new LabelRow(field, "title");
+    case Field::Kind::Heading:
+        return new LabelRow(field, "heading");
+    case Field::Kind::Note:
+        return new LabelRow(field, "muted");
+    case Field::Kind::Problem:
+        return new LabelRow(field, "problem");
+    case Field::Kind::Fact:
+        return new LabelRow(field, "fact");
+    case Field::Kind::Line:
+        return new LineRow(field);
+    case Field::Kind::Choice:
+        return new ChoiceRow(field);
+    case Field::Kind::Button:
+        return new ButtonRow(field);
+    default:
+        return new BlockRow(field);
+    }
+}
+
+} // namespace
+
+Form::Form(QWidget* parent) : QWidget(parent), m_column(new QVBoxLayout(this)) {
+    m_column->setContentsMargins(16, 13, 16, 12);
+    m_column->setSpacing(7);
+    m_column->addStretch(1);
+}
+
+void Form::present(const Fields& fields, const QString& subject) {
+    const bool isNewSubject = std::exchange(m_subject, subject) != subject;
+    std::vector<FormRow*> old = std::exchange(m_rows, {});
+    for (const Field& field : fields) {
+        const auto kept = std::ranges::find_if(
+            old, [&](const FormRow* row) { return row->field().key == field.key && row->field().kind == field.kind; });
+        FormRow* row = kept == old.end() ? makeRow(field) : *kept;
+        std::erase(old, row);
+        const int index = static_cast<int>(m_rows.size());
+        if (m_column->indexOf(row) != index) {
+            m_column->removeWidget(row);
+            m_column->insertWidget(index, row);
+        }
+        row->present(field, isNewSubject);
+        m_rows.push_back(row);
+    }
+    for (FormRow* row : old) {
+        m_column->removeWidget(row);
+        row->retire();
+    }
+    QWidget* previous = nullptr;
+    for (FormRow* row : m_rows) {
+        row->show();
+        if (!row->field().commit) {
+            continue;
+        }
+        if (previous != nullptr) {
+            setTabOrder(previous, row->focusProxy());
+        }
+        previous = row->focusProxy();
+    }
+}
+
+void Form::finishTyping() {
+    // Applying one row can replace the list. Retired rows live until the next turn of the event loop.
+    for (FormRow* row : std::vector(m_rows)) {
+        row->finishTyping();
+    }
+}
+
+bool Form::focusField(const QString& keyPrefix) {
+    const auto row =
+        std::ranges::find_if(m_rows, [&](const FormRow* each) { return each->field().key.startsWith(keyPrefix); });
+    if (row != m_rows.end()) {
+        (*row)->setFocus();
+        (*row)->selectText();
+    }
+    return row != m_rows.end();
+}
+
+} // namespace opscope::views

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <QStringList>
+#include <QWidget>
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+class QVBoxLayout;
+
+namespace opscope::views {
+
+/// One row of a form, as a value.
+struct Field {
+    enum class Kind : std::uint8_t {
+        Title,
+        Heading,
+        Note,
+        Problem,
+        Fact,   ///< a label and a value to read
+        Line,   ///< a short text, applied by Enter or by leaving it
+        Phrase, ///< the same, on as many lines as it needs
+        Code,   ///< a phrase in the code font
+        Prose,  ///< text in which Enter starts a line
+        Choice, ///< one of `choices`, or nothing for the default that `placeholder` names
+        Button,
+    };
+
+    Kind kind = Kind::Note;
+    /// Tells the row from the others, and becomes its editor's object name.
+    QString key;
+    QString label;
+    QString value;
+    QString placeholder;
+    QString toolTip;
+    QStringList choices;
+    /// Applies what the user entered. False if that was refused.
+    std::function<bool(const QString&)> commit;
+};
+
+using Fields = std::vector<Field>;
+
+class FormRow;
+
+/// Shows fields. A row whose key stays keeps its widgets, so the focus and half-typed text survive an update.
+class Form : public QWidget {
+public:
+    explicit Form(QWidget* parent = nullptr);
+
+    /// Half-typed text is dropped if `subject` is not the last call's.
+    void present(const Fields& fields, const QString& subject);
+    void finishTyping();
+    /// Focuses the first editor whose key starts so, with its text selected. False if there is none.
+    bool focusField(const QString& keyPrefix);
+
+private:
+    QVBoxLayout* m_column;
+    std::vector<FormRow*> m_rows;
+    QString m_subject;
+};
+
+} // namespace opscope::views

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QScrollArea>
+
+namespace opscope::views {
+
+class Document;
+class Form;
+class Results;
+
+/// The right panel: the selected node, or else the workload as a whole.
+class Inspector : public QScrollArea {
+public:
+    Inspector(Document& document, const Results& results, QWidget* parent = nullptr);
+
+    /// Puts the cursor in the selected node's formula, or else in its first attribute or its id.
+    void editNode();
+    void editSweep();
+
+private:
+    void refresh();
+
+    Document& m_document;
+    const Results& m_results;
+    Form* m_form;
+};
+
+} // namespace opscope::views

@@ -1,0 +1,133 @@
+#include "views/library/library_panel.h"
+
+#include "engine/errors.h"
+#include "engine/workload/examples.h"
+#include "views/library/node_palette.h"
+#include "views/state/results.h"
+#include "views/theme/theme.h"
+
+#include <QDateTime>
+#include <QListWidget>
+#include <QLocale>
+#include <QScrollBar>
+#include <QShortcut>
+
+namespace opscope::views {
+namespace {
+
+/// A list whose entries carry a number, and open by a click or by Enter.
+QListWidget* choiceList(const QString& name, QObject* receiver, const std::function<void(qint64)>& open) {
+    auto* list = new QListWidget;
+    list->setObjectName(name);
+    list->setAccessibleName(name);
+    list->setStyleSheet("QListWidget { padding: 6px 8px; }");
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    list->setWordWrap(true);
+    const auto openCurrent = [list, open] {
+        const QListWidgetItem* item = list->currentItem();
+        if (item != nullptr && item->data(Qt::UserRole).isValid()) {
+            open(item->data(Qt::UserRole).toLongLong());
+        }
+    };
+    QObject::connect(list, &QListWidget::itemClicked, receiver, openCurrent);
+    QObject::connect(new QShortcut(Qt::Key_Return, list, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated,
+                     receiver, openCurrent);
+    return list;
+}
+
+void addChoice(QListWidget& list, const QString& text, const QString& toolTip, qint64 number) {
+    auto* item = new QListWidgetItem(text);
+    item->setToolTip(plainToolTip(toolTip));
+    item->setData(Qt::UserRole, number);
+    list.addItem(item);
+}
+
+void markChoice(QListWidget& list, qint64 number) {
+    list.setCurrentRow(-1);
+    for (int row = 0; row < list.count(); ++row) {
+        if (list.item(row)->data(Qt::UserRole) == QVariant(number)) {
+            list.setCurrentRow(row);
+        }
+    }
+}
+
+void listSessions(QListWidget& list, const std::vector<SessionSummary>& sessions) {
+    QDate day;
+    for (const SessionSummary& session : sessions) {
+        const QDateTime started = QDateTime::fromString(toQt(session.started), Qt::ISODate).toLocalTime();
+        if (std::exchange(day, started.date()) != started.date()) {
+            addHeading(list,
+                       day == QDate::currentDate() ? QObject::tr("Today") : QLocale().toString(day, "d MMM yyyy"));
+        }
+        const auto id = static_cast<qint64>(session.id);
+        QString details = QObject::tr("session %1 · %2").arg(id).arg(started.toString("HH:mm"));
+        if (session.status != SessionStatus::Finished) {
+            details += " · " + toQt(statusName(session.status));
+        }
+        const QString title = toQt(session.name.empty() ? session.workload : session.name).simplified();
+        addChoice(list, (title + "\n" + details).trimmed(), toQt(session.workload), id);
+    }
+}
+
+} // namespace
+
+LibraryPanel::LibraryPanel(const Results& results, QWidget* parent)
+    : QTabWidget(parent), m_results(results),
+      // The highlight follows what is open, not what was clicked, as opening can be cancelled.
+      m_examples(choiceList("Examples", this,
+                            [this](qint64 index) {
+                                emit exampleChosen(static_cast<int>(index));
+                                markExample(m_markedExample);
+                            })),
+      m_sessions(choiceList("Sessions", this, [this](qint64 id) {
+          emit sessionChosen(id);
+          refreshSessions();
+      })) {
+    std::string_view group;
+    qint64 index = 0;
+    for (const Example& example : builtInExamples()) {
+        if (std::exchange(group, example.group) != example.group) {
+            addHeading(*m_examples, toQt(group));
+        }
+        addChoice(*m_examples, toQt(example.workload.name), toQt(example.workload.notes), index++);
+    }
+    auto* ops = new NodePalette;
+    addTab(m_examples, tr("Examples"));
+    addTab(ops, tr("Nodes"));
+    addTab(m_sessions, tr("Sessions"));
+    setUsesScrollButtons(false);
+    connect(ops, &NodePalette::chosen, this, &LibraryPanel::opChosen);
+    connect(this, &QTabWidget::currentChanged, this, &LibraryPanel::refreshSessions);
+}
+
+void LibraryPanel::markExample(int index) {
+    m_markedExample = index;
+    markChoice(*m_examples, index);
+}
+
+void LibraryPanel::refreshSessions() {
+    if (currentWidget() != m_sessions) {
+        return;
+    }
+    const int scrolled = m_sessions->verticalScrollBar()->value();
+    m_sessions->clear();
+    QString note = tr("No sessions yet. Each press of Run stores one.");
+    try {
+        listSessions(*m_sessions, m_results.reader().sessions());
+    } catch (const Error& error) {
+        note = toQt(error.what());
+    }
+    if (m_sessions->count() == 0) {
+        m_sessions->addItem(note);
+        m_sessions->item(0)->setFlags(Qt::NoItemFlags);
+        m_sessions->item(0)->setForeground(kMutedText);
+    }
+    m_sessions->doItemsLayout();
+    m_sessions->verticalScrollBar()->setValue(scrolled);
+    if (const Session* shown = m_results.session()) {
+        markChoice(*m_sessions, static_cast<qint64>(shown->summary.id));
+    }
+}
+
+} // namespace opscope::views

@@ -1,0 +1,115 @@
+#include "views/scaling/plot_labels.h"
+
+#include "views/theme/theme.h"
+
+#include <QPainter>
+
+#include <algorithm>
+#include <limits>
+
+namespace opscope::views {
+namespace {
+
+constexpr double kLineHeight = 15;
+constexpr double kNearest = 7;
+
+/// Points a few pixels apart along the curves.
+QPolygonF sampled(const std::vector<QPolygonF>& curves) {
+    QPolygonF samples;
+    for (const QPolygonF& curve : curves) {
+        for (qsizetype index = 1; index < curve.size(); ++index) {
+            const QLineF segment(curve[index - 1], curve[index]);
+            const int steps = 1 + static_cast<int>(std::min(segment.length(), 2000.0) / 4);
+            for (int step = 0; step <= steps; ++step) {
+                samples.append(segment.pointAt(static_cast<double>(step) / steps));
+            }
+        }
+    }
+    return samples;
+}
+
+std::vector<QRectF> candidatesRound(QPointF anchor, QSizeF size) {
+    std::vector<QRectF> candidates;
+    for (const double distance : {kNearest, 20.0, 36.0, 54.0, 76.0}) {
+        for (const QPointF side : {QPointF(1, -1), {-1, 1}, {-1, -1}, {1, 1}, {0, -1}, {0, 1}, {1, 0}, {-1, 0}}) {
+            QRectF area({}, size);
+            area.moveCenter(anchor + QPointF(side.x() * (std::min(distance, 20.0) + (size.width() / 2)),
+                                             side.y() * (distance + (size.height() / 2))));
+            candidates.push_back(area);
+        }
+    }
+    return candidates;
+}
+
+QPointF nearestIn(const QRectF& area, QPointF point) {
+    return {std::clamp(point.x(), area.left(), area.right()), std::clamp(point.y(), area.top(), area.bottom())};
+}
+
+} // namespace
+
+QFont plotLabelFont() {
+    return textFont(11, QFont::DemiBold);
+}
+
+std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QRectF& frame,
+                                  const std::vector<QPolygonF>& curves) {
+    constexpr double kPixelsWorthACoveredSample = 14;
+    const QPolygonF samples = sampled(curves);
+    const QFontMetricsF metrics(plotLabelFont());
+    std::vector<QRectF> places;
+    for (const PlotLabel& label : labels) {
+        QRectF best;
+        double leastCost = label.text.isEmpty() ? 0 : std::numeric_limits<double>::max();
+        for (const QRectF& area :
+             candidatesRound(label.anchor, {metrics.horizontalAdvance(label.text) + 6, kLineHeight})) {
+            const QRectF halo = area.adjusted(-3, -2, 3, 2);
+            if (!frame.contains(area) ||
+                std::ranges::any_of(places, [&](const QRectF& taken) { return taken.intersects(halo); }) ||
+                std::ranges::any_of(labels, [&](const PlotLabel& other) { return halo.contains(other.anchor); })) {
+                continue;
+            }
+            const auto covered = std::ranges::count_if(samples, [&](QPointF point) { return halo.contains(point); });
+            const double cost = QLineF(label.anchor, nearestIn(area, label.anchor)).length() +
+                                (static_cast<double>(covered) * kPixelsWorthACoveredSample);
+            if (cost < leastCost) {
+                leastCost = cost;
+                best = area;
+            }
+        }
+        places.push_back(best);
+    }
+    return places;
+}
+
+void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, const QRectF& frame,
+                   const std::vector<QPolygonF>& curves) {
+    const std::vector<QRectF> places = placeCallouts(labels, frame, curves);
+    for (std::size_t index = 0; index < labels.size(); ++index) {
+        const PlotLabel& label = labels[index];
+        if (const QRectF& area = places[index]; !area.isNull()) {
+            painter.setPen(QPen(kMutedText.lighter(140), 1));
+            painter.drawLine(label.anchor, nearestIn(area, label.anchor));
+            painter.fillRect(area, QColor(0xff, 0xff, 0xff, 0xd8));
+            drawLine(painter, area, label.text, plotLabelFont(), label.colour, Qt::AlignHCenter);
+        }
+        painter.setPen(QPen(kPaper, 1));
+        painter.setBrush(kText);
+        painter.drawPolygon(QPolygonF({{0, -5}, {5, 0}, {0, 5}, {-5, 0}}).translated(label.anchor));
+    }
+}
+
+void paintCurveNames(QPainter& painter, std::vector<PlotLabel> labels, const QRectF& column) {
+    std::ranges::sort(labels, {}, [](const PlotLabel& label) { return label.anchor.y(); });
+    double above = column.top() - kLineHeight;
+    for (PlotLabel& label : labels) {
+        above = label.anchor.ry() = std::max(label.anchor.y(), above + kLineHeight);
+    }
+    double below = column.bottom() + kLineHeight;
+    for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
+        below = std::min(label->anchor.y(), below - kLineHeight);
+        drawLine(painter, QRectF(column.left(), below - (kLineHeight / 2), column.width(), kLineHeight), label->text,
+                 plotLabelFont(), label->colour);
+    }
+}
+
+} // namespace opscope::views

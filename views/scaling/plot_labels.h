@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+#include <QPolygonF>
+#include <QString>
+
+#include <vector>
+
+class QPainter;
+
+// Text on a plot, placed in pixels so that nothing overlaps at any size.
+
+namespace opscope::views {
+
+struct PlotLabel {
+    QPointF anchor;
+    QString text;
+    QColor colour;
+};
+
+QFont plotLabelFont();
+
+/// Where each label goes: near its anchor, inside the frame, clear of the others and, if it can be, of the curves.
+/// A label for which there is no room gets a null rectangle.
+std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QRectF& frame,
+                                  const std::vector<QPolygonF>& curves);
+/// Marks each anchor, and writes the text of those that have some.
+void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, const QRectF& frame,
+                   const std::vector<QPolygonF>& curves);
+
+/// Names the curves in a column beside the plot, each as level with its anchor as the others allow.
+void paintCurveNames(QPainter& painter, std::vector<PlotLabel> labels, const QRectF& column);
+
+} // namespace opscope::views

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/analysis/scaling.h"
+
+#include <QStringList>
+
+namespace opscope::views {
+
+QString plotTitle(Measure measure);
+/// What a point's tooltip says.
+QString pointText(const Scaling& scaling, const Series& series, const SeriesPoint& point);
+/// "retrace skipped at n = 1M: …".
+QString omissionText(const Omission& omission);
+/// The data mode, and what the marks on the plots mean.
+QString legendText(const Scaling& scaling);
+
+} // namespace opscope::views

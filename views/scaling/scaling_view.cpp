@@ -1,0 +1,132 @@
+#include "views/scaling/scaling_view.h"
+
+#include "engine/edit/value_text.h"
+#include "engine/errors.h"
+#include "views/scaling/scaling_plots.h"
+#include "views/state/results.h"
+#include "views/theme/theme.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QPushButton>
+#include <QStackedLayout>
+
+#include <algorithm>
+
+namespace opscope::views {
+
+ScalingView::ScalingView(Results& results, QWidget* parent)
+    : QWidget(parent), m_results(results), m_plots(new ScalingPlots), m_empty(plainLabel({}, "empty")),
+      m_pages(new QStackedLayout(this)), m_controls(new QWidget), m_sliceChoices(new QHBoxLayout),
+      m_axis(new QComboBox), m_measure(new QComboBox), m_export(new QPushButton(tr("Export…"))) {
+    m_pages->addWidget(m_empty);
+    m_pages->addWidget(m_plots);
+
+    m_axis->setObjectName("axis");
+    m_axis->setToolTip(tr("The parameter along the x axis"));
+    m_axis->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_measure->setObjectName("measure");
+    m_measure->setToolTip(tr("Overhead is the time in which no kernel of the call is running"));
+    m_measure->addItem(tr("Overhead as a share"), static_cast<int>(Measure::OverheadShare));
+    m_measure->addItem(tr("Overhead as time"), static_cast<int>(Measure::OverheadTime));
+    m_measure->addItem(tr("Excess over the fastest"), static_cast<int>(Measure::Excess));
+    m_export->setObjectName("export");
+    m_export->setProperty("role", "quiet");
+    auto* row = new QHBoxLayout(m_controls);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->addWidget(m_axis);
+    row->addLayout(m_sliceChoices);
+    row->addWidget(m_measure);
+    row->addWidget(m_export);
+
+    connect(m_axis, &QComboBox::activated, this, [this] {
+        m_slice.param = m_axis->currentData().toString().toStdString();
+        refresh();
+    });
+    connect(m_measure, &QComboBox::activated, this, &ScalingView::refresh);
+    connect(m_export, &QPushButton::clicked, this, &ScalingView::exportPlots);
+    connect(m_plots, &ScalingPlots::pointClicked, this, [this](qint64 id) { m_results.selectPoint(PointId{id}); });
+    connect(&results, &Results::sessionChanged, this, &ScalingView::refresh);
+    connect(&results, &Results::pointChanged, this, [this] {
+        const Point* point = m_results.point();
+        m_plots->markPoint(point == nullptr ? std::nullopt : std::optional(point->id));
+    });
+    refresh();
+}
+
+Measure ScalingView::overhead() const {
+    return static_cast<Measure>(m_measure->currentData().toInt());
+}
+
+void ScalingView::refresh() {
+    const Session* session = m_results.session();
+    const bool hasPoints = session != nullptr && !session->points.empty();
+    m_pages->setCurrentWidget(hasPoints ? static_cast<QWidget*>(m_plots) : m_empty);
+    m_export->setEnabled(hasPoints);
+    offerSlices(session == nullptr ? Sweep() : session->workload.sweep);
+    if (session == nullptr) {
+        m_empty->setText(tr("Press Run to measure this workload, or open one of the Sessions."));
+        return;
+    }
+    m_empty->setText(session->summary.status == SessionStatus::Running
+                         ? tr("Measuring. Points appear as they are stored.")
+                         : tr("This session ended before its first point. Press Run to measure it."));
+    const Scaling scaling = scalingOf(*session, m_slice);
+    m_plots->present(scaling, overhead());
+    m_axis->setCurrentIndex(m_axis->findData(toQt(scaling.slice.param)));
+    for (const auto& [param, box] : m_fixed) {
+        const JsonValue* value = findKey(scaling.slice.fixed, param);
+        box->setVisible(value != nullptr);
+        box->setCurrentIndex(value == nullptr ? -1 : box->findData(toQt(valueText(*value))));
+    }
+}
+
+void ScalingView::offerSlices(const Sweep& sweep) {
+    m_axis->setVisible(sweep.size() > 1);
+    if (std::exchange(m_offeredSweep, sweep) == sweep) {
+        return;
+    }
+    m_slice = {};
+    m_axis->clear();
+    for (const auto& [param, box] : std::exchange(m_fixed, {})) {
+        delete box;
+    }
+    for (const SweepAxis& axis : sweep) {
+        m_axis->addItem(tr("Against %1").arg(toQt(axis.param)), toQt(axis.param));
+        auto* box = m_fixed[axis.param] = new QComboBox;
+        box->setObjectName("fixed " + toQt(axis.param));
+        for (const JsonValue& value : axis.values) {
+            box->addItem(toQt(axis.param + " = " + valueText(value)), toQt(valueText(value)));
+        }
+        connect(box, &QComboBox::activated, this, [this, axis](int index) {
+            setKey(m_slice.fixed, axis.param, axis.values[static_cast<std::size_t>(index)]);
+            refresh();
+        });
+        m_sliceChoices->addWidget(box);
+    }
+}
+
+void ScalingView::exportPlots() {
+    if (!m_export->isEnabled()) {
+        emit failed(tr("There are no plots to export yet. Press Run first."));
+        return;
+    }
+    QFileDialog dialog(this, tr("Export the plots"), {}, tr("PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("png");
+    connect(&dialog, &QFileDialog::filterSelected, &dialog,
+            [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.section("*.", 1).chopped(1)); });
+    if (dialog.exec() != QDialog::Accepted) {
+        return;
+    }
+    try {
+        ScalingPlots::exportImage(*m_results.session(), m_slice, overhead(),
+                                  dialog.selectedFiles().front().toStdString());
+    } catch (const Error& error) {
+        emit failed(toQt(error.what()));
+    }
+}
+
+} // namespace opscope::views

@@ -1,0 +1,160 @@
+#include "views/state/document.h"
+
+#include "engine/edit/edits.h"
+#include "engine/edit/layout.h"
+#include "engine/edit/paths.h"
+#include "engine/errors.h"
+#include "views/theme/theme.h"
+
+#include <QUndoStack>
+
+#include <algorithm>
+
+namespace opscope::views {
+
+/// Holds the state on the other side of an edit, so that undo and redo are the same swap.
+class Document::Step : public QUndoCommand {
+public:
+    Step(Document& document, const QString& title, Workload workload, std::vector<std::string> selection)
+        : QUndoCommand(title), m_document(document), m_workload(std::move(workload)),
+          m_selection(std::move(selection)) {}
+
+    void undo() override { redo(); }
+    void redo() override {
+        const Workload workload = std::exchange(m_workload, m_document.m_workload);
+        m_document.restore(workload, std::exchange(m_selection, m_document.m_selection));
+    }
+
+private:
+    Document& m_document;
+    Workload m_workload;
+    std::vector<std::string> m_selection;
+};
+
+Document::Document(QObject* parent) : QObject(parent), m_history(new QUndoStack(this)) {}
+
+void Document::reset(Workload workload) {
+    select({});
+    finishTyping();
+    placeNodes(workload);
+    m_history->clear();
+    m_failures.clear();
+    emit replaced();
+    restore(workload, {});
+}
+
+bool Document::apply(const QString& title, const Edit& edit) {
+    return applyAndSelect(title, [&](Workload& workload, std::vector<std::string>&) { edit(workload); });
+}
+
+bool Document::applyAndSelect(const QString& title,
+                              const std::function<void(Workload&, std::vector<std::string>&)>& edit) {
+    Workload edited = m_workload;
+    std::vector<std::string> selection = m_selection;
+    try {
+        edit(edited, selection);
+    } catch (const Error& error) {
+        ++m_refusals;
+        emit refused(tr("%1: %2").arg(title, toQt(error.what())));
+        return false;
+    }
+    if (edited == m_workload) {
+        return true;
+    }
+    placeNodes(edited);
+    if (!computesTheSame(m_workload, edited)) {
+        makeRoom(m_workload, edited);
+    }
+    m_history->push(new Step(*this, title, std::move(edited), std::move(selection)));
+    return true;
+}
+
+void Document::addNode(const std::string& graphPath, const std::string& op, Position position) {
+    finishTyping();
+    applyAndSelect(tr("Add %1").arg(toQt(op)), [&](Workload& workload, std::vector<std::string>& selection) {
+        selection = {opscope::addNode(workload, graphPath, op, position)};
+    });
+}
+
+void Document::addNode(const std::string& op) {
+    finishTyping();
+    const std::string graphPath = m_selection.empty() ? "" : graphPathOf(m_selection.front());
+    addNode(graphPath, op, freePosition(*findGraph(m_workload, graphPath)));
+}
+
+bool Document::renameNode(const std::string& path, const std::string& id) {
+    return applyAndSelect(tr("Rename"), [&](Workload& workload, std::vector<std::string>& selection) {
+        renameInGraph(workload, graphPathOf(path), std::string(nodeAt(workload, path).id), id);
+        selection = {nodePath(graphPathOf(path), id)};
+    });
+}
+
+bool Document::finishTyping() {
+    const int before = m_refusals;
+    emit typingMustFinish();
+    return m_refusals == before;
+}
+
+void Document::restore(const Workload& workload, std::vector<std::string> selection) {
+    if (!computesTheSame(m_workload, workload)) {
+        m_failures.clear();
+    }
+    m_workload = workload;
+    m_inspection = inspect(m_workload);
+    std::erase_if(selection, [this](const std::string& path) { return findNode(m_workload, path) == nullptr; });
+    const bool isSameSelection = std::exchange(m_selection, selection) == selection;
+    emit changed();
+    if (!isSameSelection) {
+        emit selectionChanged();
+    }
+}
+
+void Document::markFailure(const Problem& failure) {
+    if (!failure.node.empty() && problemAt(failure.node).isEmpty()) {
+        m_failures.push_back(failure);
+        emit changed();
+    }
+}
+
+void Document::clearFailures() {
+    m_failures.clear();
+    emit changed();
+}
+
+QString Document::problemAt(const std::string& path) const {
+    QStringList messages;
+    for (const auto* problems : {&m_inspection.problems, &m_failures}) {
+        for (const Problem& problem : *problems) {
+            if (problem.node == path) {
+                messages += toQt(problem.message);
+            }
+        }
+    }
+    return messages.join('\n');
+}
+
+QString Document::typeAt(const std::string& path) const {
+    QStringList types;
+    if (const auto found = m_inspection.types.find(path); found != m_inspection.types.end()) {
+        for (const std::string& type : found->second) {
+            types += toQt(type);
+        }
+    }
+    return types.join(", ");
+}
+
+bool Document::isSelected(const std::string& path) const {
+    return std::ranges::count(m_selection, path) > 0;
+}
+
+void Document::select(std::vector<std::string> paths) {
+    if (paths == m_selection) {
+        return;
+    }
+    finishTyping();
+    std::erase_if(paths, [this](const std::string& path) { return findNode(m_workload, path) == nullptr; });
+    m_selection = std::move(paths);
+    emit selectionChanged();
+}
+
+} // namespace opscope::views

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/check/inspect.h"
+#include "engine/workload/workload.h"
+
+#include <QObject>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+class QUndoStack;
+
+namespace opscope::views {
+
+/// The workload being edited, its history, what the checker says of it, and the selected nodes.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    using Edit = std::function<void(Workload&)>;
+
+    explicit Document(QObject* parent = nullptr);
+
+    const Workload& workload() const { return m_workload; }
+    const Inspection& inspection() const { return m_inspection; }
+    QUndoStack& history() const { return *m_history; }
+
+    /// Starts afresh, with no history and nothing unsaved.
+    void reset(Workload workload);
+    /// Makes one undoable step of the edit. If it throws an Error nothing changes, and `refused` gives the reason.
+    bool apply(const QString& title, const Edit& edit);
+    void addNode(const std::string& graphPath, const std::string& op, Position position);
+    /// Beside the selected node, or else in the workload's own graph.
+    void addNode(const std::string& op);
+    /// Renames a node, which stays selected.
+    bool renameNode(const std::string& path, const std::string& id);
+    /// Has editors apply what is still being typed. False if that was refused.
+    bool finishTyping();
+
+    /// Marks a node that failed in a run, until the workload next computes something else.
+    void markFailure(const Problem& failure);
+    void clearFailures();
+    /// What is wrong with a node, or with the workload as a whole for the empty path.
+    QString problemAt(const std::string& path) const;
+    /// The types of a node's outputs, or of an arg.
+    QString typeAt(const std::string& path) const;
+
+    const std::vector<std::string>& selection() const { return m_selection; }
+    bool isSelected(const std::string& path) const;
+    void select(std::vector<std::string> paths);
+
+signals:
+    /// Another workload has taken this one's place. `changed` follows.
+    void replaced();
+    void changed();
+    void selectionChanged();
+    void typingMustFinish();
+    void refused(const QString& reason);
+
+private:
+    class Step;
+
+    void restore(const Workload& workload, std::vector<std::string> selection);
+    /// `edit` may also change the selection.
+    bool applyAndSelect(const QString& title, const std::function<void(Workload&, std::vector<std::string>&)>& edit);
+
+    Workload m_workload;
+    Inspection m_inspection;
+    std::vector<Problem> m_failures;
+    std::vector<std::string> m_selection;
+    QUndoStack* m_history;
+    int m_refusals = 0;
+};
+
+} // namespace opscope::views
