@@ -27,6 +27,10 @@ Dialect cDialect(bool hasVectorMath) {
         declare(name, 1, false);
     }
     declare("pow", 2, hasVectorMath);
+    // GCC's vectorizer turns pow(x, 0.5) into sqrt(x), which differs at -0 and -inf.
+    prelude += "#undef pow\n"
+               "#define pow(x, y) _Generic((y), f32: powf, default: pow)(__builtin_constant_p(y) && (y) == 0.5 ? "
+               "((x) == -INFINITY ? INFINITY : (x) + 0) : (x), y)\n";
     declare("fmod", 2, false);
     declare("copysign", 2, false);
     return {.prelude = std::move(prelude),
