@@ -1,0 +1,56 @@
+// Runs each workload under tests/cases against the .expected file beside it, which holds what `opscope-cli eval`
+// prints.
+
+#include "engine/platform/files.h"
+#include "engine/workload/workload_file.h"
+#include "tests/conformance/outcome.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+namespace opscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kCasesFolder = "tests/cases/";
+
+/// Such as "maps/affine".
+std::set<std::string> caseNames() {
+    std::set<std::string> names;
+    for (fs::path path : fs::recursive_directory_iterator(kCasesFolder)) {
+        if (path.extension() == ".json" || path.extension() == ".expected") {
+            names.insert(path.replace_extension().string().substr(kCasesFolder.size()));
+        }
+    }
+    return names;
+}
+
+Outcome readExpected(const fs::path& path) {
+    const auto expected = std::get<JsonObject>(parseJson(readFile(path)));
+    Outcome outcome{.mentions = listUnder<std::string>(expected, "mentions")};
+    if (const JsonValue* status = findKey(expected, "status")) {
+        outcome.status = static_cast<Status>(std::get<std::int64_t>(*status));
+    }
+    for (const JsonObject& output : listUnder<JsonObject>(expected, "outputs")) {
+        outcome.outputs.push_back({.dtype = std::get<std::string>(*findKey(output, "dtype")),
+                                   .shape = listUnder<std::int64_t>(output, "shape"),
+                                   .values = std::get<JsonList>(*findKey(output, "values")),
+                                   .rowLengths = listUnder<std::int64_t>(output, "row_lengths")});
+    }
+    return outcome;
+}
+
+class Case : public testing::TestWithParam<std::string> {};
+
+TEST_P(Case, GivesWhatIsExpected) {
+    const std::string stem = std::string(kCasesFolder) + GetParam();
+    expectOutcome(loadWorkload(stem + ".json"), readExpected(stem + ".expected"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Case, testing::ValuesIn(caseNames()),
+                         [](const auto& test) { return asTestName(test.param); });
+
+} // namespace
+} // namespace opscope

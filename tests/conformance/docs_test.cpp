@@ -1,0 +1,101 @@
+// Keeps the reference pages true: docs/ops.md is written from the op table, and the examples of the format must check.
+
+#include "engine/check/lower.h"
+#include "engine/platform/files.h"
+#include "engine/workload/workload_file.h"
+#include "kernels/ops/op_table.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace opscope {
+namespace {
+
+constexpr std::string_view kIntroduction = R"(# Ops
+
+<!-- Made from the op table. To renew it, run: OPSCOPE_WRITE_DOCS=1 ./dev test -->
+
+Each op is a node, such as `{"id": "m", "op": "mean", "inputs": ["x"], "axis": 1}`. All but sources, formulas and
+control ops are also functions in a formula, such as `mean(x, axis=1)`. Negative axes and indices count from the end.
+[The workload format](workload-format.md) has the rules for dtypes, literals and bodies.
+)";
+
+std::string_view describe(DTypeClass accepted) {
+    constexpr std::array<std::string_view, 5> kNames{"", " (number)", " (float)", " (integer)", " (bool)"};
+    return kNames.at(static_cast<std::size_t>(accepted));
+}
+
+void append(std::string& text, std::string_view separator, std::string_view part) {
+    text.append(text.empty() ? "" : separator).append(part);
+}
+
+std::string describeInputs(const OpDef& op) {
+    std::string text;
+    for (const InputSpec& input : op.inputs) {
+        append(text, ", ", fmt::format("{}{}", input.name, describe(input.accepted)));
+    }
+    return op.isVariadic ? text + ", ..." : text;
+}
+
+std::string describeAttributes(const OpDef& op) {
+    std::string text;
+    for (const AttributeSpec& attribute : op.attributes) {
+        std::string choices;
+        for (const std::string_view choice : attribute.choices) {
+            append(choices, ", ", choice);
+        }
+        append(text, "<br>",
+               fmt::format("`{}`: {}{} {}.", attribute.name, attribute.summary,
+                           choices.empty() ? "" : " One of " + choices + ".",
+                           attribute.isRequired() ? "Required" : fmt::format("Default: {}", attribute.fallback)));
+    }
+    for (const std::string_view body : op.bodies) {
+        append(text, "<br>", fmt::format("`{}`: A body. Required.", body));
+    }
+    return text;
+}
+
+std::string formatOpsPage() {
+    std::vector<std::string_view> categories;
+    for (const OpDef& op : opTable()) {
+        if (op.isDrawable() && std::ranges::count(categories, op.category) == 0) {
+            categories.push_back(op.category);
+        }
+    }
+    std::string page(kIntroduction);
+    for (const std::string_view category : categories) {
+        page += fmt::format("\n## {}\n\n| Op | Inputs | Result | Attributes |\n|---|---|---|---|\n", category);
+        for (const OpDef& op : opTable()) {
+            if (op.category == category) {
+                page += fmt::format("| `{}` | {} | {} | {} |\n", op.name, describeInputs(op), op.summary,
+                                    describeAttributes(op));
+            }
+        }
+    }
+    return page;
+}
+
+TEST(Docs, TheOpsPageMatchesTheOpTable) {
+    constexpr std::string_view kPath = "docs/ops.md";
+    if (std::getenv("OPSCOPE_WRITE_DOCS") != nullptr) {
+        writeFileAtomically(kPath, formatOpsPage());
+    }
+    EXPECT_EQ(readFile(kPath), formatOpsPage()) << "To renew the page, run: OPSCOPE_WRITE_DOCS=1 ./dev test";
+}
+
+TEST(Docs, TheExamplesOfTheFormatAreSound) {
+    constexpr std::string_view kFence = "```json";
+    const std::string page = readFile("docs/workload-format.md");
+    ASSERT_NE(page.find(kFence), std::string::npos);
+    for (std::size_t at = page.find(kFence); at != std::string::npos; at = page.find(kFence, at)) {
+        at += kFence.size();
+        const Workload workload = parseWorkload(page.substr(at, page.find("```", at) - at));
+        EXPECT_NO_THROW(lower(workload, workload.params)) << workload.name;
+    }
+}
+
+} // namespace
+} // namespace opscope
