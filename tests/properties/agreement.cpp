@@ -1,0 +1,121 @@
+#include "tests/properties/agreement.h"
+
+#include "engine/check/lower.h"
+#include "engine/execute/executable.h"
+#include "engine/platform/files.h"
+#include "engine/workload/params.h"
+#include "kernels/host/threads.h"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstdlib>
+
+namespace opscope::test {
+namespace {
+
+/// Keeps generated kernels out of the user's cache, and gives `parallel` threads to use on any machine.
+class Surroundings : public testing::Environment {
+public:
+    void SetUp() override {
+        setenv("XDG_CACHE_HOME", m_cache.emplace().path().c_str(), 1);
+        m_threads.emplace(3);
+    }
+
+    void TearDown() override {
+        m_threads.reset();
+        m_cache.reset();
+    }
+
+private:
+    std::optional<TemporaryFolder> m_cache;
+    std::optional<host::ThreadLimit> m_threads;
+};
+
+[[maybe_unused]] const testing::Environment* const kSurroundings = testing::AddGlobalTestEnvironment(new Surroundings);
+
+/// Text in which equal results are equal: NaN has no sign, nor has zero, whose sign depends on the order of a sum.
+std::string describeOutput(const OutputView& output) {
+    std::string text = describe(output.type);
+    if (!output.rowLengths.empty()) {
+        text += fmt::format(" in rows of {}", fmt::join(output.rowLengths, ", "));
+    }
+    text += ':';
+    visitDType(output.type.dtype, [&]<class T>(T) {
+        for (std::int64_t i = 0; i < output.type.shape.count(); ++i) {
+            const T value = static_cast<const T*>(output.data)[i];
+            text += ' ' + (std::isnan(value) ? "nan" : std::to_string(value == 0 ? 0 : value));
+        }
+    });
+    return text;
+}
+
+std::vector<std::string> describeOutputs(const Executable& executable) {
+    std::vector<std::string> texts;
+    for (const OutputView& output : executable.outputs()) {
+        texts.push_back(describeOutput(output));
+    }
+    return texts;
+}
+
+struct Occasion {
+    const char* name;
+    void (*call)(Executable&);
+};
+
+constexpr std::array<Occasion, 5> kOccasions{{
+    {"the first call", [](Executable& executable) { executable.call(); }},
+    {"the second call", [](Executable& executable) { executable.call(); }},
+    {"a traced call", [](Executable& executable) { executable.traceCall(16); }},
+    {"a call that records branches", [](Executable& executable) { executable.recordBranches(); }},
+    {"a call after empty kernels",
+     [](Executable& executable) {
+         if (executable.recordBranches()) {
+             executable.callWithEmptyKernels();
+             executable.callWithEmptyKernels();
+         }
+         executable.call();
+     }},
+}};
+
+std::optional<std::string> findDisagreementAt(const Workload& workload, const Params& params, Strategy strategy) {
+    constexpr std::size_t kShownCharacters = 600;
+    const auto program = lower(workload, params);
+    Executable eager(program, makeInputs(*program), {.strategy = Strategy::Eager});
+    eager.call();
+    const std::vector<std::string> expected = describeOutputs(eager);
+    const char* stage = "set-up";
+    try {
+        Executable executable(program, makeInputs(*program), {.strategy = strategy});
+        for (const Occasion& occasion : kOccasions) {
+            stage = occasion.name;
+            occasion.call(executable);
+            const std::vector<std::string> actual = describeOutputs(executable);
+            for (std::size_t i = 0; i < expected.size(); ++i) {
+                if (actual.at(i) != expected[i]) {
+                    return fmt::format("in {}, output {} is\n  {}\nwhere eager gives\n  {}", stage,
+                                       workload.graph.outputs[i], actual[i].substr(0, kShownCharacters),
+                                       expected[i].substr(0, kShownCharacters));
+                }
+            }
+        }
+    } catch (const std::exception& error) {
+        return fmt::format("{} fails: {}", stage, error.what());
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::string> findDisagreement(const Workload& workload, Strategy strategy) {
+    const std::vector<Params> points = expandSweep(workload);
+    for (const Params& params : {points.front(), points.back()}) {
+        if (const auto difference = findDisagreementAt(workload, params, strategy)) {
+            return fmt::format("{} at {}: {}", strategyName(strategy), toJson(params), *difference);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace opscope::test
