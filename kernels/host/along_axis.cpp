@@ -37,7 +37,7 @@ void cumSumRow(const T* x, T* output, std::int64_t length) {
 
 template <class T>
 void cumSumColumns(const T* x, T* output, std::int64_t columns, const AxisSplit& split) {
-    std::array<RunningTotal<T>, kCumSumTileColumns> tile; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<RunningTotal<T>, kCumSumTileColumns> tile;
     RunningTotal<T>* totals = tile.data();
     for (std::int64_t column = 0; column < columns; ++column) {
         totals[column] = output[column] = x[column];
@@ -123,7 +123,7 @@ template <class T>
 void sortLines(const T* x, T* output, const AxisSplit& split) {
     splitWork(split.lineCount(), split.length * kSortCost, [&](std::int64_t begin, std::int64_t end) {
         const auto length = static_cast<std::size_t>(split.length);
-        std::array<SortKey<T>, 256> shortLine; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        std::array<SortKey<T>, 256> shortLine;
         std::vector<SortKey<T>> longLine(length > shortLine.size() ? length : 0);
         SortKey<T>* keys = longLine.empty() ? shortLine.data() : longLine.data();
         for (std::int64_t line = begin; line < end; ++line) {

@@ -138,7 +138,7 @@ private:
 
     void runRows(const Pointers& starts, std::byte* output, std::int64_t rowCount) const {
         const std::int64_t columns = m_plan.columns.size;
-        std::array<Tile, kMaxOperands> tiles; // NOLINT(cppcoreguidelines-pro-type-member-init): written before use
+        std::array<Tile, kMaxOperands> tiles;
         for (std::int64_t row = 0; row < rowCount; row += m_tileRows) {
             const std::int64_t rows = std::min(m_tileRows, rowCount - row);
             Pointers operands{};

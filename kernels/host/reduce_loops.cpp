@@ -213,7 +213,7 @@ HWY_NOINLINE void foldColumns(const Columns<T>& columns, T* output) {
         return;
     }
     const std::int64_t middle = columns.length / 2;
-    Tile<T> lower; // NOLINT(cppcoreguidelines-pro-type-member-init): written before use
+    Tile<T> lower;
     forBothHalves(columns.length * columns.count, [&](std::int64_t half) {
         Columns<T> part = columns;
         part.x += half * middle * columns.stride;
@@ -303,7 +303,7 @@ void meanColumns(const void* input, void* output, std::int64_t count, std::int64
 
 template <class T>
 void stdColumns(const void* input, void* output, std::int64_t count, std::int64_t length, std::int64_t stride) {
-    Tile<T> means; // NOLINT(cppcoreguidelines-pro-type-member-init): written before use
+    Tile<T> means;
     meanColumns<T>(input, means.data(), count, length, stride);
     foldColumns<SquaredDeviationFold>(Columns<T>{as<T>(input), count, length, stride, means.data()}, as<T>(output));
     toStandardDeviations(as<T>(output), count, length);

@@ -10,7 +10,7 @@ namespace opscope::test {
 namespace {
 
 std::mt19937_64& generator() {
-    static std::mt19937_64 engine(1); // NOLINT(cert-msc32-c, cert-msc51-cpp): tests must repeat
+    static std::mt19937_64 engine(1); // NOLINT(bugprone-random-generator-seed): tests must repeat
     return engine;
 }
 
@@ -110,7 +110,10 @@ Array tabulate(DType dtype, const Sizes& sizes, const std::function<Real(const S
     Sizes index(sizes.size());
     return drawArray(dtype, sizes, [&] {
         const Real value = valueAt(index);
-        for (std::size_t axis = sizes.size(); axis-- > 0 && ++index[axis] == sizes[axis];) {
+        for (std::size_t axis = sizes.size(); axis-- > 0;) {
+            if (++index[axis] < sizes[axis]) {
+                break;
+            }
             index[axis] = 0;
         }
         return value;
