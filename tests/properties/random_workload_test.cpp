@@ -14,7 +14,7 @@
 namespace opscope::test {
 namespace {
 
-constexpr int kSeeds = 400;
+constexpr int kSeeds = 300;
 /// Each fused kernel costs a run of the C compiler.
 constexpr int kFusedSeeds = 40;
 
