@@ -15,7 +15,7 @@ constexpr double kFourDigits = 999.5;
 
 std::string formatScaled(double value, double step, std::span<const std::string_view> units) {
     std::size_t unit = 0;
-    while (std::abs(value) >= kFourDigits && unit + 1 < units.size()) {
+    while (std::abs(value) >= step - 0.5 && unit + 1 < units.size()) {
         value /= step;
         ++unit;
     }

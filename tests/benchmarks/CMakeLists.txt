@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+# Times depend on the machine, so this is no test: `./dev bench` runs it.
+add_executable(opscope-bench)
+opscope_add_sources(opscope-bench .)
+target_link_libraries(opscope-bench PRIVATE opscope_engine benchmark::benchmark)
+add_dependencies(opscope-bench opscope-cli)

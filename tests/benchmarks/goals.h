@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+/// A promise about speed or about the accuracy of a measurement, and what this machine makes of it.
+struct Goal {
+    std::string subject;
+    std::string figure;
+    std::string target;
+    bool isMet = false;
+};
+
+/// These three run the opscope-cli that lies beside this program, with its default settings and an empty kernel cache.
+std::vector<Goal> measureStrategyOrder();
+std::vector<Goal> measureSpin();
+std::vector<Goal> measureExamples();
+
+/// This one measures in this process, since it has to plant a function in the dispatch.
+std::vector<Goal> measurePlantedDelay();
+
+} // namespace opscope

@@ -1,0 +1,115 @@
+#include "engine/measure/local_worker.h"
+#include "engine/measure/statistics.h"
+#include "engine/measure/summary.h"
+#include "engine/workload/workload_file.h"
+#include "tests/benchmarks/goals.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+constexpr double kWantedDelayNs = 20;
+
+// The dispatch takes a plain function, so its length has to be a global.
+int delaySteps = 0;
+
+/// Nothing after it starts before all that is before it has finished.
+void fence() {
+#if defined(__x86_64__)
+    asm volatile("lfence" ::: "memory");
+#elif defined(__aarch64__)
+    asm volatile("isb" ::: "memory");
+#endif
+}
+
+/// A chain of multiplications that each wait for the last. Without the fences an out-of-order processor would run
+/// the code around the chain at the same time, and it would delay a dispatch by less than it costs by itself.
+void delay() {
+    std::uint64_t value = 3;
+    fence();
+    for (int step = delaySteps; step > 0; --step) {
+        value *= value;
+        asm volatile("" : "+r"(value));
+    }
+    fence();
+}
+
+/// What one delay() costs, by a plain loop and a plain clock that share nothing with the measuring code.
+double timeDelayNs() {
+    constexpr int kCalls = 10'000;
+    void (*volatile function)() = delay;
+    std::vector<double> timesNs(15);
+    for (double& ns : timesNs) {
+        const auto start = std::chrono::steady_clock::now();
+        for (int i = 0; i < kCalls; ++i) {
+            function();
+        }
+        ns = std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / kCalls;
+    }
+    return median(timesNs);
+}
+
+void calibrateDelay() {
+    delaySteps = 0;
+    while (timeDelayNs() < kWantedDelayNs) {
+        ++delaySteps;
+    }
+}
+
+void addRound(LocalWorker& worker, std::vector<RoundResult>& rounds) {
+    RoundRequest request{.strategy = Strategy::Graph, .budgetNs = 10e9};
+    if (!rounds.empty()) {
+        request.overheadMethod = rounds.front().timings.overheadMethod;
+    }
+    rounds.push_back(worker.measure(request, request.budgetNs));
+    if (rounds.back().status != PointStatus::Ok) {
+        throw std::runtime_error(rounds.back().reason);
+    }
+}
+
+double overheadPerKernelNs(const Point& point) {
+    return point.overheadNs ? point.overheadNs->value / static_cast<double>(point.counts.kernels) : NAN;
+}
+
+/// Maps the expression over 1024 rows, with and without the delay. The delay's own cost is timed between the rounds,
+/// so that all three figures see the same machine.
+Goal recoverDelay(const std::string& kernels, const std::string& expression) {
+    constexpr int kRounds = 15;
+    const Workload workload = parseWorkload(fmt::format(
+        R"({{"format": 1, "outputs": ["y"], "nodes": [{{"id": "x", "op": "uniform", "shape": [1024, 16]}},
+            {{"id": "y", "op": "map", "inputs": ["x"], "body": {{"args": ["row"], "outputs": ["z"],
+              "nodes": [{{"id": "z", "op": "expr", "text": "{}"}}]}}}}]}})",
+        expression));
+    LocalWorker plainWorker(workload);
+    LocalWorker delayedWorker(workload, delay);
+    std::vector<RoundResult> plain;
+    std::vector<RoundResult> delayed;
+    std::vector<double> delaysNs;
+    for (int round = 0; round < kRounds; ++round) {
+        addRound(plainWorker, plain);
+        addRound(delayedWorker, delayed);
+        delaysNs.push_back(timeDelayNs());
+    }
+    const Point point = summarisePoint({}, delayed);
+    const double foundNs = overheadPerKernelNs(point) - overheadPerKernelNs(summarisePoint({}, plain));
+    const double plantedNs = median(delaysNs);
+    const double error = (foundNs / plantedNs) - 1;
+    return {"A delay in each dispatch of " + kernels,
+            fmt::format("{:.1f} ns planted, {:.1f} ns found by {} ({:+.0f}%)", plantedNs, foundNs, point.overheadMethod,
+                        100 * error),
+            "within 25%", std::abs(error) <= 0.25};
+}
+
+} // namespace
+
+std::vector<Goal> measurePlantedDelay() {
+    calibrateDelay();
+    return {recoverDelay("tiny kernels", "(row - mean(row)) / (std(row) + 1e-6)"),
+            recoverDelay("2 µs kernels", "spin(row, us=2)")};
+}
+
+} // namespace opscope
