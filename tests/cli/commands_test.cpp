@@ -180,14 +180,14 @@ TEST_F(Cli, WhatCannotRunHereIsSkippedWithItsReason) {
 }
 
 TEST_F(Cli, AnErrorInTheDataFailsThatPointAndTheRun) {
-    write("w.json", R"("k": 0)", R"({"id": "x", "op": "const", "value": [1, 2]}, {"id": "y", "op": "expr",
-                                     "text": "x // (x - k)"})");
+    write("w.json", R"("k": 0)", R"json({"id": "x", "op": "const", "value": [1, 2]},
+                                         {"id": "y", "op": "expr", "text": "x // (x - k)"})json");
     const JsonList all = points("w.json --sweep k=0,2,3 --strategy graph --rounds 1", 1);
-EXPECT_EQ(columnOf(all, "status"), "ok,failed,ok");
-EXPECT_EQ(textAt(all.at(1), "failed_node"), "y");
-const Outcome outcome = cli("eval w.json --set k=2");
-EXPECT_EQ(outcome.status, 1);
-EXPECT_THAT(outcome.err, HasSubstr("node 'y'"));
+    EXPECT_EQ(columnOf(all, "status"), "ok,failed,ok");
+    EXPECT_EQ(textAt(all.at(1), "failed_node"), "y");
+    const Outcome outcome = cli("eval w.json --set k=2");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("node 'y'"));
 }
 
 TEST_F(Cli, AChaoticLoopThatRoundsDifferentlyIsAMismatch) {
