@@ -58,7 +58,7 @@ std::string applyMethod(std::span<const RoundResult> rounds, OverheadMethod meth
 
 } // namespace
 
-bool canTimeKernelsOneByOne(const CallTrace& trace) {
+bool canTraceGaps(const CallTrace& trace) {
     std::int64_t longRuns = 0;
     std::int64_t shortRuns = 0;
     for (const OpTotal& op : trace.ops) {
@@ -67,7 +67,7 @@ bool canTimeKernelsOneByOne(const CallTrace& trace) {
             (isLong ? longRuns : shortRuns) += op.calls;
         }
     }
-    return longRuns >= shortRuns && trace.gapNs > 0;
+    return trace.gapNs > 0 && (longRuns >= shortRuns || trace.probeNs <= kNegligibleProbeShare * trace.gapNs);
 }
 
 bool areProbesNegligible(const CallTrace& trace) {
@@ -80,14 +80,7 @@ void estimateOverhead(std::span<const RoundResult> rounds, Point& point) {
         point.overheadReason = first.overheadReason;
         return;
     }
-    const double callNs = point.timeNs->value;
-    point.overheadReason = applyMethod(rounds, first.overheadMethod, callNs, point);
-    // A call that is nearly all overhead cannot be told from its empty twin. Its kernels are then far apart, and the
-    // trace can still say how little of the call they take.
-    const bool canUseTrace = first.overheadMethod == OverheadMethod::EmptyKernels && areProbesNegligible(first.trace);
-    if (!point.overheadNs && canUseTrace && applyMethod(rounds, OverheadMethod::Traced, callNs, point).empty()) {
-        point.overheadReason.clear();
-    }
+    point.overheadReason = applyMethod(rounds, first.overheadMethod, point.timeNs->value, point);
 }
 
 } // namespace opscope

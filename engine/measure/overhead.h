@@ -6,9 +6,10 @@
 
 namespace opscope {
 
-/// Whether most of the call's kernel runs last a microsecond or more, and left a gap that the clock could see. Runs
-/// are counted, not their time: a few long kernels do not make the gaps between many tiny ones any easier to time.
-bool canTimeKernelsOneByOne(const CallTrace& trace);
+/// Whether the trace measures the gaps between kernels well: most kernel runs last a microsecond or more and leave a
+/// gap that the clock can see, or the gaps are far longer than the probes. Runs are counted, not their time, since a
+/// few long kernels do not make the gaps between many tiny ones any easier to time.
+bool canTraceGaps(const CallTrace& trace);
 
 /// Whether the probes are so small a part of the call that even a poor calibration leaves the overhead's share right.
 bool areProbesNegligible(const CallTrace& trace);

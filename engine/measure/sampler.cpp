@@ -135,7 +135,7 @@ private:
             m_timings.overheadReason = "the time budget left no room for a traced call; raise --budget";
             return;
         }
-        if (canTimeKernelsOneByOne(trace)) {
+        if (canTraceGaps(trace)) {
             m_timings.overheadMethod = OverheadMethod::Traced;
             return;
         }

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 
@@ -15,7 +16,7 @@ namespace {
 constexpr double kWantedDelayNs = 20;
 
 // The dispatch takes a plain function, so its length has to be a global.
-int delaySteps = 0;
+int g_delaySteps = 0;
 
 /// Nothing after it starts before all that is before it has finished.
 void fence() {
@@ -28,20 +29,28 @@ void fence() {
 
 /// A chain of multiplications that each wait for the last. Without the fences an out-of-order processor would run
 /// the code around the chain at the same time, and it would delay a dispatch by less than it costs by itself.
-void delay() {
+[[gnu::noinline]] void multiplyBetweenFences(int steps) {
     std::uint64_t value = 3;
     fence();
-    for (int step = delaySteps; step > 0; --step) {
+    for (int step = steps; step > 0; --step) {
         value *= value;
         asm volatile("" : "+r"(value));
     }
     fence();
 }
 
-/// What one delay() costs, by a plain loop and a plain clock that share nothing with the measuring code.
-double timeDelayNs() {
+void delay() {
+    multiplyBetweenFences(g_delaySteps);
+}
+
+/// The fences also slow the code around them, by an amount that cannot be timed apart. So the baseline has them too.
+void noDelay() {
+    multiplyBetweenFences(0);
+}
+
+/// By a plain loop and a plain clock that share nothing with the measuring code.
+double timeCallNs(void (*volatile function)()) {
     constexpr int kCalls = 10'000;
-    void (*volatile function)() = delay;
     std::vector<double> timesNs(15);
     for (double& ns : timesNs) {
         const auto start = std::chrono::steady_clock::now();
@@ -53,10 +62,15 @@ double timeDelayNs() {
     return median(timesNs);
 }
 
+double timeDelayNs() {
+    return timeCallNs(delay) - timeCallNs(noDelay);
+}
+
 void calibrateDelay() {
-    delaySteps = 0;
-    while (timeDelayNs() < kWantedDelayNs) {
-        ++delaySteps;
+    g_delaySteps = 100;
+    for (int attempt = 0; attempt < 4; ++attempt) {
+        g_delaySteps =
+            static_cast<int>(std::lround(g_delaySteps * std::clamp(kWantedDelayNs / timeDelayNs(), 0.25, 2.0)));
     }
 }
 
@@ -84,7 +98,7 @@ Goal recoverDelay(const std::string& kernels, const std::string& expression) {
             {{"id": "y", "op": "map", "inputs": ["x"], "body": {{"args": ["row"], "outputs": ["z"],
               "nodes": [{{"id": "z", "op": "expr", "text": "{}"}}]}}}}]}})",
         expression));
-    LocalWorker plainWorker(workload);
+    LocalWorker plainWorker(workload, noDelay);
     LocalWorker delayedWorker(workload, delay);
     std::vector<RoundResult> plain;
     std::vector<RoundResult> delayed;

@@ -112,7 +112,7 @@ TEST_F(Cli, RunMeasuresEveryStrategyAtEverySize) {
             EXPECT_EQ(numberAt(at(point, "counts"), key), 0);
         }
     }
-    EXPECT_EQ(numberAt(at(all.at(5), "counts"), "kernels"), 8 * 5);
+    EXPECT_EQ(numberAt(at(all.at(7), "counts"), "kernels"), 8 * 5);
     EXPECT_EQ(numberAt(at(all.at(9), "counts"), "kernels"), 1);
     EXPECT_EQ(numberAt(all.at(4), "compiled_kernels"), 1);
     EXPECT_EQ(numberAt(all.at(9), "compiled_kernels"), 0);

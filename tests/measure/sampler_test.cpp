@@ -190,10 +190,9 @@ TEST(Overhead, LongKernelsOnSeveralThreadsAreTraced) {
     EXPECT_NEAR(measured.overheadNs(), 320, 1);
 }
 
-TEST(Overhead, ACallThatIsNearlyAllOverheadFallsBackOnItsTrace) {
+TEST(Overhead, ACallThatIsNearlyAllOverheadIsTraced) {
     const Measured measured = measure({.kernels = {{10, 10}}, .dispatchNs = 990, .emptyFactor = 1.02});
     EXPECT_EQ(measured.point.overheadMethod, "traced");
-    EXPECT_EQ(measured.point.overheadReason, "");
     EXPECT_NEAR(measured.overheadNs(), 9900, 5);
 }
 
