@@ -1,6 +1,7 @@
 #include "tests/properties/agreement.h"
 
 #include "engine/check/lower.h"
+#include "engine/errors.h"
 #include "engine/execute/executable.h"
 #include "engine/platform/files.h"
 #include "engine/workload/params.h"
@@ -9,6 +10,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -51,14 +53,6 @@ std::string describeOutput(const OutputView& output) {
     return text;
 }
 
-std::vector<std::string> describeOutputs(const Executable& executable) {
-    std::vector<std::string> texts;
-    for (const OutputView& output : executable.outputs()) {
-        texts.push_back(describeOutput(output));
-    }
-    return texts;
-}
-
 struct Occasion {
     const char* name;
     void (*call)(Executable&);
@@ -79,25 +73,38 @@ constexpr std::array<Occasion, 5> kOccasions{{
      }},
 }};
 
+/// A line for each output, or one line for a fault in the data. Of several faults, a strategy may meet any first.
+std::vector<std::string> outcome(Executable& executable, const Occasion& occasion) {
+    try {
+        occasion.call(executable);
+    } catch (const RunError& error) {
+        const auto says = [&](const char* words) { return error.problem().find(words) != std::string::npos; };
+        if (error.node().empty() || !(says("division by zero") || says("out of range"))) {
+            throw;
+        }
+        return {"a fault in the data"};
+    }
+    std::vector<std::string> lines;
+    for (const OutputView& output : executable.outputs()) {
+        lines.push_back(fmt::format("output {} as {}", lines.size(), describeOutput(output)));
+    }
+    return lines;
+}
+
 std::optional<std::string> findDisagreementAt(const Workload& workload, const Params& params, Strategy strategy) {
-    constexpr std::size_t kShownCharacters = 600;
     const auto program = lower(workload, params);
     Executable eager(program, makeInputs(*program), {.strategy = Strategy::Eager});
-    eager.call();
-    const std::vector<std::string> expected = describeOutputs(eager);
+    const std::vector<std::string> expected = outcome(eager, kOccasions.front());
     const char* stage = "set-up";
     try {
         Executable executable(program, makeInputs(*program), {.strategy = strategy});
         for (const Occasion& occasion : kOccasions) {
             stage = occasion.name;
-            occasion.call(executable);
-            const std::vector<std::string> actual = describeOutputs(executable);
-            for (std::size_t i = 0; i < expected.size(); ++i) {
-                if (actual.at(i) != expected[i]) {
-                    return fmt::format("in {}, output {} is\n  {}\nwhere eager gives\n  {}", stage,
-                                       workload.graph.outputs[i], actual[i].substr(0, kShownCharacters),
-                                       expected[i].substr(0, kShownCharacters));
-                }
+            if (const std::vector<std::string> actual = outcome(executable, occasion); actual != expected) {
+                const auto [found, wanted] = std::ranges::mismatch(actual, expected);
+                return fmt::format("{} gives\n  {:.600}\nwhere eager gives\n  {:.600}", stage,
+                                   found == actual.end() ? "no more" : *found,
+                                   wanted == expected.end() ? "no more" : *wanted);
             }
         }
     } catch (const std::exception& error) {

@@ -10,7 +10,8 @@
 namespace opscope::test {
 
 /// How `strategy` departs from one eager call, at the first or last point of the sweep: in a first call, a second,
-/// a traced one, or one after a call with empty kernels. Throws Error if the eager call itself fails.
+/// a traced one, or one after a call with empty kernels. Where eager meets a division by zero or a bad index,
+/// every call has to; any other failure of eager is thrown.
 std::optional<std::string> findDisagreement(const Workload& workload, Strategy strategy);
 
 /// Drops nodes, outputs and optional attributes for as long as `stillFails` holds.

@@ -5,7 +5,6 @@
 namespace opscope::test {
 namespace {
 
-constexpr std::int64_t kMostElements = 600;
 constexpr std::size_t kMostRank = 4;
 constexpr std::int64_t kMostRepeats = 60;
 
@@ -51,6 +50,10 @@ JsonList namesOf(const Values& values) {
 }
 
 Draft::Draft(std::uint64_t seed) : m_random(seed) {
+    m_style.isFusible = chance(45);
+    m_style.hidesSizes = !m_style.isFusible && chance(40);
+    m_style.isLarge = chance(8);
+    m_style.mayFail = chance(10);
     const auto addParam = [this](const std::string& name, const JsonList& values) {
         m_workload.params.emplace_back(name, values.front());
         if (chance(75)) {
@@ -58,7 +61,8 @@ Draft::Draft(std::uint64_t seed) : m_random(seed) {
         }
     };
     for (const char* name : {"n", "m"}) {
-        const auto first = oneOf<std::int64_t>({1, 2, 3, 4, 5, 9, 19});
+        const auto first =
+            m_style.isLarge && m_paramSizes.empty() ? between(130, 600) : oneOf<std::int64_t>({1, 2, 3, 4, 5, 9, 19});
         const std::int64_t second = chance(15) ? 0 : (first % 5) + 1;
         addParam(name, {first, second});
         m_paramSizes.push_back({name, std::min(first, second), std::max(first, second)});
@@ -95,7 +99,7 @@ Sizes Draft::randomSizes(int rank) {
     Sizes sizes(static_cast<std::size_t>(rank));
     do {
         std::ranges::generate(sizes, [this] { return randomSize(); });
-    } while (mostElements(sizes) > kMostElements);
+    } while (mostElements(sizes) > elementLimit());
     return sizes;
 }
 
@@ -138,7 +142,10 @@ Value Draft::node(std::string op, JsonList inputs, JsonObject attributes, const 
 }
 
 Value Draft::offer(const Value& value) {
-    const Value small = limited(value, kMostMagnitude);
+    Value small = limited(value, kMostMagnitude);
+    if (m_style.hidesSizes && !small.sizes.empty() && !small.isRagged && chance(30)) {
+        small = expr(small, "{}[:abs({}) + 99999]", small.name, operandFor(DType::Int32, {}).name);
+    }
     m_scopes.back().offers.push_back({small});
     return small;
 }
@@ -164,7 +171,7 @@ std::optional<Value> Draft::pick(const ValueFilter& fits) {
 Value Draft::any(DTypeClass accepted, int leastRank, const ValueFilter& fits) {
     const auto isUsable = [&](const Value& value) {
         return !value.isRagged && std::ssize(value.sizes) >= leastRank && value.sizes.size() <= kMostRank &&
-               mostElements(value.sizes) <= kMostElements && (!fits || fits(value));
+               mostElements(value.sizes) <= elementLimit() && (!fits || fits(value));
     };
     if (const std::optional<Value> value = pick(isUsable)) {
         return accepts(accepted, value->dtype) ? *value : converted(*value, randomDType(accepted));
@@ -190,7 +197,7 @@ Value Draft::constant(DType dtype, const Sizes& sizes) {
 
 Value Draft::source(DType dtype, const Sizes& sizes) {
     const auto isListable = [](const Size& size) { return size.least == size.most && size.most > 0; };
-    if (std::ranges::all_of(sizes, isListable) && mostElements(sizes) <= 12 && chance(50)) {
+    if (std::ranges::all_of(sizes, isListable) && mostElements(sizes) <= 12 && chance(40)) {
         return constant(dtype, sizes);
     }
     if (dtype != DType::Bool && chance(10)) {
@@ -200,6 +207,11 @@ Value Draft::source(DType dtype, const Sizes& sizes) {
     const DType floats = isFloat(dtype) ? dtype : DType::Float32;
     const Value unit = node(
         "uniform", {}, {{"shape", spell(sizes)}, {"seed", std::int64_t{between(0, 99)}}, dtypeAttribute(floats)}, {});
+    if (m_style.isFusible && depth() > 0) {
+        std::vector<DrawnNode>& innermost = m_scopes.back().graph.nodes;
+        m_scopes.front().graph.nodes.push_back(std::move(innermost.back()));
+        innermost.pop_back();
+    }
     return converted(expr({floats, sizes, 4}, "floor({} * 8) - 3", unit.name), dtype);
 }
 

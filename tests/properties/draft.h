@@ -52,10 +52,24 @@ using ValueFilter = std::function<bool(const Value&)>;
 
 JsonList namesOf(const Values& values);
 
+/// What one workload leans to. If each had a bit of everything, most would take the strategies' fallbacks.
+struct Style {
+    /// Only ops that have a generated form, on shapes that the parameters fix, so that whole loops are fused.
+    bool isFusible = false;
+    /// Some sizes are known here but depend on data for the checker. Maps and scans then have at least one slice.
+    bool hidesSizes = false;
+    /// Large enough for threads and blocked sums.
+    bool isLarge = false;
+    /// Some divisions and indices have no guard.
+    bool mayFail = false;
+};
+
 /// A workload being written at random: the graphs that are open, and the values that they offer to later nodes.
 class Draft {
 public:
     explicit Draft(std::uint64_t seed);
+
+    const Style& style() const { return m_style; }
 
     int between(int low, int high);
     bool chance(int percent) { return between(1, 100) <= percent; }
@@ -122,8 +136,10 @@ private:
 
     std::string newName(char prefix) { return prefix + std::to_string(++m_names); }
     Value constant(DType dtype, const Sizes& sizes);
+    std::int64_t elementLimit() const { return m_style.isLarge ? 8000 : 600; }
 
     std::mt19937_64 m_random;
+    Style m_style;
     Workload m_workload;
     std::vector<Size> m_paramSizes;
     std::vector<Scope> m_scopes{1};
@@ -134,5 +150,8 @@ private:
 void addTensorOp(Draft& draft);
 void addControl(Draft& draft);
 void addRandomNodes(Draft& draft, int count);
+
+/// `x` has at least one row.
+Value withOneRowUpdated(Draft& draft, const Value& x);
 
 } // namespace opscope::test

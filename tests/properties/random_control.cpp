@@ -11,7 +11,6 @@ using enum DTypeClass;
 using Types = std::vector<ValueType>;
 
 constexpr std::int64_t kMostSteps = 5;
-constexpr std::int64_t kMostSlices = 20;
 
 /// Adds the node and offers each of its outputs.
 void addOwner(Draft& draft, const std::string& op, JsonList inputs, JsonObject attributes,
@@ -26,7 +25,7 @@ JsonObject sometimes(Draft& draft, std::initializer_list<const char*> keys) {
     JsonObject attributes;
     for (const char* key : keys) {
         if (draft.chance(20)) {
-            attributes.emplace_back(key, std::int64_t{draft.between(2, 4)});
+            attributes.emplace_back(key, std::int64_t{draft.between(1, 4)});
         }
     }
     return attributes;
@@ -51,9 +50,12 @@ Size changing(const Size& size) {
 }
 
 Values slicedInputs(Draft& draft, bool allowsRagged) {
-    const auto isShort = [](const Value& value) { return value.sizes[0].most <= kMostSlices; };
+    const auto isSliceable = [&](const Value& value) {
+        const std::int64_t mostSlices = draft.style().isLarge && draft.depth() == 0 ? 600 : 20;
+        return value.sizes[0].most <= mostSlices && (value.sizes[0].least > 0 || !draft.style().hidesSizes);
+    };
     const std::optional<Value> ragged = draft.pick([&](const Value& value) { return allowsRagged && value.isRagged; });
-    Values inputs{ragged && draft.chance(70) ? *ragged : draft.any(Any, 1, isShort)};
+    Values inputs{ragged && draft.chance(70) ? *ragged : draft.any(Any, 1, isSliceable)};
     const Size slices = inputs[0].sizes[0];
     if (draft.chance(40)) {
         inputs.push_back(
@@ -125,7 +127,7 @@ public:
     Values next(const Values& args) {
         Values values;
         for (std::size_t i = 0; i < m_args.size(); ++i) {
-            const Value value = m_draft.chance(80) ? m_draft.like(args[i]) : args[i];
+            const Value value = changed(args[i]);
             values.push_back(grows(m_args[i]) ? m_draft.expr(value, "concat({}, {}[-1:])", args[i].name, value.name)
                                               : value);
             if (i > 0 && !grows(m_args[i]) && m_args[i].dtype == m_args[i - 1].dtype &&
@@ -149,6 +151,18 @@ public:
 private:
     static bool grows(const ValueType& type) { return !type.sizes.empty() && type.sizes[0].name.empty(); }
 
+    Value changed(const Value& value) {
+        // An update that is done in place must not show in whatever else reads the old value.
+        if (!value.sizes.empty() && value.sizes[0].least > 0 && m_draft.chance(30)) {
+            const Value updated = withOneRowUpdated(m_draft, value);
+            return m_draft.chance(30) ? withOneRowUpdated(m_draft, m_draft.offer(updated)) : updated;
+        }
+        if (areFromParams(value.sizes) && m_draft.chance(20)) {
+            return m_draft.withSizes(value.dtype, value.sizes);
+        }
+        return m_draft.chance(80) ? m_draft.like(value) : value;
+    }
+
     void addValue(std::int64_t steps) {
         if (m_draft.chance(15)) {
             m_inputs.push_back(m_draft.oneOf<JsonValue>({std::int64_t{1}, std::string("count")}));
@@ -158,7 +172,7 @@ private:
         m_last = m_last && m_draft.chance(50) ? m_draft.like(*m_last) : m_draft.any(Any);
         m_inputs.emplace_back(m_last->name);
         ValueType& arg = m_args.emplace_back(ValueType{m_last->dtype, m_last->sizes});
-        if (!arg.sizes.empty() && m_draft.chance(15)) {
+        if (!arg.sizes.empty() && !m_draft.style().isFusible && m_draft.chance(20)) {
             arg.sizes[0] = changing(arg.sizes[0]);
             arg.sizes[0].most += steps;
         }
@@ -274,7 +288,7 @@ Guard randomGuard(Draft& draft) {
 Value counterpart(Draft& draft, ValueType& type, std::vector<std::size_t>& differing) {
     Sizes sizes = type.sizes;
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-        if (!sizes[axis].isFromParams() || draft.chance(8)) {
+        if (!sizes[axis].isFromParams() || (!draft.style().isFusible && draft.chance(10))) {
             sizes[axis] = Size::fixed(draft.between(0, 3));
             type.sizes[axis].least = std::min(type.sizes[axis].least, sizes[axis].least);
             type.sizes[axis].most = std::max(type.sizes[axis].most, sizes[axis].most);
@@ -328,7 +342,7 @@ void addCall(Draft& draft) {
             size.dataDepth = varies(size, draft.depth()) ? draft.depth() : size.dataDepth;
         }
     }
-    const bool onHost = draft.chance(50);
+    const bool onHost = !draft.style().isFusible && draft.chance(65);
     addOwner(draft, onHost ? "host_call" : "call", namesOf(inputs),
              onHost ? JsonObject{{"lock", draft.chance(40)}} : JsonObject{}, {std::move(body)},
              {results.begin(), results.end()});

@@ -172,7 +172,8 @@ Value reduction(Draft& draft) {
 }
 
 Value alongAxis(Draft& draft) {
-    const std::string op = draft.oneOf({"argmin", "argmax", "cumsum", "sort"});
+    const std::string op = draft.style().isFusible || draft.chance(30) ? draft.oneOf({"argmin", "argmax"})
+                                                                       : draft.oneOf({"cumsum", "sort"});
     const bool givesIndices = op.starts_with("arg");
     const Value x = draft.any(op == "cumsum" ? Numeric : Any, 1, givesIndices ? hasElements : ValueFilter());
     const std::size_t axis = draft.indexBelow(x.sizes.size());
@@ -183,8 +184,9 @@ Value alongAxis(Draft& draft) {
 }
 
 Value matmul(Draft& draft) {
-    const Value a =
-        draft.any(Float, 1, [](const Value& v) { return v.sizes.back().isFromParams() || v.sizes.size() == 1; });
+    const Value a = draft.any(Float, 1, [](const Value& v) {
+        return v.sizes.back().most <= 600 && (v.sizes.back().isFromParams() || v.sizes.size() == 1);
+    });
     const Size& depth = a.sizes.back();
     Sizes sizes = withoutAxis(a.sizes, a.sizes.size() - 1);
     Sizes right{depth};
@@ -292,11 +294,7 @@ Value gather(Draft& draft) {
 }
 
 Value update(Draft& draft) {
-    const Value x = draft.any(Any, 1, hasRows);
-    const JsonValue index = oneIndexInto(draft, x);
-    const JsonValue row =
-        draft.chance(20) ? draft.literal(x.dtype) : draft.operandFor(x.dtype, withoutAxis(x.sizes, 0)).name;
-    return draft.node("update", {x.name, index, row}, {}, {x.dtype, x.sizes});
+    return withOneRowUpdated(draft, draft.any(Any, 1, hasRows));
 }
 
 Value slice(Draft& draft) {
@@ -306,9 +304,19 @@ Value slice(Draft& draft) {
     };
     const DType dtype = draft.randomDType(Integer);
     const JsonList inputs{x.name, draft.chance(40) ? JsonValue(std::int64_t{0}) : bound(dtype),
-                          draft.chance(40) ? JsonValue(std::int64_t{999}) : bound(dtype)};
+                          draft.chance(40) ? JsonValue(std::int64_t{99999}) : bound(dtype)};
     x.sizes[0] = draft.dataSize(0, x.sizes[0].most);
     return draft.node("slice", inputs, {}, x);
+}
+
+Value fixedSlice(Draft& draft) {
+    Value x = draft.any(Any, 1, [](const Value& v) { return hasRows(v) && v.sizes[0].isFromParams(); });
+    const int rows = static_cast<int>(x.sizes[0].least);
+    const int start = draft.between(0, rows - 1);
+    const int length = draft.between(1, rows - start);
+    x.sizes[0] = Size::fixed(length);
+    return draft.chance(70) ? draft.expr(x, "{}[{}:{}]", x.name, start, start + length)
+                            : draft.expr(x, "{}[-{}:]", x.name, length);
 }
 
 Value mask(Draft& draft) {
@@ -321,7 +329,7 @@ Value mask(Draft& draft) {
 }
 
 Value arange(Draft& draft) {
-    if (draft.chance(50)) {
+    if (draft.style().isFusible || draft.chance(40)) {
         const Size size = draft.randomSize();
         return draft.node("arange", draft.spell({size}), {}, {DType::Int32, {size}, size.most});
     }
@@ -345,17 +353,45 @@ Value source(Draft& draft) {
     return draft.source(draft.randomDType(), draft.randomSizes(draft.between(0, 3)));
 }
 
+Value unguarded(Draft& draft) {
+    const Value number = draft.limited(draft.operandFor(DType::Int32, {}), 4);
+    if (draft.chance(50)) {
+        return draft.expr({}, "12 // {}", number.name);
+    }
+    const Value x = draft.any(Any, 1);
+    return draft.expr({x.dtype, withoutAxis(x.sizes, 0), x.magnitude}, "{}[{}]", x.name, number.name);
+}
+
+using Recipe = Value (*)(Draft&);
+
+/// A recipe that stands for several ops is listed several times.
+Recipe randomRecipe(Draft& draft) {
+    if (draft.style().mayFail && draft.chance(20)) {
+        return unguarded;
+    }
+    if (!draft.style().isFusible && draft.chance(20)) {
+        return draft.oneOf({conv2d, slice, slice, mask, mask, delay});
+    }
+    if (draft.chance(45)) {
+        return draft.oneOf({unary, unary, transcendental, transcendental, arithmetic, arithmetic, arithmetic,
+                            arithmetic, outerProduct, division, division, power, overflow, comparison, logic, where,
+                            cast});
+    }
+    return draft.oneOf({reduction, reduction, reduction, reduction, alongAxis, alongAxis, matmul, matmul, reshape,
+                        transpose, concat, gather, gather, update, update, fixedSlice, arange, length, source});
+}
+
 } // namespace
 
 void addTensorOp(Draft& draft) {
-    // A recipe that stands for several ops is listed several times.
-    const auto recipe = draft.oneOf(
-        {unary,        unary,    transcendental, transcendental, arithmetic, arithmetic, arithmetic, arithmetic,
-         outerProduct, division, division,       power,          overflow,   comparison, comparison, logic,
-         where,        cast,     reduction,      reduction,      reduction,  reduction,  alongAxis,  alongAxis,
-         matmul,       matmul,   conv2d,         reshape,        transpose,  concat,     gather,     gather,
-         update,       slice,    mask,           arange,         length,     delay,      source});
-    draft.offer(recipe(draft));
+    draft.offer(randomRecipe(draft)(draft));
+}
+
+Value withOneRowUpdated(Draft& draft, const Value& x) {
+    const JsonValue index = oneIndexInto(draft, x);
+    const JsonValue row =
+        draft.chance(20) ? draft.literal(x.dtype) : draft.operandFor(x.dtype, withoutAxis(x.sizes, 0)).name;
+    return draft.node("update", {x.name, index, row}, {}, {x.dtype, x.sizes});
 }
 
 } // namespace opscope::test

@@ -20,7 +20,7 @@ Workload randomWorkload(std::uint64_t seed) {
     for (int source = draft.between(1, 2); source > 0; --source) {
         draft.offer(draft.source(draft.randomDType(), draft.randomSizes(draft.between(1, 3))));
     }
-    addRandomNodes(draft, draft.between(2, 7));
+    addRandomNodes(draft, draft.between(2, 9));
     return draft.finish();
 }
 

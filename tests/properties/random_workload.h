@@ -6,8 +6,9 @@
 
 namespace opscope::test {
 
-/// A well-typed workload that runs to its end at every point of its sweep. All its values are small whole numbers or
-/// NaN, and what rounds is brought back to one, so no order of arithmetic changes a result or flips a branch.
+/// A well-typed workload that, at every point of its sweep, runs to its end or to a division by zero or a bad index.
+/// All its values are small whole numbers or NaN, and what rounds is brought back to one, so no order of arithmetic
+/// changes a result or flips a branch.
 Workload randomWorkload(std::uint64_t seed);
 
 } // namespace opscope::test
