@@ -32,7 +32,8 @@ void KernelWriter::braces(std::string_view head, const std::function<void()>& fi
 
 void KernelWriter::loop(const std::string& from, const std::string& to,
                         const std::function<void(const std::string&)>& fill) {
-    const std::string counter = newName("i");
+    // Not "i", which would come to i32 and i64, the names of types.
+    const std::string counter = newName("k");
     braces(fmt::format("for (i64 {0} = {1}; {0} < {2}; ++{0})", counter, from, to), [&] { fill(counter); });
 }
 
