@@ -21,7 +21,7 @@ public:
     CommandBuilder(CLI::App& app, Arguments& arguments) : m_app(&app), m_arguments(&arguments) {}
 
     CommandBuilder command(const std::string& name, const std::string& help, int (*run)(const Arguments&)) const {
-        CLI::App* command = m_app->add_subcommand(name, help);
+        CLI::App* command = m_app->add_subcommand(name, help)->group("Commands");
         command->callback([arguments = m_arguments, run] { arguments->command = run; });
         return {*command, *m_arguments};
     }
@@ -152,7 +152,9 @@ std::string describeUnknownWord(const CLI::App& app, const CLI::App& command, co
     } else if (&command == &app) {
         kind = "command";
         for (const CLI::App* other : app.get_subcommands(nullptr)) {
-            known.push_back(other->get_name());
+            if (!other->get_group().empty()) {
+                known.push_back(other->get_name());
+            }
         }
     }
     return fmt::format("unknown {} '{}'{}", kind, word, didYouMean(word, {known.begin(), known.end()}));

@@ -172,6 +172,18 @@ std::string opsTables(const Session& session, const std::vector<Trait>& traits, 
     return text;
 }
 
+std::string loadWarning(const JsonObject& machine) {
+    const JsonValue* loadValue = findKey(machine, "load");
+    const JsonValue* coresValue = findKey(machine, "cores");
+    const double* load = loadValue != nullptr ? loadValue->as<double>() : nullptr;
+    const std::int64_t* cores = coresValue != nullptr ? coresValue->as<std::int64_t>() : nullptr;
+    if (load == nullptr || cores == nullptr || *load < static_cast<double>(*cores)) {
+        return {};
+    }
+    return fmt::format("The load was {:.1f} on {} cores at the start, so other work may have slowed these calls.\n",
+                       *load, *cores);
+}
+
 } // namespace
 
 std::string sessionAsTables(const Session& session, const SessionReader* opsReader) {
@@ -185,7 +197,7 @@ std::string sessionAsTables(const Session& session, const SessionReader* opsRead
     }
     const Traits traits = traitsOf(session);
     const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));
-    return title + fixed + "\n\n" + pointsTable(session, traits.varying) +
+    return title + fixed + "\n" + loadWarning(session.machine) + "\n" + pointsTable(session, traits.varying) +
            (opsReader != nullptr ? opsTables(session, traits.varying, *opsReader) : "");
 }
 

@@ -58,7 +58,7 @@ std::string applyMethod(std::span<const RoundResult> rounds, OverheadMethod meth
 
 } // namespace
 
-bool canTraceGaps(const CallTrace& trace) {
+bool canTraceGaps(const CallTrace& trace, double untracedCallNs) {
     std::int64_t longRuns = 0;
     std::int64_t shortRuns = 0;
     for (const OpTotal& op : trace.ops) {
@@ -67,7 +67,9 @@ bool canTraceGaps(const CallTrace& trace) {
             (isLong ? longRuns : shortRuns) += op.calls;
         }
     }
-    return trace.gapNs > 0 && (longRuns >= shortRuns || trace.probeNs <= kNegligibleProbeShare * trace.gapNs);
+    // A traced call that was preempted shows gaps that the workload does not have.
+    const double gapNs = std::min(trace.gapNs, untracedCallNs);
+    return gapNs > 0 && (longRuns >= shortRuns || trace.probeNs <= kNegligibleProbeShare * gapNs);
 }
 
 bool areProbesNegligible(const CallTrace& trace) {

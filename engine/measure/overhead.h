@@ -9,7 +9,7 @@ namespace opscope {
 /// Whether the trace measures the gaps between kernels well: most kernel runs last a microsecond or more and leave a
 /// gap that the clock can see, or the gaps are far longer than the probes. Runs are counted, not their time, since a
 /// few long kernels do not make the gaps between many tiny ones any easier to time.
-bool canTraceGaps(const CallTrace& trace);
+bool canTraceGaps(const CallTrace& trace, double untracedCallNs);
 
 /// Whether the probes are so small a part of the call that even a poor calibration leaves the overhead's share right.
 bool areProbesNegligible(const CallTrace& trace);

@@ -135,7 +135,7 @@ private:
             m_timings.overheadReason = "the time budget left no room for a traced call; raise --budget";
             return;
         }
-        if (canTraceGaps(trace)) {
+        if (canTraceGaps(trace, m_callNs)) {
             m_timings.overheadMethod = OverheadMethod::Traced;
             return;
         }
@@ -170,8 +170,8 @@ private:
         ResourceUsage used;
         double wallNs = 0;
         for (int i = 0; i < count && (i == 0 || canAfford(m_timesEmptyKernels ? 2 * batch : batch)); ++i) {
-            const double startNs = m_subject.nowNs();
             const ResourceUsage before = m_subject.usage();
+            const double startNs = m_subject.nowNs();
             calls.timesNs.push_back(time(&Subject::call, calls.callsPerSample) / batch);
             const ResourceUsage after = m_subject.usage();
             wallNs += m_subject.nowNs() - startNs;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <sstream>
@@ -27,10 +28,23 @@ std::string distribution() {
     return name;
 }
 
+/// Linux adds the time of a thread that runs on another core to the process's only at each tick of the scheduler,
+/// which is as long as a whole round, or when that thread's own clock is read.
+void settleThreadClocks() {
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task", error)) {
+        // The id that pthread_getcpuclockid() would give. It needs a handle, which a pool does not hand out.
+        constexpr unsigned kThreadSchedulerClock = 6;
+        const auto thread = static_cast<unsigned>(std::stoi(entry.path().filename().string()));
+        timespec time{};
+        clock_gettime(static_cast<clockid_t>((~thread << 3U) | kThreadSchedulerClock), &time);
+    }
+}
+
 } // namespace
 
 ResourceUsage resourceUsage() {
-    // The times in rusage may move only once a scheduler tick.
+    settleThreadClocks();
     timespec time{};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     rusage usage{};

@@ -1,3 +1,4 @@
+#include "engine/measure/overhead.h"
 #include "engine/measure/sampler.h"
 #include "engine/measure/summary.h"
 
@@ -162,6 +163,12 @@ TEST(Overhead, AFewLongKernelsDoNotMakeManyTinyOnesTraceable) {
     const Measured measured = measure({.kernels = {{1000, 12}, {2, 2e6}}, .dispatchNs = 8, .probeErrorNs = 10});
     EXPECT_EQ(measured.point.overheadMethod, "empty_kernels");
     EXPECT_NEAR(measured.overheadNs(), 8016, 10);
+}
+
+TEST(Overhead, APreemptedTraceDoesNotMakeTinyKernelsTraceable) {
+    const CallTrace trace{.ops = {{.calls = 1000, .totalNs = 12e3}}, .probeNs = 40e3, .gapNs = 3e6};
+    EXPECT_TRUE(canTraceGaps(trace, 3e6));
+    EXPECT_FALSE(canTraceGaps(trace, 20e3));
 }
 
 TEST(Overhead, AGapThatTheClockCannotSeeIsTimedEmpty) {
