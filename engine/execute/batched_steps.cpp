@@ -30,9 +30,10 @@ public:
 
     /// `to` becomes these rows of `from`, which may be the same tensor.
     void gather(Lane& lane, const Tensor& from, const std::int64_t* rows, std::int64_t count, Tensor& to) const {
-        const Tensor source = from;
-        shapeLike(lane, to, source, count);
-        const host::RowMove move{source.data, rows, to.data, nullptr, count, source.rowBytes()};
+        const BufferRef keptAlive = from.owner; // NOLINT(performance-unnecessary-copy-initialization)
+        const void* source = from.data;
+        shapeLike(lane, to, from, count);
+        const host::RowMove move{source, rows, to.data, nullptr, count, to.rowBytes()};
         lane.launch(m_gatherSite, [&] { host::moveRows(move); });
     }
 

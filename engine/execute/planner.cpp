@@ -213,14 +213,14 @@ Links Planner::linkOutputs(const PlannedBlock& body, std::span<Tensor* const> ta
     return links;
 }
 
-SiteId Planner::timed(SiteId site, SpanKind kind) {
+SiteId Planner::timed(SiteId site, SpanKind kind) const {
     Site& row = sites()[site];
     row.kind = kind;
     row.isReported = row.isTimed = true;
     return site;
 }
 
-SiteId Planner::counted(SiteId site) {
+SiteId Planner::counted(SiteId site) const {
     Site& row = sites()[site];
     row.kind = row.isTimed ? row.kind : SpanKind::Dispatch;
     row.isReported = true;

@@ -77,10 +77,10 @@ public:
     Links linkOutputs(const PlannedBlock& body, std::span<Tensor* const> targets) const;
 
     /// Gives the site a row in traces: with a time, or with only a count.
-    SiteId timed(SiteId site, SpanKind kind = SpanKind::Kernel);
-    SiteId counted(SiteId site);
+    SiteId timed(SiteId site, SpanKind kind = SpanKind::Kernel) const;
+    SiteId counted(SiteId site) const;
     /// A kernel that a step runs beside its main work.
-    SiteId helperKernel(SiteId whole, std::string_view op) { return timed(sites().part(whole, op)); }
+    SiteId helperKernel(SiteId whole, std::string_view op) const { return timed(sites().part(whole, op)); }
 
     /// Whether such a tensor keeps its buffer from one run of its step to the next.
     bool keepsBuffer(const TensorType& type) const;

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <limits>
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
@@ -14,7 +14,7 @@ std::int64_t steadyNanoseconds() {
     return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 bool hasInvariantCounter() noexcept {
     constexpr unsigned kPowerManagementLeaf = 0x80000007;
     constexpr unsigned kInvariantTscBit = 1U << 8U;
@@ -62,7 +62,7 @@ double calibrate() {
 } // namespace
 
 std::int64_t readTicks() {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     if (kUsesCounter) {
         return static_cast<std::int64_t>(__builtin_ia32_rdtsc());
     }

@@ -29,7 +29,7 @@ std::optional<std::filesystem::path> findProgram(const std::string& name) {
     const char* variable = std::getenv("PATH");
     std::istringstream folders(variable != nullptr ? variable : "/usr/bin:/bin");
     for (std::string folder; std::getline(folders, folder, ':');) {
-        const std::filesystem::path candidate = std::filesystem::path(folder) / name;
+        std::filesystem::path candidate = std::filesystem::path(folder) / name;
         if (!folder.empty() && isExecutable(candidate)) {
             return candidate;
         }

@@ -105,8 +105,8 @@ bool canFault(const Node& node, DType dtype) {
 Element pointwise(KernelWriter& writer, const OpUse& use) {
     const OpDef& op = opDef(use.node.op);
     const DType dtype = use.inputs.back().type.dtype;
-    const auto applying = [&writer, inputs = use.inputs, shape = use.output.shape](std::string name, DType result,
-                                                                                   std::string formula) {
+    const auto applying = [&writer, inputs = use.inputs, shape = use.output.shape](
+                              const std::string& name, DType result, const std::string& formula) {
         return [=, &writer](const Index& index) {
             std::vector<DType> types;
             std::vector<std::string> operands;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 
 // A kernel runs one small program for each row, where the rows are the first few axes of every value in it. So the
@@ -165,7 +166,7 @@ private:
         const auto isKernel = [](const Node* node) { return opDef(node->op).kind != OpKind::View; };
         // A lone op already is one kernel, and a tuned one.
         if (std::ranges::count_if(group.nodes, isKernel) > 1) {
-            emitKernel(group, (*std::find_if(group.nodes.rbegin(), group.nodes.rend(), isKernel))->site);
+            emitKernel(group, (*std::ranges::find_if(std::views::reverse(group.nodes), isKernel))->site);
         } else {
             std::ranges::for_each(group.nodes, [&](const Node* node) { m_rewriter.copy(*node); });
         }

@@ -37,60 +37,68 @@ void Vectorizer::scan(const Node& loop) {
 
 /// False, with nothing added, if the test of a while loop differs between slices.
 bool Vectorizer::tryLockstepLoop(const Node& loop, const ValueIds& slicedInputs, const ValueIds& sliceArgs) {
-    const Block& oldBody = loop.bodies.back();
-    const std::size_t carried = loop.loop.carried;
-    const int rank = m_batch.batch().rank();
-    std::vector<bool> isBatched;
-    for (std::size_t index = 0; index < carried; ++index) {
-        isBatched.push_back(m_batch.level(mapped(loop.inputs[index])) > 0);
+    std::vector<bool> isBatched(loop.loop.carried);
+    for (std::size_t index = 0; index < isBatched.size(); ++index) {
+        isBatched[index] = m_batch.level(mapped(loop.inputs[index])) > 0;
     }
-    const auto carriedInfo = [&](std::size_t index, ValueId old) {
-        return ValueInfo{isBatched[index] ? m_batch.batched(oldValues().type(old)) : oldValues().type(old)};
-    };
-
     // A shared value becomes batched once a step mixes a batched one into it, so build until none changes.
     Node batched = withInputs(loop, {});
-    for (bool changed = true; std::exchange(changed, false);) {
-        ValueIds args;
-        for (std::size_t index = 0; index < carried; ++index) {
-            const ValueId arg = builder().values().add(carriedInfo(index, oldBody.args[index]));
-            args.push_back(m_batch.atLevel(arg, isBatched[index] ? rank : 0));
-        }
-        args.insert(args.end(), sliceArgs.begin(), sliceArgs.end());
-        batched.bodies.clear();
-        if (loop.op == OpCode::While) {
-            batched.bodies.push_back(builder().block(args, [&] { return inlineBody(loop.bodies[0], args); }));
-            if (m_batch.level(batched.bodies[0].outputs[0]) > 0) {
-                return false;
-            }
-        }
-        batched.bodies.push_back(builder().block(args, [&] {
-            ValueIds outputs = inlineBody(oldBody, args);
-            for (std::size_t index = 0; index < carried; ++index) {
-                if (isBatched[index]) {
-                    outputs[index] = m_batch.expand(outputs[index], loop.site);
-                } else if (m_batch.level(outputs[index]) > 0) {
-                    isBatched[index] = changed = true;
-                }
-            }
-            return outputs;
-        }));
+    std::vector<bool> wasBatched;
+    do {
+        wasBatched = isBatched;
+        batched.bodies = lockstepBodies(loop, sliceArgs, isBatched);
+    } while (wasBatched != isBatched);
+    if (batched.bodies.empty()) {
+        return false;
     }
-
-    std::vector<ValueInfo> infos;
-    for (std::size_t index = 0; index < carried; ++index) {
+    for (std::size_t index = 0; index < isBatched.size(); ++index) {
         const ValueId initial = mapped(loop.inputs[index]);
         batched.inputs.push_back(isBatched[index] ? m_batch.expand(initial, loop.site) : initial);
-        infos.push_back(carriedInfo(index, loop.outputs[index]));
     }
     batched.inputs.insert(batched.inputs.end(), slicedInputs.begin(), slicedInputs.end());
+    addLockstepLoop(loop, std::move(batched));
+    return true;
+}
+
+/// Marks each further carried value that turns out to be batched. Gives no bodies if the test is batched.
+std::vector<Block> Vectorizer::lockstepBodies(const Node& loop, const ValueIds& sliceArgs,
+                                              std::vector<bool>& isBatched) {
+    const Block& oldBody = loop.bodies.back();
+    ValueIds args;
+    for (std::size_t index = 0; index < isBatched.size(); ++index) {
+        const TensorType& type = oldValues().type(oldBody.args[index]);
+        const ValueId arg = builder().values().add({isBatched[index] ? m_batch.batched(type) : type});
+        args.push_back(m_batch.atLevel(arg, isBatched[index] ? m_batch.batch().rank() : 0));
+    }
+    args.insert(args.end(), sliceArgs.begin(), sliceArgs.end());
+    std::vector<Block> bodies;
+    if (loop.op == OpCode::While) {
+        bodies.push_back(builder().block(args, [&] { return inlineBody(loop.bodies[0], args); }));
+        if (m_batch.level(bodies[0].outputs[0]) > 0) {
+            return {};
+        }
+    }
+    bodies.push_back(builder().block(args, [&] {
+        ValueIds outputs = inlineBody(oldBody, args);
+        for (std::size_t index = 0; index < isBatched.size(); ++index) {
+            outputs[index] = isBatched[index] ? m_batch.expand(outputs[index], loop.site) : outputs[index];
+            isBatched[index] = m_batch.level(outputs[index]) > 0;
+        }
+        return outputs;
+    }));
+    return bodies;
+}
+
+/// A scan stacks along its steps, so that axis then moves behind those of the batch.
+void Vectorizer::addLockstepLoop(const Node& loop, Node batched) {
+    const std::size_t carried = loop.loop.carried;
     const ValueIds steps = batched.bodies.back().outputs;
-    for (std::size_t index = carried; index < steps.size(); ++index) {
-        const int level = m_batch.level(steps[index]);
-        const TensorType& step = builder().type(steps[index]);
-        const Shape sliceShape = withOwnUnknowns(step).shape.from(level);
-        const Dim count = oldValues().shape(loop.outputs[index])[0];
-        infos.push_back({{step.dtype, step.shape.axes(0, level).withLeading(count).append(sliceShape)}});
+    std::vector<ValueInfo> infos = infosOf(loop.outputs);
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+        Shape& shape = infos[index].type.shape;
+        const Shape batchAxes = builder().shape(steps[index]).axes(0, m_batch.level(steps[index]));
+        const int leading = index < carried ? 0 : 1;
+        shape = shape.axes(0, leading).append(batchAxes).append(shape.from(leading));
     }
     const ValueIds results = builder().node(std::move(batched), infos);
     for (std::size_t index = 0; index < results.size(); ++index) {
@@ -98,7 +106,6 @@ bool Vectorizer::tryLockstepLoop(const Node& loop, const ValueIds& slicedInputs,
         bind(loop.outputs[index], index < carried ? m_batch.atLevel(results[index], level)
                                                   : m_batch.moveAxis(results[index], 0, level, loop.site, level));
     }
-    return true;
 }
 
 void Vectorizer::cond(const Node& branch) {

@@ -75,20 +75,24 @@ void Vectorizer::tentatively(const Node& node, const Build& build) {
 void Vectorizer::batchNode(const Node& node) {
     switch (node.op) {
     case OpCode::Map:
-        return inlineMap(node);
+        inlineMap(node);
+        break;
     case OpCode::While:
-        return whileLoop(node);
+        whileLoop(node);
+        break;
     case OpCode::Scan:
-        return scan(node);
+        scan(node);
+        break;
     case OpCode::Cond:
-        return cond(node);
+        cond(node);
+        break;
     case OpCode::HostCall:
         throw NotBatchable(node.site, "host_call is closed to every optimisation");
     case OpCode::Spin:
     case OpCode::Sleep:
         throw NotBatchable(node.site, fmt::format("{} takes its time for each slice", opDef(node.op).name));
     default:
-        return bind(node.outputs[0], batchOp(m_batch, node, mapped(node.inputs)));
+        bind(node.outputs[0], batchOp(m_batch, node, mapped(node.inputs)));
     }
 }
 

@@ -33,6 +33,8 @@ private:
     void scan(const Node& loop);
     void cond(const Node& branch);
     bool tryLockstepLoop(const Node& loop, const ValueIds& slicedInputs, const ValueIds& sliceArgs);
+    std::vector<Block> lockstepBodies(const Node& loop, const ValueIds& sliceArgs, std::vector<bool>& isBatched);
+    void addLockstepLoop(const Node& loop, Node batched);
     void divergent(const Node& node, OpCode batchedOp);
 
     BatchBuilder m_batch;
