@@ -20,7 +20,7 @@ int g_delaySteps = 0;
 
 /// Nothing after it starts before all that is before it has finished.
 void fence() {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     asm volatile("lfence" ::: "memory");
 #elif defined(__aarch64__)
     asm volatile("isb" ::: "memory");

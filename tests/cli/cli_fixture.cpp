@@ -70,7 +70,7 @@ std::string Cli::command(const std::string& arguments, const std::string& enviro
 
 Outcome Cli::cli(const std::string& arguments, const std::string& environment) const {
     const std::string line = command(arguments, environment) + " >out.txt";
-    const int status = std::system(line.c_str()); // NOLINT(cert-env33-c): users run it from a shell too
+    const int status = std::system(line.c_str()); // NOLINT(bugprone-command-processor): as users run it
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readFile(folder() / "out.txt"),
             readFile(folder() / "err.txt")};
 }
