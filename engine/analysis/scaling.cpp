@@ -159,7 +159,7 @@ std::vector<Series> seriesOf(const Session& session, const Points& points, const
         }
         const Estimate time = point->timeNs.value_or(Estimate{});
         const double x = mapping.x(*point);
-        series->points.push_back({point->id, x, point->isProvisional, time, point->overheadNs});
+        series->points.push_back({point->id, x, point->isProvisional, time, point->overheadNs, point->overheadShare});
         double& fastest = fastestAt.try_emplace(x, time.value).first->second;
         fastest = std::min(fastest, time.value);
     }
@@ -233,10 +233,7 @@ std::optional<Estimate> SeriesPoint::estimate(Measure measure) const {
     if (measure == Measure::Excess) {
         return Estimate{timeNs.value - fastestNs, timeNs.low - fastestNs, timeNs.high - fastestNs};
     }
-    if (measure == Measure::OverheadTime || !overheadNs) {
-        return overheadNs;
-    }
-    return Estimate{overheadNs->value / timeNs.value, overheadNs->low / timeNs.value, overheadNs->high / timeNs.value};
+    return measure == Measure::OverheadTime ? overheadNs : overheadShare;
 }
 
 Scaling scalingOf(const Session& session, const SweepSlice& wanted) {

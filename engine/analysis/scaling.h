@@ -22,10 +22,11 @@ struct SeriesPoint {
     bool isProvisional = false;
     Estimate timeNs;
     std::optional<Estimate> overheadNs;
+    std::optional<Estimate> overheadShare;
     /// The time of the fastest series at this x.
     double fastestNs = 0;
 
-    /// Nothing where overhead was not measured. Never clamped, so noise can take a share outside 0 to 1.
+    /// Nothing where overhead was not measured.
     std::optional<Estimate> estimate(Measure measure) const;
 };
 

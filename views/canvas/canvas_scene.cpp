@@ -46,9 +46,10 @@ QString costText(const NodeCost& cost, bool isContainer) {
     if (!cost.share) {
         return cost.reason.empty() ? QObject::tr("not timed on its own") : toQt(cost.reason);
     }
-    const QString share = QObject::tr("%1 of the time").arg(percentText(*cost.share));
+    // Dispatch and allocation belong to the call as a whole, so even the outermost container has only a part.
     if (isContainer || cost.kernels == 0) {
-        return share;
+        return (isContainer ? QObject::tr("its ops: %1 of the time") : QObject::tr("%1 of the time"))
+            .arg(percentText(*cost.share));
     }
     return QObject::tr("%1 · %2 %3")
         .arg(percentText(*cost.share), toQt(groupedDigits(cost.kernels)), cost.kernels == 1 ? "kernel" : "kernels");
@@ -58,7 +59,7 @@ QString unmeasuredText(const DrawnNode& node, const std::string& path, bool isMe
     const OpDef* op = findOp(node.op);
     const bool isSource = op != nullptr && (op->kind == OpKind::Source || op->kind == OpKind::Constant);
     if (isSource && graphPathOf(path).empty()) {
-        return QObject::tr("made before timing");
+        return QObject::tr("made before the clock starts");
     }
     if (!node.bodies.empty()) {
         return {};

@@ -33,6 +33,16 @@ constexpr int kMargin = 16;
 constexpr int kDragThreshold = 4;
 constexpr double kPortReachPixels = 10;
 
+QString shownPointText(const Session& session, const Point& point) {
+    QString text = QObject::tr("showing %1").arg(toQt(pointCaption(session, point)));
+    if (point.status != PointStatus::Ok) {
+        text += " · " + toQt(statusName(point.status));
+    } else if (point.overheadShare) {
+        text += QObject::tr(" · %1 overhead").arg(percentText(point.overheadShare->value));
+    }
+    return text;
+}
+
 } // namespace
 
 CanvasView::CanvasView(Document& document, const Results& results, QWidget* parent)
@@ -337,9 +347,8 @@ void CanvasView::paintHeader(QPainter& painter) const {
     }
     if (note.isEmpty() && m_results.point() != nullptr) {
         colour = kMutedText;
-        note = m_results.describes(m_document.workload())
-                   ? tr("showing %1").arg(toQt(pointCaption(*m_results.session(), *m_results.point())))
-                   : tr("edited since the run; press Run to measure it");
+        note = m_results.describes(m_document.workload()) ? shownPointText(*m_results.session(), *m_results.point())
+                                                          : tr("edited since the run; press Run to measure it");
     }
     painter.fillRect(0, 0, viewport()->width(), kHeaderHeight - 6, QColor(0xfa, 0xfb, 0xfd, 0xe6));
     QRectF line(kMargin, 0, viewport()->width() - (2 * kMargin), kHeaderHeight);

@@ -234,13 +234,17 @@ void addPointFacts(Fields& fields, const Point& point) {
     if (const auto& time = point.timeNs) {
         addFact(fields, tr("Time per call"), durationText(time->value) + (point.isProvisional ? tr(" so far") : ""));
         addFact(fields, tr("95% interval"), tr("%1 to %2").arg(durationText(time->low), durationText(time->high)));
-        const auto share = point.overheadNs ? shareOf(point.overheadNs->value, time->value) : std::nullopt;
-        addFact(fields, tr("Overhead"), share ? percentText(*share) : toQt(point.overheadReason),
+
+        addFact(fields, tr("Overhead"),
+                point.overheadShare ? percentText(point.overheadShare->value) : toQt(point.overheadReason),
                 tr("The share of a call in which no kernel was running."));
     }
-    addFact(fields, tr("Kernels"), toQt(groupedDigits(point.counts.kernels)), tr("In one call."));
+    addFact(fields, tr("Kernels"), point.isTraced() ? toQt(groupedDigits(point.counts.kernels)) : QString(),
+            tr("In one call."));
     addFact(fields, tr("Set-up"), durationText(point.setupNs), tr("Planning and compiling, paid once."));
     addFact(fields, tr("Peak memory"), point.peakBytes ? toQt(formatBytes(*point.peakBytes)) : QString());
+    addFact(fields, tr("Agrees with"), toQt(point.checkedAgainst),
+            tr("The strategy that its results were checked against."));
 }
 
 void addNodeFacts(Fields& fields, const NodeCost& cost) {

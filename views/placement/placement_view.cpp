@@ -79,7 +79,8 @@ PlacementView::PlacementView(Document& document, Results& results, QWidget* pare
     for (int index = 0; const Column& column : kColumns) {
         m_table->headerItem()->setText(index, tr(column.title));
         m_table->headerItem()->setToolTip(index, tr(column.meaning));
-        m_table->headerItem()->setTextAlignment(index++, column.isNumber ? Qt::AlignRight : Qt::AlignLeft);
+        m_table->headerItem()->setTextAlignment(index++,
+                                                Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
     }
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);

@@ -194,7 +194,7 @@ private:
         line->setPen(QPen(colour, 2, static_cast<Qt::PenStyle>(Qt::SolidLine + (series.variant % 5))));
         auto* intervals = new QCPErrorBars(panel.xAxis(), panel.yAxis());
         intervals->setDataPlottable(line);
-        intervals->setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 150), 1));
+        intervals->setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 120), 1));
         intervals->setWhiskerWidth(5);
         intervals->setSymbolGap(0);
         QCPGraph* solid = addDots(panel, QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(kPaper, 1), colour, 8));

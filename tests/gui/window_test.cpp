@@ -1,0 +1,192 @@
+#include "tests/gui/window_test.h"
+
+#include "views/canvas/canvas_items.h"
+#include "views/canvas/canvas_scene.h"
+#include "views/canvas/canvas_view.h"
+#include "views/theme/theme.h"
+
+#include <QApplication>
+#include <QLabel>
+#include <QListWidget>
+#include <QTabBar>
+#include <QTest>
+#include <QTimer>
+
+namespace opscope {
+namespace {
+
+/// Far more than is needed, so that a loaded machine passes too.
+constexpr int kPatienceMs = 180'000;
+
+} // namespace
+
+void WindowTest::restart(const QString& worker) {
+    m_window.reset();
+    m_window = std::make_unique<MainWindow>(m_folder.path() / "sessions.db", worker);
+    m_window->resize(1366, 768);
+    m_window->show();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(m_window.get(), kPatienceMs));
+}
+
+QString WindowTest::programPath(const QString& name) {
+    return QCoreApplication::applicationDirPath() + "/" + name;
+}
+
+QString WindowTest::pathTo(const char* name) const {
+    return QString::fromStdString(m_folder.path() / name);
+}
+
+void WindowTest::open(const char* workloadText) {
+    writeFileAtomically(m_folder.path() / "opened.json", workloadText);
+    m_window->workspace().openFile(pathTo("opened.json"));
+    QCoreApplication::processEvents();
+}
+
+views::CanvasView& WindowTest::canvas() const {
+    return find<views::CanvasView>();
+}
+
+const views::NodeLook& WindowTest::look(const std::string& path) const {
+    const views::NodeLook* found = canvas().canvas().lookOf(path);
+    if (found == nullptr) {
+        throw std::runtime_error("the canvas has no node " + path);
+    }
+    return *found;
+}
+
+std::string WindowTest::message() const {
+    const auto* label = m_window->findChild<QLabel*>("message");
+    return label->isVisible() ? label->text().toStdString() : "";
+}
+
+QPoint WindowTest::at(const QWidget& widget, QPoint inside) const {
+    return widget.mapTo(m_window.get(), inside);
+}
+
+QPoint WindowTest::onCanvas(QPointF point) const {
+    return at(*canvas().viewport(), canvas().mapFromScene(point));
+}
+
+QPoint WindowTest::titleOf(const std::string& path) const {
+    return onCanvas(look(path).box.topLeft() + QPointF(50, 16));
+}
+
+QPoint WindowTest::at(const Inlet& inlet) const {
+    return onCanvas(canvas().canvas().centreOf(inlet));
+}
+
+QPoint WindowTest::at(const Outlet& outlet) const {
+    return onCanvas(canvas().canvas().centreOf(outlet));
+}
+
+void WindowTest::click(QPoint point) const {
+    QTest::mouseClick(m_window->windowHandle(), Qt::LeftButton, {}, point);
+    QTest::qWait(1);
+}
+
+void WindowTest::click(const QString& name) const {
+    const QWidget& widget = find<QWidget>(name);
+    click(at(widget, widget.rect().center()));
+}
+
+void WindowTest::clickTab(const QString& title) const {
+    for (const QTabBar* bar : m_window->findChildren<QTabBar*>()) {
+        for (int index = 0; index < bar->count(); ++index) {
+            if (bar->tabText(index) == title) {
+                click(at(*bar, bar->tabRect(index).center()));
+            }
+        }
+    }
+}
+
+void WindowTest::clickEntry(const QString& list, const QString& text) const {
+    const auto& entries = find<QListWidget>(list);
+    const QList<QListWidgetItem*> found = entries.findItems(text, Qt::MatchContains);
+    ASSERT_FALSE(found.isEmpty()) << text.toStdString();
+    click(at(*entries.viewport(), entries.visualItemRect(found.front()).center()));
+}
+
+void WindowTest::doubleClick(QPoint point) const {
+    QTest::mouseDClick(m_window->windowHandle(), Qt::LeftButton, {}, point);
+    QTest::qWait(1);
+}
+
+void WindowTest::drag(QPoint from, QPoint to) const {
+    QWindow* handle = m_window->windowHandle();
+    QTest::mousePress(handle, Qt::LeftButton, {}, from);
+    QTest::mouseMove(handle, (from + to) / 2);
+    QTest::mouseMove(handle, to);
+    QTest::mouseRelease(handle, Qt::LeftButton, {}, to);
+    QTest::qWait(1);
+}
+
+void WindowTest::type(const QString& text) {
+    QTest::keyClicks(QApplication::focusWidget(), text);
+}
+
+void WindowTest::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTest::keyClick(QApplication::focusWidget(), key, modifiers);
+    QTest::qWait(1);
+}
+
+void WindowTest::addByTyping(QPoint point, const QString& op) const {
+    doubleClick(point);
+    ASSERT_NE(QApplication::activePopupWidget(), nullptr);
+    type(op);
+    press(Qt::Key_Return);
+    m_window->activateWindow(); // There is no window manager to hand the focus back.
+    ASSERT_TRUE(QTest::qWaitForWindowActive(m_window.get(), kPatienceMs));
+}
+
+void WindowTest::retype(const QString& field, const QString& text) const {
+    click(field);
+    press(Qt::Key_A, Qt::ControlModifier);
+    type(text);
+}
+
+void WindowTest::onNextDialog(const std::function<void(QWidget&)>& answer) {
+    QTimer::singleShot(10, [answer] {
+        QWidget* dialog = QApplication::activeModalWidget();
+        if (dialog == nullptr) {
+            onNextDialog(answer);
+            return;
+        }
+        QWidget* owner = dialog->parentWidget();
+        answer(*dialog);
+        owner->activateWindow();
+    });
+}
+
+void WindowTest::chooseFileInNextDialog(const QString& path) {
+    onNextDialog([path](QWidget& dialog) {
+        auto* name = dialog.findChild<QWidget*>("fileNameEdit");
+        name->setProperty("text", path);
+        QTest::keyClick(name, Qt::Key_Return);
+    });
+}
+
+bool WindowTest::waitUntil(const std::function<bool()>& condition) {
+    return QTest::qWaitFor(condition, kPatienceMs);
+}
+
+bool WindowTest::waitForTheRun() const {
+    const bool hasEnded = waitUntil([this] { return !m_window->runs().isRunning(); });
+    QTest::qWait(1);
+    return hasEnded;
+}
+
+} // namespace opscope
+
+int main(int argc, char** argv) {
+    // Neither the window nor its workers may touch the display or the folders of whoever runs the tests.
+    const opscope::TemporaryFolder home;
+    for (const char* variable : {"XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"}) {
+        qputenv(variable, home.path().c_str());
+    }
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    testing::InitGoogleMock(&argc, argv);
+    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    QApplication application(argc, argv);
+    opscope::views::applyTheme(application);
+    return RUN_ALL_TESTS();
+}
