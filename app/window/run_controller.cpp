@@ -19,6 +19,8 @@ using views::toQt;
 constexpr int kRedrawIntervalMs = 400;
 /// How long a worker may take to obey Stop.
 constexpr int kGraceMs = 2000;
+/// How the worker starts a message that is meant for people.
+constexpr QLatin1StringView kMessageLead("opscope-cli: ");
 
 template <class T>
 T fieldOf(const JsonObject& event, std::string_view key) {
@@ -50,6 +52,7 @@ RunController::RunController(views::Document& document, views::Results& results,
     m_killTimer->setSingleShot(true);
     m_killTimer->setInterval(kGraceMs);
     connect(m_redrawTimer, &QTimer::timeout, this, &RunController::showProgress);
+    connect(&results, &views::Results::sessionChanged, this, &RunController::markFailedNodes);
     connect(m_killTimer, &QTimer::timeout, m_process, &QProcess::kill);
     connect(m_process, &QProcess::readyReadStandardOutput, this, &RunController::readEvents);
     connect(m_process, &QProcess::finished, this, [this](int status, QProcess::ExitStatus how) {
@@ -137,12 +140,24 @@ void RunController::handleEvent(const JsonObject& event) {
         }
     } else if (kind == "error") {
         const Problem problem{fieldOf<std::string>(event, "node"), fieldOf<std::string>(event, "message")};
-        if (!m_hasSession || m_results.describes(m_document.workload())) {
+        if (!m_hasSession) {
             m_document.markFailure(problem);
         }
         if (!std::exchange(m_hasToldError, true)) {
             emit failed(tr("The run met an error: %1").arg(problemText(problem)));
         }
+    }
+}
+
+void RunController::markFailedNodes() {
+    if (!m_results.describes(m_document.workload())) {
+        return;
+    }
+    for (const Point& point : m_results.session()->points) {
+        // A stored reason starts by naming the node, which the mark does already.
+        const std::string lead = Error(point.failedNode, "").what();
+        m_document.markFailure(
+            {point.failedNode, point.reason.substr(point.reason.starts_with(lead) ? lead.size() : 0)});
     }
 }
 
@@ -158,6 +173,9 @@ QString RunController::troubleAtExit(int status, bool hasCrashed) {
         return {};
     }
     const QString lastWords = QString::fromUtf8(m_process->readAllStandardError()).trimmed().section('\n', -3);
+    if (!hasCrashed && lastWords.startsWith(kMessageLead)) {
+        return lastWords.mid(kMessageLead.size());
+    }
     QStringList sentences{hasCrashed ? tr("The measuring process crashed.")
                                      : tr("The measuring process ended with status %1.").arg(status)};
     if (m_hasSession) {

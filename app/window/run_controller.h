@@ -45,6 +45,7 @@ private:
     bool refuseIfFaulty();
     void readEvents();
     void handleEvent(const JsonObject& event);
+    void markFailedNodes();
     void showProgress();
     void finish(const QString& trouble);
     QString troubleAtExit(int status, bool hasCrashed);

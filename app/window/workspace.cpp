@@ -61,9 +61,7 @@ void Workspace::openSession(SessionId id) {
         }
         adopt(session.workload, {});
         m_results.show(id);
-        for (const Point& point : session.points) {
-            m_document.markFailure({point.failedNode, point.reason});
-        }
+
     } catch (const Error& error) {
         emit failed(tr("Cannot open the session: %1").arg(toQt(error.what())));
     }

@@ -188,6 +188,22 @@ void makeRoom(const Workload& before, Workload& after) {
     makeRoomIn(before.graph, after.graph);
 }
 
+void moveClearOfOthers(Workload& workload, std::string_view path) {
+    DrawnNode& node = nodeAt(workload, path);
+    std::vector<Box> others;
+    for (const DrawnNode& other : graphAt(workload, graphPathOf(path)).nodes) {
+        if (&other != &node) {
+            others.push_back(geometryOf(other).box);
+        }
+    }
+    std::ranges::sort(others, {}, &Box::y);
+    for (const Box& other : others) {
+        if (const Box box = geometryOf(node).box; box.overlaps(other)) {
+            moveBy(node, {0, other.bottom() + kRowGap - box.y});
+        }
+    }
+}
+
 Position freePosition(const DrawnGraph& graph) {
     std::optional<Position> position;
     for (const DrawnNode& node : graph.nodes) {

@@ -19,6 +19,8 @@ void tidyLayout(Workload& workload);
 void moveNodes(Workload& workload, const std::vector<std::string>& paths, Position by);
 /// Pushes aside the neighbours that a node has grown into since `before`.
 void makeRoom(const Workload& before, Workload& after);
+/// Moves a node down until it covers no other.
+void moveClearOfOthers(Workload& workload, std::string_view path);
 /// A place for a new node, to the right of the others.
 Position freePosition(const DrawnGraph& graph);
 

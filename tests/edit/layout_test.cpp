@@ -101,6 +101,14 @@ TEST(Layout, MakesRoomForAContainerThatGrows) {
     EXPECT_TRUE(isTidy(geometryOf(after)));
 }
 
+TEST(Layout, KeepsANewNodeOffTheOthers) {
+    Workload workload = placedExample();
+    for (int count = 0; count < 3; ++count) {
+        moveClearOfOthers(workload, addNode(workload, "y", "relu", {10, 10}));
+    }
+    EXPECT_TRUE(isTidy(geometryOf(workload)));
+}
+
 /// Everything that an edit can aim at.
 struct Targets {
     std::vector<std::string> graphs;

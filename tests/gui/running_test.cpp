@@ -164,14 +164,15 @@ TEST_F(Running, AMissingWorkerIsNamed) {
 }
 
 TEST_F(Running, ANodeThatFailsInTheRunIsMarked) {
-    runEagerly(R"({"format": 1, "outputs": ["y"], "nodes": [{"id": "x", "op": "uniform", "shape": [4]},
+    runEagerly(R"({"format": 1, "name": "Past the end", "outputs": ["y"], "nodes": [
+        {"id": "x", "op": "uniform", "shape": [4]},
         {"id": "y", "op": "expr", "text": "x[argmax(x) + 9]"}]})");
     EXPECT_THAT(look("y").problem.toStdString(), HasSubstr("index"));
     EXPECT_THAT(message(), HasSubstr("node 'y'"));
 
     restart();
     clickTab("Sessions");
-    clickEntry("Sessions", "session 1");
+    clickEntry("Sessions", "Past the end");
     EXPECT_THAT(look("y").problem.toStdString(), HasSubstr("index"));
 }
 

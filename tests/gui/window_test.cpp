@@ -12,6 +12,8 @@
 #include <QTest>
 #include <QTimer>
 
+#include <iostream>
+
 namespace opscope {
 namespace {
 
@@ -184,6 +186,11 @@ int main(int argc, char** argv) {
         qputenv(variable, home.path().c_str());
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
+        if (!text.startsWith("This plugin does not support")) {
+            std::cerr << text.toStdString() << '\n';
+        }
+    });
     testing::InitGoogleMock(&argc, argv);
     QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     QApplication application(argc, argv);

@@ -19,6 +19,8 @@ namespace opscope::views {
 namespace {
 
 constexpr double kArgHeight = 20;
+/// A const can hold a whole table.
+constexpr int kMostFormulaLetters = 500;
 /// The canvas is this large, so that it can be panned freely.
 constexpr double kExtent = 1e6;
 
@@ -157,7 +159,7 @@ NodeLook CanvasScene::lookFor(const DrawnNode& node, const NodeGeometry& geometr
     NodeLook look{.box = toRect(geometry.box),
                   .title = toQt(node.label.empty() ? node.id : node.label),
                   .op = toQt(node.label.empty() ? node.op : node.id),
-                  .formula = toQt(nodeText(node)),
+                  .formula = toQt(nodeText(node)).left(kMostFormulaLetters),
                   .type = m_document.typeAt(path),
                   .problem = m_document.problemAt(path),
                   .footer =

@@ -37,7 +37,7 @@ void addFact(Fields& fields, const QString& label, const QString& value, const Q
 
 /// Makes what is entered in the field one undoable edit.
 Field editable(Document& document, Field field, const TextEdit& edit) {
-    const QString title = field.kind == Kind::Button ? field.value : tr("Change %1").arg(field.label.toLower());
+    const QString title = field.kind == Kind::Button ? field.value : tr("Change “%1”").arg(field.label);
     field.commit = [&document, title, edit](const QString& text) {
         return document.apply(title, [&](Workload& workload) { edit(workload, text.toStdString()); });
     };

@@ -9,11 +9,38 @@
 #include <QDateTime>
 #include <QListWidget>
 #include <QLocale>
+#include <QPainter>
 #include <QScrollBar>
 #include <QShortcut>
+#include <QStyledItemDelegate>
 
 namespace opscope::views {
 namespace {
+
+constexpr int kDetailsRole = Qt::UserRole + 1;
+
+/// Writes an entry's details under its title, in smaller type.
+class DetailsDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return index.data(kDetailsRole).isValid() ? QSize(0, 46) : QStyledItemDelegate::sizeHint(option, index);
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        if (!index.data(kDetailsRole).isValid()) {
+            QStyledItemDelegate::paint(painter, option, index);
+            return;
+        }
+        option.widget->style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &option, painter, option.widget);
+        const QRectF line(option.rect.left() + 11, option.rect.top() + 5, option.rect.width() - 16, 18);
+        painter->save();
+        drawLine(*painter, line, index.data().toString(), option.font, kText);
+        drawLine(*painter, line.translated(0, 18), index.data(kDetailsRole).toString(), textFont(11), kMutedText);
+        painter->restore();
+    }
+};
 
 /// A list whose entries carry a number, and open by a click or by Enter.
 QListWidget* choiceList(const QString& name, QObject* receiver, const std::function<void(qint64)>& open) {
@@ -24,6 +51,7 @@ QListWidget* choiceList(const QString& name, QObject* receiver, const std::funct
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     list->setWordWrap(true);
+    list->setItemDelegate(new DetailsDelegate(list));
     const auto openCurrent = [list, open] {
         const QListWidgetItem* item = list->currentItem();
         if (item != nullptr && item->data(Qt::UserRole).isValid()) {
@@ -66,7 +94,8 @@ void listSessions(QListWidget& list, const std::vector<SessionSummary>& sessions
             details += " · " + toQt(statusName(session.status));
         }
         const QString title = toQt(session.name.empty() ? session.workload : session.name).simplified();
-        addChoice(list, (title + "\n" + details).trimmed(), toQt(session.workload), id);
+        addChoice(list, title, toQt(session.workload), id);
+        list.item(list.count() - 1)->setData(kDetailsRole, details);
     }
 }
 

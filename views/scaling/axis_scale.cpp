@@ -80,7 +80,7 @@ AxisScale timeScale(const std::set<double>& values, const std::string& zeroLabel
 } // namespace
 
 double AxisScale::place(double value) const {
-    return isLogarithmic ? std::max(value, zeroRow.value_or(low)) : value;
+    return std::clamp(value, zeroRow.value_or(low), high);
 }
 
 AxisScale sizeScale(const Scaling& scaling) {

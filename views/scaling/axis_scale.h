@@ -17,7 +17,7 @@ struct AxisScale {
     /// A logarithmic axis has no zero, so it gets a row of its own for values of 0 or less.
     std::optional<double> zeroRow;
 
-    /// Where a value is drawn.
+    /// Where a value is drawn. The range holds every point, but a wide interval ends at its edge.
     double place(double value) const;
 };
 

@@ -92,9 +92,11 @@ void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, cons
             painter.fillRect(area, QColor(0xff, 0xff, 0xff, 0xd8));
             drawLine(painter, area, label.text, plotLabelFont(), label.colour, Qt::AlignHCenter);
         }
-        painter.setPen(QPen(kPaper, 1));
-        painter.setBrush(kText);
-        painter.drawPolygon(QPolygonF({{0, -5}, {5, 0}, {0, 5}, {-5, 0}}).translated(label.anchor));
+        if (label.hasMarker) {
+            painter.setPen(QPen(kPaper, 1));
+            painter.setBrush(kText);
+            painter.drawPolygon(QPolygonF({{0, -5}, {5, 0}, {0, 5}, {-5, 0}}).translated(label.anchor));
+        }
     }
 }
 

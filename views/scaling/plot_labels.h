@@ -17,6 +17,7 @@ struct PlotLabel {
     QPointF anchor;
     QString text;
     QColor colour;
+    bool hasMarker = true;
 };
 
 QFont plotLabelFont();
@@ -25,7 +26,7 @@ QFont plotLabelFont();
 /// A label for which there is no room gets a null rectangle.
 std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QRectF& frame,
                                   const std::vector<QPolygonF>& curves);
-/// Marks each anchor, and writes the text of those that have some.
+/// Draws the markers, and the text of the labels that have some.
 void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, const QRectF& frame,
                    const std::vector<QPolygonF>& curves);
 

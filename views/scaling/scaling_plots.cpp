@@ -31,7 +31,7 @@ constexpr QSize kExportSize(1200, 520);
 
 void styleAxis(QCPAxis& axis) {
     axis.setBasePen(Qt::NoPen);
-    axis.setTickPen(Qt::NoPen);
+    axis.setTickPen(QPen(Qt::transparent));
     axis.setTickLength(0);
     axis.setSubTicks(false);
     axis.setTickLabelFont(textFont(11));
@@ -263,6 +263,7 @@ private:
                  plotTitle(panel.measure), textFont(12, QFont::DemiBold), kText);
         std::vector<QPolygonF> curves;
         std::vector<PlotLabel> names;
+        std::vector<PlotLabel> callouts = calloutsOf(panel);
         for (const Series& series : m_scaling.series) {
             QPolygonF& curve = curves.emplace_back();
             for (const SeriesPoint& point : series.points) {
@@ -271,7 +272,10 @@ private:
                 }
             }
             if (panel.measure == Measure::Time) {
-                names.push_back({curve.back(), toQt(series.label), strategyColour(series.strategy)});
+                // A curve that stops short is named where it stops.
+                const bool endsEarly = curve.back().x() < frame.right() - (frame.width() / 12);
+                (endsEarly ? callouts : names)
+                    .push_back({curve.back(), toQt(series.label), strategyColour(series.strategy), false});
             }
         }
         paintCurveNames(painter, names, QRectF(frame.right() + 2, frame.top(), namesWidth(), frame.height()));
@@ -279,7 +283,7 @@ private:
             paintBreakEvenLine(painter, frame, panel.yAxis()->coordToPixel(0.5));
         }
         paintMark(painter, panel);
-        paintCallouts(painter, calloutsOf(panel), frame, curves);
+        paintCallouts(painter, callouts, frame, curves);
     }
 
     /// Its key stands in the title row, where no curve can run through it.
@@ -396,7 +400,10 @@ void ScalingPlots::exportImage(const Session& session, const SweepSlice& slice, 
         svg.setOutputDevice(&buffer);
         svg.setSize(size);
         svg.setViewBox(QRect({}, size));
+
         chart.paintAsVectors(svg);
+        // Qt names one font, and a viewer that lacks it would fall back on a serif.
+        buffer.buffer().replace("font-family=\"Inter\"", "font-family=\"Inter, sans-serif\"");
     } else if (extension == ".pdf") {
         QPdfWriter pdf(&buffer);
         pdf.setResolution(72); // One pixel is one point.

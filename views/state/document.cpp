@@ -55,7 +55,7 @@ bool Document::applyAndSelect(const QString& title,
         edit(edited, selection);
     } catch (const Error& error) {
         ++m_refusals;
-        emit refused(tr("%1: %2").arg(title, toQt(error.what())));
+        emit refused(tr("Cannot %1: %2").arg(title.left(1).toLower() + title.mid(1), toQt(error.what())));
         return false;
     }
     if (edited == m_workload) {
@@ -73,6 +73,8 @@ void Document::addNode(const std::string& graphPath, const std::string& op, Posi
     finishTyping();
     applyAndSelect(tr("Add %1").arg(toQt(op)), [&](Workload& workload, std::vector<std::string>& selection) {
         selection = {opscope::addNode(workload, graphPath, op, position)};
+        placeNodes(workload);
+        moveClearOfOthers(workload, selection.front());
     });
 }
 
