@@ -73,16 +73,17 @@ constexpr std::array<Occasion, 5> kOccasions{{
      }},
 }};
 
+constexpr const char* kFault = "a fault in the data";
+
 /// A line for each output, or one line for a fault in the data. Of several faults, a strategy may meet any first.
 std::vector<std::string> outcome(Executable& executable, const Occasion& occasion) {
     try {
         occasion.call(executable);
     } catch (const RunError& error) {
-        const auto says = [&](const char* words) { return error.problem().find(words) != std::string::npos; };
-        if (error.node().empty() || !(says("division by zero") || says("out of range"))) {
+        if (error.node().empty()) {
             throw;
         }
-        return {"a fault in the data"};
+        return {kFault};
     }
     std::vector<std::string> lines;
     for (const OutputView& output : executable.outputs()) {
@@ -114,6 +115,12 @@ std::optional<std::string> findDisagreementAt(const Workload& workload, const Pa
 }
 
 } // namespace
+
+bool succeeds(const Workload& workload) {
+    const auto program = lower(workload, expandSweep(workload).front());
+    Executable eager(program, makeInputs(*program), {.strategy = Strategy::Eager});
+    return outcome(eager, kOccasions.front()).front() != kFault;
+}
 
 std::optional<std::string> findDisagreement(const Workload& workload, Strategy strategy) {
     const std::vector<Params> points = expandSweep(workload);

@@ -9,9 +9,12 @@
 
 namespace opscope::test {
 
+/// Whether one eager call runs to its end, at the first point of the sweep.
+bool succeeds(const Workload& workload);
+
 /// How `strategy` departs from one eager call, at the first or last point of the sweep: in a first call, a second,
-/// a traced one, or one after a call with empty kernels. Where eager meets a division by zero or a bad index,
-/// every call has to; any other failure of eager is thrown.
+/// a traced one, or one after a call with empty kernels. Where a node fails under eager, one has to in every call.
+/// Throws InputError for a workload that does not pass the checker.
 std::optional<std::string> findDisagreement(const Workload& workload, Strategy strategy);
 
 /// Drops nodes, outputs and optional attributes for as long as `stillFails` holds.

@@ -60,7 +60,7 @@ struct Style {
     bool hidesSizes = false;
     /// Large enough for threads and blocked sums.
     bool isLarge = false;
-    /// Some divisions and indices have no guard.
+    /// Some divisions, indices, sizes and loops have no guard.
     bool mayFail = false;
 };
 

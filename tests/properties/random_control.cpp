@@ -209,7 +209,7 @@ void addCountedWhile(Draft& draft, const std::string& steps) {
     inputs.emplace_back(std::int64_t{0});
     JsonObject attributes = sometimes(draft, {"unroll"});
     attributes.emplace_back("test", test);
-    attributes.emplace_back("max_steps", draft.oneOf<std::int64_t>({kMostSteps, 1000}));
+    attributes.emplace_back("max_steps", draft.oneOf<std::int64_t>({kMostSteps, draft.style().mayFail ? 3 : 1000}));
     Types outputs = carried.outputs();
     outputs.push_back(args.back());
     addOwner(draft, "while", inputs, attributes, {std::move(body)}, outputs);

@@ -362,12 +362,23 @@ Value unguarded(Draft& draft) {
     return draft.expr({x.dtype, withoutAxis(x.sizes, 0), x.magnitude}, "{}[{}]", x.name, number.name);
 }
 
+/// Uses a size that depends on data where only some sizes will do.
+Value unguardedSize(Draft& draft) {
+    const Value x = draft.any(Numeric, 1, [](const Value& v) { return v.sizes.size() == 1 && hasRows(v); });
+    const Value some = draft.expr(x, "mask({0}, {0} != {1})", x.name, draft.between(0, 2));
+    const char* use = draft.oneOf({"{0} + {1}", "max({1})", "argmin({1})", "reshape({1}, shape=[2, -1])", "{1}[-1]",
+                                   "mask({0}, {1} > 0)", "update(reshape({0}, shape=[1, -1]), 0, {1})"});
+    const Value used = draft.expr(x, fmt::runtime(use), x.name, some.name);
+    return draft.expr({DType::Int32, {}, 2 * kMostMagnitude * x.sizes[0].most}, "sum(cast({}, dtype=int32) % 100)",
+                      used.name);
+}
+
 using Recipe = Value (*)(Draft&);
 
 /// A recipe that stands for several ops is listed several times.
 Recipe randomRecipe(Draft& draft) {
     if (draft.style().mayFail && draft.chance(20)) {
-        return unguarded;
+        return draft.style().isFusible || draft.chance(40) ? unguarded : unguardedSize;
     }
     if (!draft.style().isFusible && draft.chance(20)) {
         return draft.oneOf({conv2d, slice, slice, mask, mask, delay});

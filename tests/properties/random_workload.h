@@ -6,7 +6,7 @@
 
 namespace opscope::test {
 
-/// A well-typed workload that, at every point of its sweep, runs to its end or to a division by zero or a bad index.
+/// A well-typed workload that, at every point of its sweep, runs to its end or, seldom, to a fault in its data.
 /// All its values are small whole numbers or NaN, and what rounds is brought back to one, so no order of arithmetic
 /// changes a result or flips a branch.
 Workload randomWorkload(std::uint64_t seed);

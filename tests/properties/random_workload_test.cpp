@@ -78,6 +78,16 @@ void collectOps(const DrawnGraph& graph, std::set<std::string, std::less<>>& ops
     }
 }
 
+/// Strategies that all failed would agree too.
+TEST(RandomWorkloads, SeldomFail) {
+    int failures = 0;
+    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+        failures += succeeds(randomWorkload(seed)) ? 0 : 1;
+    }
+    EXPECT_GT(failures, 0);
+    EXPECT_LT(failures, kSeeds / 10);
+}
+
 TEST(RandomWorkloads, UseEveryOpAndSurviveSaving) {
     std::set<std::string, std::less<>> ops;
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
