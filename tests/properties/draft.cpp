@@ -88,6 +88,11 @@ DType Draft::randomDType(DTypeClass accepted) {
     }
 }
 
+std::int64_t Draft::elementLimit() const {
+    constexpr std::int64_t kMostStackedElements = 20'000;
+    return std::clamp<std::int64_t>(kMostStackedElements / m_scopes.back().repeats, 16, m_style.isLarge ? 8000 : 600);
+}
+
 Size Draft::randomSize() {
     if (chance(35)) {
         return m_paramSizes[indexBelow(m_paramSizes.size())];

@@ -136,7 +136,7 @@ private:
 
     std::string newName(char prefix) { return prefix + std::to_string(++m_names); }
     Value constant(DType dtype, const Sizes& sizes);
-    std::int64_t elementLimit() const { return m_style.isLarge ? 8000 : 600; }
+    std::int64_t elementLimit() const;
 
     std::mt19937_64 m_random;
     Style m_style;

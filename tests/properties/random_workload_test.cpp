@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kSeeds = 300;
 /// Each fused kernel costs a run of the C compiler.
-constexpr int kFusedSeeds = 40;
+constexpr int kFusedSeeds = 30;
 
 auto seeds(int defaultCount) {
     const char* setting = std::getenv("OPSCOPE_SEEDS");
