@@ -139,6 +139,7 @@ private:
         constexpr std::int64_t kDefaultMaxSteps = 1'000'000'000;
         m_node.loop.carried = m_node.inputs.size();
         m_node.loop.maxSteps = m_source.attributes.atLeast("max_steps", 0, kDefaultMaxSteps);
+        m_node.loop.drawnMaxSteps = m_node.loop.maxSteps;
         m_node.loop.unroll = m_source.attributes.atLeast("unroll", 1, 1);
         return settleCarried([&](const Types& carried) {
             const ValueIds args = newArgs(carried);

@@ -10,6 +10,17 @@
 
 namespace opscope {
 
+/// Where an op runs.
+struct Placement {
+    /// The device that was asked for, or the host if there is no such device.
+    Place target = Place::Host;
+    Place used = Place::Host;
+    /// Why `used` is not simply the run's device.
+    std::string reason;
+    /// The op could not run where it was asked to.
+    bool isFallback = false;
+};
+
 /// One op of one drawn node: the place to which times, counts and reasons are charged.
 struct Site {
     std::string node;
@@ -21,6 +32,9 @@ struct Site {
     /// Whether it has a row in a trace, and whether that row has a time.
     bool isReported = false;
     bool isTimed = false;
+    Placement placement;
+    /// For a transfer, the path of the node whose value it moves.
+    std::string source;
     std::vector<SiteId> parts;
 };
 
@@ -28,7 +42,9 @@ class SiteTable {
 public:
     SiteId add(Site site);
     /// The site of work that is done on behalf of another, such as stacking a map's results. Made on first use.
-    SiteId part(SiteId whole, std::string_view op, SpanKind kind = SpanKind::Kernel);
+    SiteId part(SiteId whole, std::string_view op);
+    /// The same for work that is no kernel. A transfer has a site for each `source`.
+    SiteId part(SiteId whole, std::string_view op, SpanKind kind, std::string_view source = {});
     /// Records why the op does not run as asked. A reason is kept once, however often it is given.
     void explain(SiteId site, std::string_view reason);
 

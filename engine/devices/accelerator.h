@@ -80,9 +80,11 @@ public:
 
     /// Why the next two cannot be used, or nothing. They nest.
     virtual std::string whyNoConditionalNodes() const = 0;
-    virtual void captureWhile(const WorkLabel& label, const CapturedLoop& loop, const std::function<void()>& queueBody) = 0;
+    virtual void captureWhile(const WorkLabel& label, const CapturedLoop& loop,
+                              const std::function<void()>& queueBody) = 0;
     /// The body runs if the bool at `flag` equals `wanted`.
-    virtual void captureIf(const WorkLabel& label, const void* flag, bool wanted, const std::function<void()>& queueBody) = 0;
+    virtual void captureIf(const WorkLabel& label, const void* flag, bool wanted,
+                           const std::function<void()>& queueBody) = 0;
 };
 
 struct CompileCounts {

@@ -4,7 +4,6 @@
 #include "engine/platform/files.h"
 #include "engine/platform/processor.h"
 #include "engine/platform/run_program.h"
-#include "engine/platform/shared_library.h"
 
 #include <fmt/format.h>
 
@@ -45,20 +44,6 @@ std::vector<std::string> compilerFlags() {
             "-ffp-contract=fast"};
 }
 
-class HostModule final : public KernelModule {
-public:
-    HostModule(const fs::path& path, bool isCached) : m_library(path), m_isCached(isCached) {}
-
-    FusedEntry entry(const std::string& name) const override {
-        return reinterpret_cast<FusedEntry>(m_library.find(name.c_str()));
-    }
-    bool cameFromCache() const override { return m_isCached; }
-
-private:
-    SharedLibrary m_library;
-    bool m_isCached;
-};
-
 /// Everything that the binary depends on. A cache entry is the binary followed by this text, which the loader ignores,
 /// so an entry that was cut short or that belongs to another key with the same hash is never loaded.
 std::string cacheKey(const std::string& source, const fs::path& compiler) {
@@ -77,7 +62,7 @@ fs::path cacheEntry(const std::string& key) {
 std::unique_ptr<KernelModule> loadCached(const std::string& key) {
     try {
         const fs::path entry = cacheEntry(key);
-        return fs::exists(entry) && readFile(entry).ends_with(key) ? std::make_unique<HostModule>(entry, true)
+        return fs::exists(entry) && readFile(entry).ends_with(key) ? std::make_unique<KernelModule>(entry, true)
                                                                    : nullptr;
     } catch (const std::runtime_error&) {
         return nullptr;
@@ -89,9 +74,9 @@ std::unique_ptr<KernelModule> storeAndLoad(const std::string& key, const fs::pat
         const fs::path entry = cacheEntry(key);
         fs::create_directories(entry.parent_path());
         writeFileAtomically(entry, readFile(binary) + key);
-        return std::make_unique<HostModule>(entry, false);
+        return std::make_unique<KernelModule>(entry, false);
     } catch (const std::runtime_error&) {
-        return std::make_unique<HostModule>(binary, false);
+        return std::make_unique<KernelModule>(binary, false);
     }
 }
 

@@ -1,10 +1,26 @@
 #pragma once
 
-#include "engine/devices/device.h"
+#include "engine/platform/shared_library.h"
+#include "kernels/codegen/generator.h"
 
 #include <filesystem>
 
 namespace opscope {
+
+/// Generated kernels, loaded while this lives.
+class KernelModule {
+public:
+    KernelModule(const std::filesystem::path& path, bool isCached) : m_library(path), m_isCached(isCached) {}
+
+    FusedEntry entry(const std::string& name) const {
+        return reinterpret_cast<FusedEntry>(m_library.find(name.c_str()));
+    }
+    bool cameFromCache() const { return m_isCached; }
+
+private:
+    SharedLibrary m_library;
+    bool m_isCached;
+};
 
 /// The program named by CC, or else cc, gcc or clang. Throws Unavailable, which says how to get one.
 std::filesystem::path requireHostCompiler();

@@ -53,7 +53,7 @@ void MemoryBudget::refuse(std::int64_t bytes) const {
 
 Buffer* Allocator::acquire(std::int64_t bytes) {
     Buffer* buffer = nullptr;
-    if (m_reuse == Reuse::Pooled) {
+    if (m_reuse != Reuse::Never) {
         const SizeClass size = sizeClassOf(bytes);
         buffer = pop(m_pool[size.index]);
         buffer = buffer != nullptr ? buffer : obtain(size.capacity);
@@ -68,23 +68,34 @@ Buffer* Allocator::acquire(std::int64_t bytes) {
 
 void Allocator::release(Buffer* buffer) {
     addLive(-buffer->requested);
-    if (m_reuse == Reuse::Pooled) {
+    if (m_reuse != Reuse::Never) {
         push(m_pool[sizeClassOf(buffer->capacity).index], buffer);
     } else {
         surrender(buffer);
     }
 }
 
-Buffer* Allocator::obtain(std::int64_t capacity) {
+void* Allocator::tryAllocate(std::int64_t capacity) {
     if (!m_budget.tryTake(capacity)) {
-        emptyPool();
-        if (!m_budget.tryTake(capacity)) {
-            m_budget.refuse(capacity);
-        }
+        return nullptr;
     }
-    void* data = m_device.allocate(static_cast<std::size_t>(capacity), m_reuse == Reuse::Pooled);
+    void* data = m_device.allocate(static_cast<std::size_t>(capacity), m_reuse != Reuse::Never);
     if (data == nullptr) {
         m_budget.giveBack(capacity);
+    }
+    return data;
+}
+
+Buffer* Allocator::obtain(std::int64_t capacity) {
+    void* data = tryAllocate(capacity);
+    if (data == nullptr && m_reuse == Reuse::Pooled) {
+        emptyPool();
+        data = tryAllocate(capacity);
+    }
+    if (data == nullptr && !m_budget.hasRoomFor(capacity)) {
+        m_budget.refuse(capacity);
+    }
+    if (data == nullptr) {
         throw Unavailable(fmt::format("{} has no memory left for a tensor of {:.1f} MiB", m_device.name(),
                                       static_cast<double>(capacity) / kMebibyte));
     }

@@ -26,6 +26,7 @@ class MemoryBudget {
 public:
     MemoryBudget(std::int64_t capBytes, std::int64_t inputBytes) : m_capBytes(capBytes), m_heldBytes(inputBytes) {}
 
+    bool hasRoomFor(std::int64_t bytes) const { return m_heldBytes + bytes <= m_capBytes; }
     bool tryTake(std::int64_t bytes);
     void giveBack(std::int64_t bytes) { m_heldBytes.fetch_sub(bytes, std::memory_order_relaxed); }
     [[noreturn]] void refuse(std::int64_t bytes) const;
@@ -35,7 +36,8 @@ private:
     std::atomic<std::int64_t> m_heldBytes;
 };
 
-/// The buffers of one lane.
+/// The buffers of one lane on one device. An accelerator runs its work in order, so a buffer can be handed out again
+/// while earlier work on it is still queued.
 class Allocator {
 public:
     enum class Reuse : std::uint8_t {
@@ -43,6 +45,8 @@ public:
         Never,
         /// Released buffers wait in free lists, so a plan's steady state allocates nothing.
         Pooled,
+        /// The same, but a free buffer never goes back early, as a captured graph still uses it.
+        Captured,
     };
 
     Allocator(Device& device, MemoryBudget& budget, Reuse reuse) : m_device(device), m_budget(budget), m_reuse(reuse) {}
@@ -60,6 +64,7 @@ public:
 private:
     static constexpr std::size_t kSizeClasses = 512;
 
+    void* tryAllocate(std::int64_t capacity);
     Buffer* obtain(std::int64_t capacity);
     void surrender(Buffer* buffer);
     void emptyPool();

@@ -1,5 +1,5 @@
 #include "engine/execute/carry.h"
-#include "kernels/host/row_moves.h"
+#include "engine/execute/row_sorter.h"
 #include "kernels/tensor/errors.h"
 
 #include <algorithm>
@@ -7,63 +7,15 @@
 namespace opscope {
 namespace {
 
-/// Splits a batch by a flag for each row, and moves rows accordingly. A body only ever sees the rows that are meant
-/// for it, so a finished row or a branch not taken can neither hang nor fail.
-class RowSorter {
-public:
-    RowSorter(Planner& planner, SiteId owner)
-        : m_partitionSite(planner.helperKernel(owner, "partition")),
-          m_gatherSite(planner.helperKernel(owner, "gather_rows")),
-          m_scatterSite(planner.helperKernel(owner, "scatter_rows")), m_order(planner.temporary({DType::Int64, {0}})) {}
-
-    /// Returns how many flags are true. `order` then lists those rows, and after them the others.
-    std::int64_t partition(Lane& lane, const Tensor& flags) {
-        const std::int64_t count = flags.rowCount();
-        lane.provide(m_order, count * elementBytes(DType::Int64));
-        std::int64_t chosen = 0;
-        lane.launch(m_partitionSite,
-                    [&] { chosen = host::partitionRows(flags.as<std::uint8_t>(), count, m_order.as<std::int64_t>()); });
-        return lane.decide(chosen);
-    }
-
-    const std::int64_t* order() const { return m_order.as<std::int64_t>(); }
-
-    /// `to` becomes these rows of `from`, which may be the same tensor.
-    void gather(Lane& lane, const Tensor& from, const std::int64_t* rows, std::int64_t count, Tensor& to) const {
-        const BufferRef keptAlive = from.owner; // NOLINT(performance-unnecessary-copy-initialization)
-        const void* source = from.data;
-        shapeLike(lane, to, from, count);
-        const host::RowMove move{source, rows, to.data, nullptr, count, to.rowBytes()};
-        lane.launch(m_gatherSite, [&] { host::moveRows(move); });
-    }
-
-    void scatter(Lane& lane, const host::RowMove& move) const {
-        lane.launch(m_scatterSite, [&] { host::moveRows(move); });
-    }
-
-    /// Gives `tensor` room for this many rows like those of `model`.
-    static void shapeLike(Lane& lane, Tensor& tensor, const Tensor& model, std::int64_t count) {
-        tensor.type = model.type;
-        tensor.type.shape[0] = Dim{count};
-        lane.provide(tensor, tensor.type.bytes());
-    }
-
-private:
-    SiteId m_partitionSite;
-    SiteId m_gatherSite;
-    SiteId m_scatterSite;
-    Tensor& m_order;
-};
-
 class BatchedWhileStep final : public Step {
 public:
     BatchedWhileStep(Planner& planner, const NodeContext& context)
-        : Step(planner.counted(context.node.site)), m_maxSteps(context.node.loop.maxSteps),
+        : Step(planner.counted(context.node.site)), m_loop(context.node.loop),
           m_test(planner.block(context.node.bodies[0])),
           m_body(planner.block(context.node.bodies[1], {.ownedArgs = context.node.loop.carried})),
           m_carry(planner, context, m_body), m_outputs(planner.tensors(context.node.outputs)),
-          m_sorter(planner, site()), m_activeRows(planner.temporary({DType::Int64, {0}})),
-          m_finishedRows(planner.temporary({DType::Int64, {0}})) {
+          m_sorter(planner, context.node), m_activeRows(planner.temporary({DType::Int64, {0}}, context.node.place)),
+          m_finishedRows(planner.temporary({DType::Int64, {0}}, context.node.place)) {
         for (std::size_t index = m_outputs.size(); index < m_body.args.size(); ++index) {
             m_fixedInputs.push_back(
                 planner.link(planner.tensor(context.node.inputs[index]), *m_body.args[index], false));
@@ -91,8 +43,8 @@ public:
             if (active == 0) {
                 break;
             }
-            if (steps == m_maxSteps) {
-                throw KernelError(tooManyStepsMessage(m_maxSteps));
+            if (steps == m_loop.maxSteps) {
+                throw KernelError(tooManyStepsMessage(m_loop));
             }
             m_body.steps.run(lane);
             m_carry.advance();
@@ -104,32 +56,32 @@ public:
 private:
     /// Writes out the rows that have finished, and closes up the others.
     void retire(Lane& lane, std::int64_t staying, std::int64_t active, std::int64_t total) {
-        const std::int64_t* finished = m_sorter.order() + staying;
-        const std::int64_t* targets = finished;
-        if (active == total) {
-            for (std::size_t index = 0; index < m_outputs.size(); ++index) {
-                RowSorter::shapeLike(lane, *m_outputs[index], *m_body.args[index], total);
-            }
-            const Tensor order{const_cast<std::int64_t*>(m_sorter.order()), {}, {DType::Int64, {total}}};
-            m_sorter.gather(lane, order, nullptr, staying, m_activeRows);
-        } else {
-            m_sorter.gather(lane, m_activeRows, finished, active - staying, m_finishedRows);
-            m_sorter.gather(lane, m_activeRows, m_sorter.order(), staying, m_activeRows);
-            targets = m_finishedRows.as<std::int64_t>();
+        const bool isFirst = active == total;
+        const RowList finished = m_sorter.order(staying, active - staying);
+        for (std::size_t index = 0; isFirst && index < m_outputs.size(); ++index) {
+            RowSorter::shapeLike(lane, *m_outputs[index], *m_body.args[index], total);
+        }
+        if (!isFirst) {
+            m_sorter.gather(lane, m_activeRows, finished, m_finishedRows);
         }
         for (std::size_t index = 0; index < m_outputs.size(); ++index) {
-            const Tensor& last = *m_body.args[index];
-            m_sorter.scatter(lane,
-                             {last.data, finished, m_outputs[index]->data, targets, active - staying, last.rowBytes()});
+            m_sorter.move(lane, *m_body.args[index], finished, *m_outputs[index],
+                          isFirst ? finished.rows : m_finishedRows.as<std::int64_t>());
         }
-        if (staying > 0) {
-            for (Tensor* arg : m_body.args) {
-                m_sorter.gather(lane, *arg, m_sorter.order(), staying, *arg);
-            }
+        if (staying == 0) {
+            return;
+        }
+        if (isFirst) {
+            m_sorter.keepOrder(m_activeRows);
+        } else {
+            m_sorter.gather(lane, m_activeRows, m_sorter.order(0, staying), m_activeRows);
+        }
+        for (Tensor* arg : m_body.args) {
+            m_sorter.gather(lane, *arg, m_sorter.order(0, staying), *arg);
         }
     }
 
-    std::int64_t m_maxSteps;
+    const LoopAttributes& m_loop;
     PlannedBlock m_test;
     PlannedBlock m_body;
     Carry m_carry;
@@ -146,7 +98,7 @@ public:
     BatchedCondStep(Planner& planner, const Node& node)
         : Step(planner.counted(node.site)), m_test(planner.tensor(node.inputs[0])),
           m_inputs(planner.tensors(std::span(node.inputs).subspan(1))), m_outputs(planner.tensors(node.outputs)),
-          m_sorter(planner, site()) {
+          m_sorter(planner, node) {
         for (const Block& body : node.bodies) {
             Branch& branch = m_branches.emplace_back(Branch{planner.block(body, {.ownedArgs = body.args.size()})});
             const ValueIds read = freeValues({Block{{}, body.nodes, body.outputs}});
@@ -177,12 +129,12 @@ private:
     /// On the rows that the sorter's order lists from `first` on.
     void runBranch(Lane& lane, const Branch& branch, std::int64_t first, std::int64_t count) {
         const std::int64_t total = m_test.rowCount();
-        const std::int64_t* rows = m_sorter.order() + first;
+        const RowList rows = m_sorter.order(first, count);
         for (std::size_t index = 0; index < m_inputs.size(); ++index) {
             if (count == total) {
                 Link{m_inputs[index], branch.body.args[index]}.pass();
             } else if (branch.readsArg[index]) {
-                m_sorter.gather(lane, *m_inputs[index], rows, count, *branch.body.args[index]);
+                m_sorter.gather(lane, *m_inputs[index], rows, *branch.body.args[index]);
             }
         }
         branch.body.steps.run(lane);
@@ -195,7 +147,7 @@ private:
             if (first == 0) {
                 RowSorter::shapeLike(lane, *m_outputs[index], result, total);
             }
-            m_sorter.scatter(lane, {result.data, nullptr, m_outputs[index]->data, rows, count, result.rowBytes()});
+            m_sorter.move(lane, result, {nullptr, count}, *m_outputs[index], rows.rows);
         }
         releaseAll(lane, branch.body.leftovers);
         releaseAll(lane, branch.body.args);

@@ -39,13 +39,20 @@ struct OpTotal {
     /// False for a row that only carries a count or a reason: a loop, a view, an op inside a fused kernel.
     bool isTimed = true;
     /// Summed over threads, without the spans inside it, less the probe's cost. Noise can make it negative.
+    /// For a kernel or a transfer on an accelerator, it is the device's own time.
     double totalNs = 0;
+    /// The part of the call's overhead that this row accounts for: its time in which no kernel was running. A host
+    /// that waits for a busy device has much time and little of this. 0 for a kernel.
+    double exposedNs = 0;
+    /// For a transfer: the bytes of all its calls, and the path of the node whose value it moves to `node`.
+    std::int64_t bytes = 0;
+    std::string source;
 };
 
 struct TraceEvent {
     /// Indexes CallTrace::ops.
     std::int32_t op = 0;
-    /// 0 is the calling thread; the workers of parallel maps follow.
+    /// 0 is the calling thread; the workers of parallel maps follow. Accelerators count down from -1.
     std::int32_t lane = 0;
     double startNs = 0;
     double durationNs = 0;
@@ -68,6 +75,10 @@ struct CallTrace {
     std::int64_t kernels = 0;
     /// A map ran its slices on several threads, so kernels overlapped dispatch.
     bool isConcurrent = false;
+    /// How accelerators timed their work (DeviceTrace::method); empty if the call used none.
+    std::string deviceTiming;
+    /// Why those times leave something out, or nothing.
+    std::string deviceShortfall;
     /// Most tensor memory live at once, inputs included.
     std::int64_t peakBytes = 0;
 };

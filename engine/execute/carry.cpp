@@ -19,7 +19,7 @@ Carry::Carry(Planner& planner, const NodeContext& context, const PlannedBlock& b
             last.push_back(planner.link(next, *args[index], body.isTakeable[index]));
             continue;
         }
-        Tensor& aside = planner.temporary(next.type);
+        Tensor& aside = planner.temporary(next.type, next.place);
         m_advance.push_back(planner.link(next, aside, false));
         last.push_back(planner.link(aside, *args[index], true));
     }

@@ -1,112 +1,51 @@
 #include "engine/execute/executable.h"
 
-#include "engine/errors.h"
-#include "engine/execute/fused_kernels.h"
-#include "engine/execute/inputs.h"
-#include "engine/passes/passes.h"
-#include "engine/platform/cycle_clock.h"
-
-#include <algorithm>
-#include <optional>
+#include "engine/execute/runner.h"
+#include "engine/execute/trace_summary.h"
 
 namespace opscope {
 namespace {
 
-using Pass = Graph (*)(const Graph&, SiteTable&);
+/// Has the accelerators time their work while it lives.
+class DeviceTracing {
+public:
+    explicit DeviceTracing(const Runtime& runtime) {
+        for (const std::unique_ptr<DeviceQueue>& queue : runtime.queues()) {
+            queue->accelerator().startTrace();
+            m_tracing.push_back(&queue->accelerator());
+        }
+    }
+    ~DeviceTracing() {
+        try {
+            finish();
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch): the error that cut the call short is on its way
+        }
+    }
+    DeviceTracing(const DeviceTracing&) = delete;
+    DeviceTracing& operator=(const DeviceTracing&) = delete;
 
-/// A strategy is a list of passes and a way to launch.
-struct Recipe {
-    std::vector<Pass> passes;
-    Dispatch dispatch = Dispatch::Planned;
-    bool compiles = false;
+    std::vector<DeviceTrace> finish() {
+        std::vector<DeviceTrace> traces;
+        for (Accelerator* accelerator : std::exchange(m_tracing, {})) {
+            traces.push_back(accelerator->finishTrace());
+        }
+        return traces;
+    }
+
+private:
+    std::vector<Accelerator*> m_tracing;
 };
-
-Recipe recipeOf(Strategy strategy) {
-    switch (strategy) {
-    case Strategy::Eager:
-        return {{}, Dispatch::PerOp};
-    case Strategy::Retrace:
-        return {{unrollMaps, unrollCountedLoops}, Dispatch::PlannedForOneCall};
-    case Strategy::Graph:
-        return {{unrollCountedLoops}};
-    case Strategy::Vectorized:
-        return {{inlineCalls, vectorizeMaps, unrollCountedLoops}};
-    case Strategy::Fused:
-        return {{inlineCalls, fuseOuterControlFlow, vectorizeMaps, fuseRemainingControlFlow, unrollCountedLoops,
-                 fuseChains},
-                Dispatch::Planned,
-                true};
-    case Strategy::Replay:
-        break;
-    }
-    throw Unavailable("replay launches a CUDA graph, so it needs a CUDA device");
-}
-
-OutputView viewOf(const Tensor& tensor) {
-    OutputView view{tensor.type, tensor.data, {}};
-    if (tensor.rowStarts) {
-        const std::vector<std::int64_t>& starts = *tensor.rowStarts;
-        std::transform(starts.begin() + 1, starts.end(), starts.begin(), std::back_inserter(view.rowLengths),
-                       std::minus<>());
-    }
-    return view;
-}
 
 } // namespace
 
 struct Executable::State {
-    State(std::shared_ptr<const Program> source, std::shared_ptr<const Inputs> given, const ExecutionOptions& options)
-        : program(std::move(source)), inputs(std::move(given)), recipe(recipeOf(options.strategy)),
-          runtime(openDevice(options.device), program->sites,
-                  {recipe.dispatch == Dispatch::PerOp ? Allocator::Reuse::Never : Allocator::Reuse::Pooled,
-                   options.memoryCapBytes, inputBytes(*program), options.onDispatch}) {
-        if (recipe.dispatch == Dispatch::PlannedForOneCall) {
-            buildSite = runtime.sites().add(
-                {.op = "build_graph", .kind = SpanKind::GraphBuilding, .isReported = true, .isTimed = true});
-        } else {
-            build();
-        }
-    }
+    State(std::shared_ptr<const Program> program, std::shared_ptr<const Inputs> inputs, const ExecutionOptions& options)
+        : device(options.device), runner(std::move(program), std::move(inputs), options) {}
 
-    void build() {
-        plan.reset();
-        const Graph* latest = &program->graph;
-        for (const Pass pass : recipe.passes) {
-            transformed = pass(*latest, runtime.sites());
-            latest = &transformed;
-        }
-        if (recipe.compiles) {
-            kernels = std::make_unique<FusedKernels>(*latest, runtime.device());
-        }
-        plan = std::make_unique<Plan>(PlanContext{latest->values, runtime, kernels.get()}, latest->root,
-                                      recipe.dispatch, inputs->plan.outputs());
-    }
-
-    void call() {
-        if (buildSite) {
-            const Tracer::Span span(caller.tracer(), *buildSite);
-            build();
-        }
-        plan->run();
-    }
-
-    /// Under retrace, the lanes and sites of a plan exist only once one has been built.
-    void ensureBuilt() {
-        if (!plan) {
-            build();
-        }
-    }
-
-    std::shared_ptr<const Program> program;
-    std::shared_ptr<const Inputs> inputs;
-    Recipe recipe;
-    Runtime runtime;
+    std::string device;
+    Runner runner;
+    Runtime& runtime = runner.runtime();
     Lane& caller = runtime.lane(0);
-    /// Set if every call builds its graph.
-    std::optional<SiteId> buildSite;
-    Graph transformed;
-    std::unique_ptr<FusedKernels> kernels;
-    std::unique_ptr<Plan> plan;
     BranchTape tape;
     std::optional<ProbeCost> probe;
 };
@@ -118,55 +57,75 @@ Executable::Executable(std::shared_ptr<const Program> program, std::shared_ptr<c
 Executable::~Executable() = default;
 
 void Executable::call() {
-    m_state->call();
+    m_state->runner.call();
 }
 
 std::vector<OutputView> Executable::outputs() const {
-    std::vector<OutputView> views;
-    for (const Tensor* output : m_state->plan->outputs()) {
-        views.push_back(viewOf(*output));
-    }
-    return views;
+    return m_state->runner.outputs();
+}
+
+std::vector<OpTotal> Executable::placement() {
+    m_state->runner.ensureBuilt();
+    return rowsOf(m_state->runtime.sites(), m_state->runtime.devices(), m_state->device);
 }
 
 CallTrace Executable::traceCall(std::size_t eventCap) {
     State& state = *m_state;
     Runtime& runtime = state.runtime;
-    state.ensureBuilt();
+    Replay* replay = state.runner.replay();
+    state.runner.ensureBuilt();
     if (!state.probe) {
         state.probe = measureProbeCost();
-        explainPlacement(*state.program, runtime.sites(), runtime.device().name());
     }
     KernelActivity activity;
     std::vector<Tracer> tracers;
-    tracers.reserve(runtime.laneCount());
     for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
         tracers.emplace_back(activity, lane > 0, runtime.sites().size(), eventCap / runtime.laneCount());
+        if (runtime.usesAccelerators()) {
+            tracers.back().keepAllEvents();
+        }
     }
-    std::deque<Lane::InMode> modes;
-    for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
-        modes.emplace_back(runtime.lane(lane), CallMode{.tracer = &tracers[lane]});
-    }
+    TracedCall traced{.tracers = tracers, .activity = activity, .probe = *state.probe};
     runtime.startCall();
     runtime.resetPeak();
-    const std::int64_t start = readTicks();
-    state.call();
-    const std::int64_t end = readTicks();
-
-    CallTrace trace =
-        summarize({tracers, activity, start, end, *state.probe}, runtime.sites(), runtime.device().name());
+    {
+        DeviceTracing devices(runtime);
+        if (replay != nullptr) {
+            // The kernels of a loop's body are only told apart in a graph that was made while tracing.
+            Tracer ofCapture(activity, false, runtime.sites().size(), 0);
+            const Lane::InMode notesPeak(state.caller, {.tracer = &ofCapture});
+            replay->capture();
+        }
+        std::deque<Lane::InMode> modes;
+        for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
+            modes.emplace_back(runtime.lane(lane), CallMode{.tracer = &tracers[lane]});
+        }
+        traced.clocks = readBothClocks();
+        traced.startTicks = readTicks();
+        state.runner.call();
+        traced.endTicks = readTicks();
+        traced.deviceTraces = devices.finish();
+    }
+    CallTrace trace = summarize(traced, runtime.sites(), placement(), eventCap);
     trace.isConcurrent = runtime.ranConcurrently();
-    trace.peakBytes = runtime.peakBytes();
+    trace.peakBytes = runtime.peakBytes() - state.runner.boundary().residentBytes();
+    if (replay != nullptr) {
+        replay->capture();
+        state.runner.call();
+    }
     return trace;
 }
 
 bool Executable::recordBranches() {
     State& state = *m_state;
+    if (state.runtime.usesAccelerators()) {
+        return false;
+    }
     state.tape.startRecording();
     state.runtime.startCall();
     const Lane::InMode mode(state.caller, {.tape = &state.tape});
     try {
-        state.call();
+        state.runner.call();
     } catch (...) {
         state.tape.invalidate();
         throw;
@@ -184,15 +143,15 @@ void Executable::callWithEmptyKernels() {
     }
     state.tape.rewind();
     const Lane::InMode mode(state.caller, {.tape = &state.tape, .skipsKernels = true});
-    state.call();
+    state.runner.call();
 }
 
 int Executable::compiledKernels() const {
-    return m_state->kernels && !m_state->kernels->cameFromCache() ? m_state->kernels->count() : 0;
+    return m_state->runner.compileCounts().compiled;
 }
 
 int Executable::cachedKernels() const {
-    return m_state->kernels && m_state->kernels->cameFromCache() ? m_state->kernels->count() : 0;
+    return m_state->runner.compileCounts().cached;
 }
 
 } // namespace opscope

@@ -38,9 +38,16 @@ struct ExecutionOptions {
     std::string device = "cpu";
     /// On tensor memory, inputs included.
     std::int64_t memoryCapBytes = kNoMemoryCap;
-    /// Called in the dispatch of every kernel, empty or not. Benchmarks plant a known cost with it.
+    /// Called in the dispatch of every host kernel, empty or not. Benchmarks plant a known cost with it.
     void (*onDispatch)() = nullptr;
+    /// Each call uploads its inputs and downloads its outputs. Otherwise both lie on their devices.
+    bool startsOnHost = false;
+    /// An op that cannot run where it was asked to is an InputError.
+    bool isPlacementStrict = false;
 };
+
+/// False where the strategy would be no more than a simpler one: replay, on a device without graphs.
+bool strategyApplies(Strategy strategy, const std::string& device);
 
 /// A program made ready to run one way. Calls throw RunError, or Unavailable at the memory cap.
 /// Threads are set by host::ThreadLimit, which has to stay the same from construction on.
@@ -58,16 +65,19 @@ public:
     /// The results of the last call that ran real kernels, if no call with empty ones has followed.
     std::vector<OutputView> outputs() const;
 
+    /// The rows of a trace, without running anything: where each op goes and why, and the copies between them.
+    std::vector<OpTotal> placement();
+
     /// One call with tracing on, which keeps at most `eventCap` single events.
     CallTrace traceCall(std::size_t eventCap = 0);
 
     /// One real call that records every branch and size that depends on data. False if they cannot be replayed,
-    /// because slices ran on several threads or there were too many.
+    /// because slices ran on several threads, an accelerator is used, or there were too many.
     bool recordBranches();
     /// A call in which every kernel returns at once and the recorded branches are taken. `sleep` still waits.
     void callWithEmptyKernels();
 
-    /// How many generated kernels set-up compiled, and how many it found in the cache.
+    /// How many kernels have been compiled for it so far, and how many were found in the cache.
     int compiledKernels() const;
     int cachedKernels() const;
 

@@ -2,11 +2,11 @@
 
 namespace opscope {
 
-FusedKernels::FusedKernels(const Graph& graph, const Device& device) {
-    const Dialect& dialect = device.dialect();
+FusedKernels::FusedKernels(const Graph& graph) {
+    const Dialect& dialect = hostDialect();
     std::string source = kernelPrelude(dialect);
     forEachNode(graph.root, [&](const Node& node) {
-        if (node.op == OpCode::Fused) {
+        if (node.op == OpCode::Fused && node.place == Place::Host) {
             GeneratedKernel kernel = generateKernel(node, graph.values, dialect, "kernel" + std::to_string(count()));
             source += kernel.source;
             m_kernels[&node].generated = std::move(kernel);
@@ -15,7 +15,7 @@ FusedKernels::FusedKernels(const Graph& graph, const Device& device) {
     if (m_kernels.empty()) {
         return;
     }
-    m_module = device.compile(source);
+    m_module = compileForHost(source);
     for (auto& [node, kernel] : m_kernels) {
         kernel.entry = m_module->entry(kernel.generated.name);
     }

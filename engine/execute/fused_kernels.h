@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/devices/device.h"
+#include "engine/devices/host_compiler.h"
 
 #include <map>
 
 namespace opscope {
 
-/// The generated kernels of a graph's Fused nodes, built in one run of the compiler.
+/// The generated kernels of a graph's Fused nodes on the host, built in one run of the compiler.
 class FusedKernels {
 public:
     struct Kernel {
@@ -14,8 +14,8 @@ public:
         FusedEntry entry = nullptr;
     };
 
-    /// Throws Unavailable if the device cannot compile, even where there is nothing to.
-    FusedKernels(const Graph& graph, const Device& device);
+    /// Throws Unavailable.
+    explicit FusedKernels(const Graph& graph);
 
     const Kernel& of(const Node& node) const { return m_kernels.at(&node); }
     int count() const { return static_cast<int>(m_kernels.size()); }

@@ -1,8 +1,8 @@
 #include "engine/errors.h"
 #include "engine/execute/fused_kernels.h"
-#include "engine/execute/planner.h"
-#include "engine/execute/slicing.h"
+#include "engine/execute/fused_operands.h"
 #include "engine/passes/work_estimate.h"
+#include "kernels/codegen/device_generator.h"
 #include "kernels/host/threads.h"
 
 #include <algorithm>
@@ -14,32 +14,20 @@ namespace {
 class FusedStep final : public Step {
 public:
     FusedStep(Planner& planner, const Node& node)
-        : Step(planner.timed(node.site)), m_node(node), m_values(planner.values()),
-          m_kernel(planner.context().fusedKernels->of(node)), m_operands(planner.tensors(node.inputs)),
-          m_outputs(planner.tensors(node.outputs)), m_scratch(planner.temporary({})),
-          m_sizes(m_kernel.generated.sizes.size()) {
-        for (const ValueId capture : node.captures) {
-            m_operands.push_back(&planner.tensor(capture));
-        }
-        m_buffers.resize(bufferCount() * static_cast<std::size_t>(host::threadLimit()));
-        m_hasKnownSizes = std::ranges::all_of(m_operands, [](const Tensor* t) { return t->type.shape.isKnown(); });
-        if (m_hasKnownSizes) {
+        : Step(planner.timed(node.site)), m_kernel(planner.context().fusedKernels->of(node)),
+          m_rowWork(estimateWork(node.bodies[0], planner.values())), m_operands(planner, node),
+          m_scratch(planner.temporary({})), m_sizes(m_kernel.generated.sizes.size()),
+          m_buffers(bufferCount() * static_cast<std::size_t>(host::threadLimit())) {
+        if (m_operands.hasKnownSizes()) {
             takeUpSizes();
         }
     }
 
     void run(Lane& lane) override {
-        if (!m_hasKnownSizes) {
+        if (!m_operands.hasKnownSizes()) {
             takeUpSizes();
         }
-        auto buffer = m_buffers.begin();
-        for (const Tensor* operand : m_operands) {
-            *buffer++ = operand->data;
-        }
-        for (std::size_t index = 0; index < m_outputs.size(); ++index) {
-            lane.provide(*m_outputs[index], m_outputBytes[index]);
-            *buffer++ = m_outputs[index]->data;
-        }
+        m_operands.provide(lane, m_buffers.data());
         if (m_workers > 1 || !m_scratchOffsets.empty()) {
             prepareWorkers(lane);
         }
@@ -57,48 +45,18 @@ public:
     }
 
 private:
-    std::size_t bufferCount() const { return m_operands.size() + m_outputs.size() + m_kernel.generated.scratch.size(); }
-
-    /// A size that depends on data is that of an operand's axis with the same symbol.
-    std::int64_t sizeOf(Dim dim) const {
-        for (std::size_t index = 0; !dim.isKnown() && index < m_operands.size(); ++index) {
-            const std::size_t inputs = m_node.inputs.size();
-            const Shape& declared =
-                m_values.shape(index < inputs ? m_node.inputs[index] : m_node.captures[index - inputs]);
-            const Dim* found = std::ranges::find(declared, dim.symbol, &Dim::symbol);
-            if (found != declared.end()) {
-                return m_operands[index]->type.shape.size(static_cast<int>(found - declared.begin()));
-            }
-        }
-        return dim.size;
-    }
-
-    TensorType resolve(TensorType type) const {
-        for (int axis = 0; axis < type.rank(); ++axis) {
-            type.shape[axis] = Dim{sizeOf(type.shape[axis])};
-        }
-        return type;
-    }
+    std::size_t bufferCount() const { return m_operands.count() + m_kernel.generated.scratch.size(); }
 
     void takeUpSizes() {
         constexpr std::int64_t kCacheLine = 64;
-        const int rowRank = m_node.attributes.batchRank;
-        m_rows = 1;
-        if (rowRank > 0) {
-            commonRowCount(std::span(m_operands).first(m_node.inputs.size()));
-            m_rows = m_operands[0]->type.shape.count(0, rowRank);
-        }
-        std::ranges::transform(m_kernel.generated.sizes, m_sizes.begin(), [&](Dim dim) { return sizeOf(dim); });
-        m_outputBytes.clear();
-        for (std::size_t index = 0; index < m_outputs.size(); ++index) {
-            m_outputs[index]->type = resolve(m_values.type(m_node.outputs[index]));
-            m_outputBytes.push_back(m_outputs[index]->type.bytes());
-        }
+        m_rows = m_operands.takeUpSizes();
+        std::ranges::transform(m_kernel.generated.sizes, m_sizes.begin(),
+                               [&](Dim dim) { return m_operands.sizeOf(dim); });
         m_scratchOffsets.clear();
         m_scratchBytes = 0;
         for (const TensorType& scratch : m_kernel.generated.scratch) {
             m_scratchOffsets.push_back(m_scratchBytes);
-            m_scratchBytes += (resolve(scratch).bytes() / kCacheLine + 1) * kCacheLine;
+            m_scratchBytes += (m_operands.resolve(scratch).bytes() / kCacheLine + 1) * kCacheLine;
         }
         const double work = static_cast<double>(m_rows) * m_rowWork;
         m_workers = host::isWorthThreads(static_cast<std::int64_t>(std::min(work, 1e18)))
@@ -108,7 +66,7 @@ private:
 
     /// Gives each worker a list of buffers with scratch memory of its own.
     void prepareWorkers(Lane& lane) {
-        const std::size_t shared = m_operands.size() + m_outputs.size();
+        const std::size_t shared = m_operands.count();
         if (!m_scratchOffsets.empty()) {
             lane.provide(m_scratch, m_scratchBytes * m_workers);
         }
@@ -144,16 +102,11 @@ private:
         return fault;
     }
 
-    const Node& m_node;
-    const ValueTable& m_values;
     const FusedKernels::Kernel& m_kernel;
-    double m_rowWork = estimateWork(m_node.bodies[0], m_values);
-    std::vector<Tensor*> m_operands;
-    std::vector<Tensor*> m_outputs;
+    double m_rowWork;
+    FusedOperands m_operands;
     Tensor& m_scratch;
-    bool m_hasKnownSizes = false;
     std::vector<std::int64_t> m_sizes;
-    std::vector<std::int64_t> m_outputBytes;
     std::vector<std::int64_t> m_scratchOffsets;
     std::int64_t m_scratchBytes = 0;
     std::int64_t m_rows = 0;
@@ -161,9 +114,45 @@ private:
     std::vector<void*> m_buffers;
 };
 
+class DeviceFusedStep final : public Step {
+public:
+    DeviceFusedStep(Planner& planner, const Node& node)
+        : Step(node.site), m_site(planner.kernelSite(node.site, node.place)),
+          m_kernel(node, planner.values(), m_site.queue->traits()), m_operands(planner, node),
+          m_buffers(m_operands.count()) {
+        if (m_operands.hasKnownSizes()) {
+            takeUpSizes();
+        }
+    }
+
+    void run(Lane& lane) override {
+        if (!m_operands.hasKnownSizes()) {
+            takeUpSizes();
+        }
+        m_operands.provide(lane, m_buffers.data());
+        m_site.queue->run(lane, m_site, m_program, m_buffers);
+    }
+
+private:
+    void takeUpSizes() {
+        const std::int64_t rows = m_operands.takeUpSizes();
+        DeviceProgram program = m_kernel.plan(rows, [&](Dim dim) { return m_operands.sizeOf(dim); });
+        m_program = m_site.queue->prepare(std::move(program), m_kernel.faults());
+    }
+
+    KernelSite m_site;
+    DeviceFusedKernel m_kernel;
+    FusedOperands m_operands;
+    std::vector<void*> m_buffers;
+    DeviceQueue::Program m_program;
+};
+
 } // namespace
 
 std::unique_ptr<Step> planFused(Planner& planner, const NodeContext& context) {
+    if (context.node.place != Place::Host) {
+        return std::make_unique<DeviceFusedStep>(planner, context.node);
+    }
     return std::make_unique<FusedStep>(planner, context.node);
 }
 

@@ -1,13 +1,12 @@
 #include "engine/execute/inputs.h"
 
-#include "engine/devices/host_device.h"
 #include "engine/execute/executable.h"
 
 namespace opscope {
 
 Inputs::Inputs(const Program& program, std::int64_t memoryCapBytes)
-    : graph{program.graph.values, program.sources},
-      runtime(hostDevice(), program.sites, {.memoryCapBytes = memoryCapBytes}),
+    : graph{program.graph.values, program.sources}, sites(program.sites),
+      runtime(hostOnly, sites, {.memoryCapBytes = memoryCapBytes}),
       plan({graph.values, runtime}, graph.root, Dispatch::PlannedForOneCall, {}) {
     // Refuses before anything is allocated.
     const std::int64_t bytes = inputBytes(program);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/check/program.h"
+#include "engine/devices/device_set.h"
 #include "engine/execute/plan.h"
 
 namespace opscope {
@@ -11,6 +12,8 @@ struct Inputs {
 
     /// Its own copy, since constants are used where they lie.
     Graph graph;
+    SiteTable sites;
+    DeviceSet hostOnly;
     Runtime runtime;
     Plan plan;
 };

@@ -5,8 +5,6 @@
 #include "engine/execute/tracer.h"
 #include "kernels/host/host_kernel.h"
 
-#include <mutex>
-
 namespace opscope {
 
 class Runtime;
@@ -22,7 +20,7 @@ struct CallMode {
 /// plan runs plainly, traced, or with empty kernels.
 class Lane {
 public:
-    Lane(Runtime& runtime, Allocator::Reuse reuse);
+    explicit Lane(Runtime& runtime);
 
     /// Keeps a lane in a mode while it lives. It is inline, as its cost lies inside a timed call with empty kernels.
     class InMode {
@@ -69,10 +67,10 @@ public:
     }
 
     Tracer* tracer() const { return m_mode.tracer; }
-    /// The tracer, where buffers come from the device and so take a time worth showing.
+    /// The tracer, where buffers come from malloc and so take a time worth showing.
     Tracer* allocationTracer() const { return m_isPooled ? nullptr : m_mode.tracer; }
     Runtime& runtime() const { return m_runtime; }
-    std::int64_t liveBytes() const { return m_allocator.liveBytes(); }
+    std::int64_t liveBytes() const;
 
 private:
     static void emptyKernel(const void* state, const void* const* inputs, void* output);
@@ -100,55 +98,8 @@ private:
     bool m_isPooled;
     void (*m_onDispatch)();
     Runtime& m_runtime;
-    Allocator m_allocator;
-};
-
-struct RuntimeOptions {
-    Allocator::Reuse reuse = Allocator::Reuse::Pooled;
-    std::int64_t memoryCapBytes = 0;
-    std::int64_t inputBytes = 0;
-    void (*onDispatch)() = nullptr;
-};
-
-/// What the lanes of one executable share. It outlives the plans that run on it.
-class Runtime {
-public:
-    Runtime(Device& device, SiteTable sites, const RuntimeOptions& options);
-
-    /// Lane 0 is the caller's. The others are made while planning, and all parallel maps share them, as only an
-    /// outermost map runs in parallel.
-    Lane& lane(std::size_t index);
-    std::size_t laneCount() const { return m_lanes.size(); }
-
-    Device& device() const { return m_device; }
-    SiteTable& sites() { return m_sites; }
-    MemoryBudget& budget() { return m_budget; }
-    const RuntimeOptions& options() const { return m_options; }
-    SiteId allocationSite() const { return m_allocationSite; }
-    SiteId releaseSite() const { return m_releaseSite; }
-
-    /// Held by each host_call that has `lock`.
-    std::mutex& interpreterLock() { return m_interpreterLock; }
-
-    void startCall() { m_ranConcurrently = false; }
-    void noteConcurrency() { m_ranConcurrently = true; }
-    bool ranConcurrently() const { return m_ranConcurrently; }
-
-    void resetPeak();
-    void notePeak();
-    std::int64_t peakBytes() const { return m_options.inputBytes + m_peakBytes; }
-
-private:
-    Device& m_device;
-    SiteTable m_sites;
-    RuntimeOptions m_options;
-    MemoryBudget m_budget;
-    SiteId m_allocationSite;
-    SiteId m_releaseSite;
-    std::mutex m_interpreterLock;
-    bool m_ranConcurrently = false;
-    std::atomic<std::int64_t> m_peakBytes = 0;
-    std::vector<std::unique_ptr<Lane>> m_lanes;
+    /// By place.
+    std::vector<std::unique_ptr<Allocator>> m_allocators;
 };
 
 } // namespace opscope

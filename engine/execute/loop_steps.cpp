@@ -8,7 +8,7 @@ namespace {
 class WhileStep final : public Step {
 public:
     WhileStep(Planner& planner, const NodeContext& context)
-        : Step(planner.counted(context.node.site)), m_maxSteps(context.node.loop.maxSteps),
+        : Step(planner.counted(context.node.site)), m_loop(context.node.loop),
           m_test(planner.block(context.node.bodies[0])),
           m_body(planner.block(context.node.bodies[1], {.ownedArgs = context.node.loop.carried})),
           m_carry(planner, context, m_body) {}
@@ -17,8 +17,11 @@ public:
         lane.count(site());
         m_carry.enter();
         for (std::int64_t steps = 0; passesTest(lane); ++steps) {
-            if (steps == m_maxSteps) {
-                throw KernelError(tooManyStepsMessage(m_maxSteps));
+            if (steps == m_loop.maxSteps) {
+                if (m_loop.endsAtMaxSteps) {
+                    break;
+                }
+                throw KernelError(tooManyStepsMessage(m_loop));
             }
             m_body.steps.run(lane);
             m_carry.advance();
@@ -39,7 +42,7 @@ private:
         return passes;
     }
 
-    std::int64_t m_maxSteps;
+    const LoopAttributes& m_loop;
     PlannedBlock m_test;
     PlannedBlock m_body;
     Carry m_carry;

@@ -12,6 +12,15 @@ std::size_t workerCount(Planner& planner, const Node& node) {
     if (node.loop.parallel == 1) {
         return 1;
     }
+    const auto touchesAccelerator = [&](const Node& inner) {
+        return inner.op == OpCode::Copy || std::ranges::any_of(inner.outputs, [&](ValueId output) {
+                   return planner.values()[output].place != Place::Host;
+               });
+    };
+    if (containsNode(node, touchesAccelerator)) {
+        planner.sites().explain(node.site, "runs on one thread, as its slices go through one queue of an accelerator");
+        return 1;
+    }
     if (planner.isInWorker()) {
         planner.sites().explain(node.site, "runs on one thread, as a map around it already runs in parallel");
         return 1;
@@ -38,7 +47,7 @@ public:
         for (std::size_t index = 0; index < workers; ++index) {
             Planner own = planner.forWorker();
             Worker& worker = m_workers.emplace_back(
-                Worker{SliceBody(own, node, m_inputs, m_stackers), &planner.context().runtime.lane(index + 1)});
+                Worker{SliceBody(own, node, m_inputs, m_stackers), &planner.runtime().lane(index + 1)});
             for (const ValueId capture : node.captures) {
                 worker.borrowed.emplace_back(&planner.tensor(capture), &own.tensor(capture));
             }
@@ -97,7 +106,7 @@ private:
         std::atomic<std::int64_t> next = 0;
         const auto work = [&](Worker& worker) {
             for (const auto& [outer, own] : worker.borrowed) {
-                *own = {outer->data, {}, outer->type, outer->rowStarts};
+                *own = {outer->data, {}, outer->type, outer->rowStarts, outer->place};
             }
             worker.body.begin(m_isBatched);
             try {
@@ -150,7 +159,7 @@ class StackStep final : public Step {
 public:
     StackStep(Planner& planner, const Node& node)
         : Step(node.site), m_slices(planner.tensors(node.inputs)), m_stacker(planner, node.outputs[0], node.site) {
-        planner.helperKernel(node.site, "stack");
+        m_stacker.planCopies(planner);
     }
 
     void run(Lane& lane) override {

@@ -7,11 +7,11 @@ namespace opscope {
 /// A block made ready to run on the caller's lane. The block, its values and the inputs have to outlive it.
 class Plan {
 public:
-    Plan(PlanContext context, const Block& root, Dispatch dispatch, const std::vector<Tensor*>& inputs)
+    Plan(PlanContext context, const Block& root, Dispatch dispatch, const std::vector<void*>& inputs)
         : m_context(std::move(context)), m_lane(m_context.runtime.lane(0)),
           m_root(Planner(m_context, dispatch).block(root)) {
         for (std::size_t index = 0; index < inputs.size(); ++index) {
-            m_root.args[index]->data = inputs[index]->data;
+            m_root.args[index]->data = inputs[index];
         }
     }
 

@@ -84,10 +84,7 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
     PlannedBlock planned{.args = tensors(block.args), .isPlaced = std::vector<bool>(block.outputs.size())};
     for (const Node& node : block.nodes) {
         if (node.op == OpCode::Const) {
-            // Nothing writes to a tensor that has no owner.
-            static std::byte nothing{};
-            const std::vector<std::byte>& bytes = node.constant->bytes;
-            tensor(node.outputs.front()).data = bytes.empty() ? &nothing : const_cast<std::byte*>(bytes.data());
+            placeConstant(node);
             continue;
         }
         NodeContext context{node, {}};
@@ -129,6 +126,25 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
     return planned;
 }
 
+/// Its tensor has no owner, so nothing writes to it.
+void Planner::placeConstant(const Node& node) {
+    static std::byte nothing{};
+    const std::vector<std::byte>& bytes = node.constant->bytes;
+    Tensor& target = tensor(node.outputs.front());
+    target.data = bytes.empty() ? &nothing : const_cast<std::byte*>(bytes.data());
+    if (node.place == Place::Host) {
+        return;
+    }
+    const Tensor*& uploaded = m_context->uploadedConstants[{node.constant.get(), node.place}];
+    if (uploaded == nullptr) {
+        Tensor& copy = temporary(target.type, node.place);
+        runtime().lane(0).provide(copy, std::ssize(bytes));
+        runtime().queue(node.place).uploadUntimed(copy.data, bytes.data(), std::ssize(bytes));
+        uploaded = &copy;
+    }
+    target.data = uploaded->data;
+}
+
 PlannedBlock Planner::closedBlock(const Block& block, const BlockOptions& options, bool holdsLock) {
     const Dispatch outerDispatch = std::exchange(m_dispatch, Dispatch::PerOp);
     const bool outerHoldsLock = std::exchange(m_holdsLock, m_holdsLock || holdsLock);
@@ -146,7 +162,12 @@ Planner Planner::forWorker() const {
 }
 
 std::unique_ptr<Step> Planner::step(const NodeContext& context) {
+    if (isCaptured() && (context.node.op == OpCode::While || context.node.op == OpCode::Cond)) {
+        return planCapturedControl(*this, context);
+    }
     switch (context.node.op) {
+    case OpCode::Copy:
+        return planCopy(*this, context);
     case OpCode::Map:
     case OpCode::BatchedMap:
         return planMap(*this, context);
@@ -173,7 +194,7 @@ std::unique_ptr<Step> Planner::step(const NodeContext& context) {
 Tensor& Planner::tensor(ValueId value) {
     Tensor*& place = m_places[static_cast<std::size_t>(value)];
     if (place == nullptr) {
-        place = &temporary(values().type(value));
+        place = &temporary(values().type(value), values()[value].place);
     }
     return *place;
 }
@@ -187,8 +208,8 @@ std::vector<Tensor*> Planner::tensors(std::span<const ValueId> values) {
     return places;
 }
 
-Tensor& Planner::temporary(const TensorType& type) {
-    return m_context->tensors.emplace_back(Tensor{.type = type});
+Tensor& Planner::temporary(const TensorType& type, Place place) {
+    return m_context->tensors.emplace_back(Tensor{.type = type, .place = place});
 }
 
 Link Planner::link(Tensor& from, Tensor& to, bool mayTake) const {
@@ -225,6 +246,28 @@ SiteId Planner::counted(SiteId site) const {
     row.kind = row.isTimed ? row.kind : SpanKind::Dispatch;
     row.isReported = true;
     return site;
+}
+
+KernelSite Planner::kernelSite(SiteId site, Place place) const {
+    sites()[timed(site)].placement.used = place;
+    if (place == Place::Host) {
+        return {site};
+    }
+    const SiteId launch = sites().part(site, sites()[site].op, SpanKind::Launch);
+    sites()[launch].placement = {.used = place};
+    return {site, isCaptured() ? launch : timed(launch, SpanKind::Launch), &runtime().queue(place)};
+}
+
+SiteId Planner::transferSite(SiteId whole, std::string_view op, Place place) const {
+    const SiteId site = sites().part(whole, op, SpanKind::Transfer);
+    sites()[site].placement = {.used = place};
+    return timed(site, SpanKind::Transfer);
+}
+
+SiteId Planner::waitSite(SiteId whole, Place place) const {
+    const SiteId site = sites().part(whole, "sync", SpanKind::Sync);
+    sites()[site].placement = {.used = place};
+    return timed(site, SpanKind::Sync);
 }
 
 bool Planner::keepsBuffer(const TensorType& type) const {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "engine/execute/device_queue.h"
 #include "engine/execute/step.h"
 #include "kernels/ir/graph.h"
 
 #include <deque>
+#include <map>
 #include <span>
 
 namespace opscope {
@@ -16,6 +18,8 @@ enum class Dispatch : std::uint8_t {
     /// The plan runs once, so no step keeps a buffer for next time.
     PlannedForOneCall,
     Planned,
+    /// The plan runs once, into a graph of an accelerator, so nothing on the host may depend on data.
+    Captured,
 };
 
 /// What the planners of one plan share.
@@ -26,6 +30,8 @@ struct PlanContext {
     const FusedKernels* fusedKernels = nullptr;
     /// The places of all values, which the steps point into.
     std::deque<Tensor> tensors;
+    /// Each constant is uploaded to each device once, while planning.
+    std::map<std::pair<const Constant*, Place>, const Tensor*> uploadedConstants;
 };
 
 struct BlockOptions {
@@ -68,7 +74,7 @@ public:
 
     Tensor& tensor(ValueId value);
     std::vector<Tensor*> tensors(std::span<const ValueId> values);
-    Tensor& temporary(const TensorType& type);
+    Tensor& temporary(const TensorType& type, Place place = Place::Host);
 
     Link link(Tensor& from, Tensor& to, bool mayTake) const;
     /// From the leading inputs to the places of a body's args.
@@ -79,21 +85,30 @@ public:
     /// Gives the site a row in traces: with a time, or with only a count.
     SiteId timed(SiteId site, SpanKind kind = SpanKind::Kernel) const;
     SiteId counted(SiteId site) const;
-    /// A kernel that a step runs beside its main work.
-    SiteId helperKernel(SiteId whole, std::string_view op) const { return timed(sites().part(whole, op)); }
+    /// Gives work at this place its rows: one for the kernel and, on an accelerator, one for its launch.
+    KernelSite kernelSite(SiteId site, Place place) const;
+    KernelSite helperKernel(SiteId whole, std::string_view op, Place place) const {
+        return kernelSite(sites().part(whole, op), place);
+    }
+    /// The sites of a copy that `whole` makes to or from an accelerator, and of the wait for one.
+    SiteId transferSite(SiteId whole, std::string_view op, Place place) const;
+    SiteId waitSite(SiteId whole, Place place) const;
 
     /// Whether such a tensor keeps its buffer from one run of its step to the next.
     bool keepsBuffer(const TensorType& type) const;
     bool isPerOp() const { return m_dispatch == Dispatch::PerOp; }
+    bool isCaptured() const { return m_dispatch == Dispatch::Captured; }
     bool isInWorker() const { return m_isInWorker; }
     bool holdsLock() const { return m_holdsLock; }
 
     PlanContext& context() const { return *m_context; }
+    Runtime& runtime() const { return m_context->runtime; }
     const ValueTable& values() const { return m_context->values; }
     SiteTable& sites() const { return m_context->runtime.sites(); }
 
 private:
     std::unique_ptr<Step> step(const NodeContext& context);
+    void placeConstant(const Node& node);
 
     PlanContext* m_context;
     Dispatch m_dispatch;
@@ -104,6 +119,9 @@ private:
 
 /// Each of these plans one family of nodes.
 std::unique_ptr<Step> planOp(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planDeviceOp(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planCopy(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planCapturedControl(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planMap(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planStacking(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planLoop(Planner& planner, const NodeContext& context);

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace opscope {
 
@@ -30,7 +29,13 @@ void Slicer::begin(bool keepsAxis) {
 Stacker::Stacker(Planner& planner, ValueId result, SiteId owner)
     : m_result(planner.tensor(result)), m_declared(planner.values()[result]),
       m_hasKnownSlices(m_declared.type.shape.from(1).isKnown()), m_rowBytes(m_hasKnownSlices ? m_result.rowBytes() : 0),
-      m_copySite(planner.sites().part(owner, "stack")) {}
+      m_owner(owner) {}
+
+void Stacker::planCopies(const Planner& planner) {
+    const std::string_view op =
+        m_result.place == Place::Host && planner.runtime().usesAccelerators() ? "stack on host" : "stack";
+    m_copySite = planner.helperKernel(m_owner, op, m_result.place);
+}
 
 void Stacker::begin(Lane& lane, std::int64_t count) {
     if (m_hasKnownSlices) {
@@ -44,9 +49,7 @@ void Stacker::begin(Lane& lane, std::int64_t count) {
 }
 
 void Stacker::copy(Lane& lane, const void* from, std::int64_t row, std::int64_t count) {
-    std::byte* to = m_result.as<std::byte>() + row * m_rowBytes;
-    const auto bytes = static_cast<std::size_t>(count * m_rowBytes);
-    lane.launch(m_copySite, [=] { std::memcpy(to, from, bytes); });
+    m_copySite.copy(lane, m_result.as<std::byte>() + row * m_rowBytes, from, count * m_rowBytes);
 }
 
 void Stacker::put(Lane& lane, const Tensor& slice, std::int64_t row) {
@@ -110,13 +113,24 @@ void Stacker::finish(Lane& lane) {
         m_result.rowStarts = std::make_shared<const std::vector<std::int64_t>>(std::move(starts));
     }
     lane.provide(m_result, m_result.type.bytes());
-    lane.launch(m_copySite, [&] {
-        auto* to = m_result.as<std::byte>();
+    joinPieces(lane, stepBytes);
+    m_pieces.clear();
+}
+
+void Stacker::joinPieces(Lane& lane, std::int64_t stepBytes) {
+    auto* to = m_result.as<std::byte>();
+    if (m_copySite.queue != nullptr) {
+        for (const Piece& piece : m_pieces) {
+            m_copySite.copy(lane, to, piece.data, piece.length * stepBytes);
+            to += piece.length * stepBytes;
+        }
+        return;
+    }
+    lane.launch(m_copySite.kernel, [&] {
         for (const Piece& piece : m_pieces) {
             to = std::copy_n(static_cast<const std::byte*>(piece.data), piece.length * stepBytes, to);
         }
     });
-    m_pieces.clear();
 }
 
 Stackers makeStackers(Planner& planner, const Node& node) {
@@ -137,8 +151,8 @@ SliceBody::SliceBody(Planner& planner, const Node& node, std::span<Tensor* const
     for (std::size_t index = carried; index < m_block.outputs.size(); ++index) {
         (m_block.isPlaced[index] ? m_placed : m_copied).push_back({&stackers[index - carried], m_block.outputs[index]});
     }
-    if (!m_copied.empty()) {
-        planner.helperKernel(node.site, "stack");
+    for (const Output& output : m_copied) {
+        output.stacker->planCopies(planner);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/execute/planner.h"
 
+#include <mutex>
 #include <optional>
 
 namespace opscope {
@@ -43,6 +44,9 @@ class Stacker {
 public:
     Stacker(Planner& planner, ValueId result, SiteId owner);
 
+    /// Gives its copies rows in traces. Slices that are placed need none.
+    void planCopies(const Planner& planner);
+
     void begin(Lane& lane, std::int64_t count);
 
     /// Has the kernel that makes a slice write it to its final place. Only for slices of a known shape.
@@ -63,13 +67,15 @@ private:
     };
 
     void copy(Lane& lane, const void* from, std::int64_t row, std::int64_t count);
+    void joinPieces(Lane& lane, std::int64_t stepBytes);
     void checkShape(const Shape& shape);
 
     Tensor& m_result;
     ValueInfo m_declared;
     bool m_hasKnownSlices;
     std::int64_t m_rowBytes = 0;
-    SiteId m_copySite;
+    SiteId m_owner;
+    KernelSite m_copySite;
     std::vector<Piece> m_pieces;
     std::optional<Shape> m_firstShape;
     std::mutex m_shapeLock;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/execute/lane.h"
+#include "engine/execute/runtime.h"
 
 #include <memory>
 #include <vector>

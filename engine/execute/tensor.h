@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/execute/allocator.h"
-#include "kernels/tensor/shape.h"
+#include "kernels/ir/graph.h"
 
 #include <cstddef>
 #include <memory>
@@ -17,6 +17,7 @@ struct Tensor {
     TensorType type;
     /// Set for a ragged tensor, whose `type` is that of its rows joined: where each row starts, and the last ends.
     std::shared_ptr<const std::vector<std::int64_t>> rowStarts;
+    Place place = Place::Host;
 
     template <class T>
     T* as() const {
@@ -26,11 +27,6 @@ struct Tensor {
     std::int64_t rowCount() const { return rowStarts ? std::ssize(*rowStarts) - 1 : type.shape.size(0); }
     /// Of one step along axis 0.
     std::int64_t rowBytes() const { return type.shape.count(1, type.rank()) * elementBytes(type.dtype); }
-
-    void shareData(const Tensor& other) {
-        data = other.data;
-        owner = other.owner;
-    }
 };
 
 /// Passes a value from one place to another: into a body, out of it, or on to a loop's next step.

@@ -7,26 +7,6 @@
 #include <utility>
 
 namespace opscope {
-namespace {
-
-double toNs(std::int64_t ticks) {
-    return static_cast<double>(ticks) * nanosecondsPerTick();
-}
-
-Tracer::Total sumOverLanes(const std::vector<Tracer>& tracers, std::size_t site) {
-    Tracer::Total sum;
-    for (const Tracer& tracer : tracers) {
-        if (site < tracer.totals().size()) {
-            const Tracer::Total& part = tracer.totals()[site];
-            sum = {sum.calls + part.calls, sum.spans + part.spans, sum.ticks + part.ticks,
-                   sum.innerSpans + part.innerSpans};
-        }
-    }
-    return sum;
-}
-
-} // namespace
-
 /// Spins, as it is held for a few instructions.
 class KernelActivity::Guard {
 public:
@@ -78,7 +58,10 @@ void Tracer::Span::end() {
         m_tracer->m_activity.leave(now, m_tracer->m_isWorker);
     }
     Total& total = m_tracer->total(m_site);
-    total = {total.calls + 1, total.spans + 1, total.ticks + ticks - m_innerTicks, total.innerSpans + m_innerSpans};
+    ++total.calls;
+    ++total.spans;
+    total.ticks += ticks - m_innerTicks;
+    total.innerSpans += m_innerSpans;
     if (m_tracer->m_events.size() < m_tracer->m_eventCap) {
         m_tracer->m_events.push_back({m_site, m_start, ticks});
     }
@@ -113,52 +96,10 @@ ProbeCost measureProbeCost() {
             const Tracer::Span empty(&tracer, SiteId{}, true);
         }
         const std::int64_t ticks = readTicks() - start;
-        trial = {toNs(activity.busyTicks()) / kSpans, toNs(ticks) / kSpans};
+        trial = {ticksToNs(activity.busyTicks()) / kSpans, ticksToNs(ticks) / kSpans};
     }
     std::ranges::sort(trials, {}, &ProbeCost::totalNs);
     return trials[trials.size() / 2];
-}
-
-CallTrace summarize(const TracedCall& call, const SiteTable& sites, const std::string& device) {
-    const double outsideNs = call.probe.totalNs - call.probe.insideNs;
-    CallTrace trace;
-    std::vector<std::int32_t> rowOfSite(sites.size());
-    std::int64_t spans = 0;
-    std::int64_t otherSpansOfCaller = 0;
-    for (std::size_t index = 0; index < sites.size(); ++index) {
-        const Site& site = sites[static_cast<SiteId>(index)];
-        if (!site.isReported) {
-            continue;
-        }
-        const Tracer::Total total = sumOverLanes(call.tracers, index);
-        const double totalNs = toNs(total.ticks) - static_cast<double>(total.spans) * call.probe.insideNs -
-                               static_cast<double>(total.innerSpans) * outsideNs;
-        rowOfSite[index] = static_cast<std::int32_t>(trace.ops.size());
-        trace.ops.push_back({site.node, site.op, site.kind,
-                             site.requestedDevice.empty() ? device : site.requestedDevice, device, site.reason,
-                             total.calls, site.isTimed, totalNs});
-        spans += total.spans;
-        if (site.kind == SpanKind::Kernel) {
-            trace.kernels += total.spans;
-        } else if (index < call.tracers.front().totals().size()) {
-            otherSpansOfCaller += call.tracers.front().totals()[index].spans;
-        }
-    }
-    for (std::size_t lane = 0; lane < call.tracers.size(); ++lane) {
-        for (const Tracer::Event& event : call.tracers[lane].events()) {
-            trace.events.push_back({rowOfSite[static_cast<std::size_t>(event.site)], static_cast<std::int32_t>(lane),
-                                    toNs(event.start - call.startTicks), toNs(event.ticks)});
-        }
-    }
-    const auto stretches = static_cast<double>(call.activity.stretches());
-    const double rawBusyNs = toNs(call.activity.busyTicks());
-    trace.droppedEvents = spans - std::ssize(trace.events);
-    trace.wallNs = toNs(call.endTicks - call.startTicks);
-    trace.probeNs = static_cast<double>(spans) * call.probe.totalNs + call.probe.insideNs;
-    trace.kernelBusyNs = rawBusyNs - stretches * call.probe.insideNs;
-    trace.gapNs = trace.wallNs - call.probe.insideNs - rawBusyNs - stretches * outsideNs -
-                  static_cast<double>(otherSpansOfCaller) * call.probe.totalNs;
-    return trace;
 }
 
 } // namespace opscope

@@ -37,6 +37,7 @@ public:
         /// Without the spans inside.
         std::int64_t ticks = 0;
         std::int64_t innerSpans = 0;
+        std::int64_t bytes = 0;
     };
 
     struct Event {
@@ -78,6 +79,9 @@ public:
     Tracer(KernelActivity& activity, bool isWorker, std::size_t sites, std::size_t eventCap);
 
     void count(SiteId site) { ++total(site).calls; }
+    void addBytes(SiteId site, std::int64_t bytes) { total(site).bytes += bytes; }
+    /// Past the memory set aside, too: the spans are then laid over those of an accelerator.
+    void keepAllEvents() { m_eventCap = m_events.max_size(); }
 
     const std::vector<Total>& totals() const { return m_totals; }
     const std::vector<Event>& events() const { return m_events; }
@@ -102,17 +106,5 @@ struct ProbeCost {
 };
 
 ProbeCost measureProbeCost();
-
-struct TracedCall {
-    /// The calling lane first.
-    const std::vector<Tracer>& tracers;
-    const KernelActivity& activity;
-    std::int64_t startTicks = 0;
-    std::int64_t endTicks = 0;
-    ProbeCost probe;
-};
-
-/// Adds up the lanes, and takes the probes' cost out.
-CallTrace summarize(const TracedCall& call, const SiteTable& sites, const std::string& device);
 
 } // namespace opscope

@@ -2,8 +2,6 @@
 
 #include "engine/check/program.h"
 
-#include <string>
-
 /// Each pass gives a graph that computes the same results, keeps the sites of the ops that it moves, and records on a
 /// site why it left that op as it was. None looks inside a host_call.
 namespace opscope {
@@ -15,8 +13,9 @@ Graph inlineCalls(const Graph& graph, SiteTable& sites);
 Graph unrollMaps(const Graph& graph, SiteTable& sites);
 
 /// Gives a counted while loop that has `unroll` that many copies of its body for each test, and a second loop for
-/// the steps left over.
-Graph unrollCountedLoops(const Graph& graph, SiteTable& sites);
+/// the steps left over. On an accelerator, where each test is a read-back, any other loop whose steps cannot fail
+/// runs that many steps for each test, and keeps the results of those for which the test held.
+Graph unrollLoops(const Graph& graph, SiteTable& sites);
 
 /// Turns maps into ops on whole tensors. Calls have to be inlined first.
 Graph vectorizeMaps(const Graph& graph, SiteTable& sites);
@@ -29,8 +28,5 @@ Graph fuseRemainingControlFlow(const Graph& graph, SiteTable& sites);
 
 /// Makes one kernel of each connected group of elementwise ops and reductions that works row by row.
 Graph fuseChains(const Graph& graph, SiteTable& sites);
-
-/// Records why an op is not on the device that it asked for, and that the sources are not timed.
-void explainPlacement(const Program& program, SiteTable& sites, const std::string& device);
 
 } // namespace opscope

@@ -31,15 +31,21 @@ void Rewriter::bind(const ValueIds& old, const ValueIds& replacements) {
 
 void Rewriter::copy(const Node& node) {
     Node copied = withInputs(node, mapped(node.inputs));
+    copied.bodies = copyBodies(node);
+    bind(node.outputs, m_builder.node(std::move(copied), infosOf(node.outputs)));
+}
+
+std::vector<Block> Rewriter::copyBodies(const Node& node) {
+    std::vector<Block> bodies;
     const bool wasClosed = m_isClosed;
     m_isClosed = wasClosed || node.op == OpCode::HostCall || node.op == OpCode::Fused;
     for (const Block& body : node.bodies) {
-        const bool sharesArgs = !copied.bodies.empty() && body.args == node.bodies.front().args;
-        const ValueIds args = sharesArgs ? copied.bodies.front().args : cloneValues(body.args);
-        copied.bodies.push_back(m_builder.block(args, [&] { return inlineBody(body, args); }));
+        const bool sharesArgs = !bodies.empty() && body.args == node.bodies.front().args;
+        const ValueIds args = sharesArgs ? bodies.front().args : cloneValues(body.args);
+        bodies.push_back(m_builder.block(args, [&] { return inlineBody(body, args); }));
     }
     m_isClosed = wasClosed;
-    bind(node.outputs, m_builder.node(std::move(copied), infosOf(node.outputs)));
+    return bodies;
 }
 
 ValueIds Rewriter::inlineBody(const Block& body, const ValueIds& args) {
@@ -86,7 +92,7 @@ Graph withoutUnusedHelpers(Graph graph) {
     removeUnusedNodes(graph.root, [](const Node& node) {
         const OpDef& op = opDef(node.op);
         const bool isHelperView = op.kind == OpKind::View && !op.isDrawable() && op.code != OpCode::Dense;
-        return isHelperView || op.code == OpCode::Const || op.code == OpCode::Expand;
+        return isHelperView || op.code == OpCode::Const || op.code == OpCode::Expand || op.code == OpCode::Copy;
     });
     return graph;
 }

@@ -28,6 +28,7 @@ public:
 
     /// Adds the node as it is, with its bodies rewritten.
     void copy(const Node& node);
+    std::vector<Block> copyBodies(const Node& node);
     /// Rewrites a body's nodes into the block that is being built, and gives its outputs.
     ValueIds inlineBody(const Block& body, const ValueIds& args);
     /// New values of the same types.

@@ -1,6 +1,7 @@
 #include "engine/check/literal.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/rewriter.h"
+#include "kernels/ops/op_table.h"
 
 #include <algorithm>
 #include <cstring>
@@ -42,13 +43,37 @@ private:
             copy(node);
         } else if (const std::optional<Counter> counter = findCounter(node); counter && isCopyable(node)) {
             unroll(node, *counter);
+        } else if (readsBackItsTest(node) && isCopyable(node) && canRunPastItsEnd(node)) {
+            unrollGuarded(node);
         } else {
-            sites().explain(node.site, node.op == OpCode::Scan
-                                           ? "not unrolled: a scan on the host has no test to save"
-                                           : "not unrolled: only an innermost loop of fixed shapes that counts up "
-                                             "between two numbers can leave out tests");
+            sites().explain(node.site, "not unrolled: " + whyNotUnrolled(node));
             copy(node);
         }
+    }
+
+    bool readsBackItsTest(const Node& loop) const {
+        return loop.op == OpCode::While && sites()[loop.site].placement.target != Place::Host;
+    }
+
+    std::string whyNotUnrolled(const Node& loop) const {
+        if (loop.op == OpCode::Scan) {
+            return "a scan has no test to save";
+        }
+        return readsBackItsTest(loop) ? "steps past the loop's end could fail, change a shape or take time"
+                                      : "on the host, only an innermost loop of fixed shapes that counts up between "
+                                        "two numbers can leave out tests";
+    }
+
+    /// Whether steps whose results are thrown away are harmless.
+    bool canRunPastItsEnd(const Node& loop) const {
+        return !containsNode(loop, [&](const Node& node) {
+            const OpDef& op = opDef(node.op);
+            const bool canFault = !op.formula.faultMessage.empty() &&
+                                  isInteger(oldValues().type(node.outputs[0]).dtype) &&
+                                  integerConstant(node.inputs[1]).value_or(0) <= 0;
+            return &node != &loop && (canFault || !node.bodies.empty() || op.kind == OpKind::Gather ||
+                                      op.kind == OpKind::Update || op.kind == OpKind::Delay);
+        });
     }
 
     /// Copies of a body would share the symbols of sizes that depend on data, though the sizes may differ.
@@ -133,11 +158,43 @@ private:
             return carried;
         }));
 
-        Node rest = withInputs(loop, builder().node(std::move(unrolled), infosOf(loop.outputs)));
-        const ValueIds restArgs = cloneValues(loop.bodies[0].args);
-        for (const Block& body : loop.bodies) {
-            rest.bodies.push_back(builder().block(restArgs, [&] { return inlineBody(body, restArgs); }));
+        finish(loop, withInputs(loop, builder().node(std::move(unrolled), infosOf(loop.outputs))));
+    }
+
+    /// Once the test fails, the values stop changing, so it goes on failing.
+    void unrollGuarded(const Node& loop) {
+        const std::int64_t copies = std::min(loop.loop.unroll, kMostCopies);
+        const ValueIds args = cloneValues(loop.bodies[0].args);
+        Node unrolled = withInputs(loop, mapped(loop.inputs));
+        unrolled.loop.maxSteps = loop.loop.maxSteps / copies;
+        unrolled.loop.endsAtMaxSteps = loop.loop.maxSteps % copies != 0;
+        unrolled.bodies.push_back(builder().block(args, [&] { return inlineBody(loop.bodies[0], args); }));
+        unrolled.bodies.push_back(builder().block(args, [&] {
+            ValueIds carried = inlineBody(loop.bodies[1], args);
+            for (std::int64_t step = 1; step < copies; ++step) {
+                const ValueId goesOn = inlineBody(loop.bodies[0], carried)[0];
+                const ValueIds next = inlineBody(loop.bodies[1], carried);
+                for (std::size_t index = 0; index < next.size(); ++index) {
+                    carried[index] = builder().op(OpCode::Where, {goesOn, next[index], carried[index]}, {},
+                                                  sites().part(loop.site, "where"));
+                }
+            }
+            return carried;
+        }));
+        const bool leavesSteps = unrolled.loop.endsAtMaxSteps;
+        const ValueIds results = builder().node(std::move(unrolled), infosOf(loop.outputs));
+        if (!leavesSteps) {
+            bind(loop.outputs, results);
+            return;
         }
+        Node rest = withInputs(loop, results);
+        rest.loop.maxSteps %= copies;
+        finish(loop, std::move(rest));
+    }
+
+    /// Adds the loop for the steps that are left over.
+    void finish(const Node& loop, Node rest) {
+        rest.bodies = copyBodies(loop);
         bind(loop.outputs, builder().node(std::move(rest), infosOf(loop.outputs)));
     }
 
@@ -146,7 +203,7 @@ private:
 
 } // namespace
 
-Graph unrollCountedLoops(const Graph& graph, SiteTable& sites) {
+Graph unrollLoops(const Graph& graph, SiteTable& sites) {
     return LoopUnroller(graph, sites).run();
 }
 

@@ -28,14 +28,21 @@ bool hasInvariantCounter() noexcept {
 const bool kUsesCounter = hasInvariantCounter();
 #endif
 
-struct Reading {
-    std::int64_t ticks = 0;
-    std::int64_t nanoseconds = 0;
-};
+double calibrate() {
+    constexpr std::int64_t kSpanNs = 2'000'000;
+    const ClockReading first = readBothClocks();
+    ClockReading last = first;
+    while (last.nanoseconds - first.nanoseconds < kSpanNs) {
+        last = readBothClocks();
+    }
+    return static_cast<double>(last.nanoseconds - first.nanoseconds) / static_cast<double>(last.ticks - first.ticks);
+}
+
+} // namespace
 
 /// Of several tries, the one in which the two clocks were read closest together.
-Reading readBothClocks() {
-    Reading best;
+ClockReading readBothClocks() {
+    ClockReading best;
     std::int64_t narrowest = std::numeric_limits<std::int64_t>::max();
     for (int attempt = 0; attempt < 8; ++attempt) {
         const std::int64_t before = readTicks();
@@ -48,18 +55,6 @@ Reading readBothClocks() {
     }
     return best;
 }
-
-double calibrate() {
-    constexpr std::int64_t kSpanNs = 2'000'000;
-    const Reading first = readBothClocks();
-    Reading last = first;
-    while (last.nanoseconds - first.nanoseconds < kSpanNs) {
-        last = readBothClocks();
-    }
-    return static_cast<double>(last.nanoseconds - first.nanoseconds) / static_cast<double>(last.ticks - first.ticks);
-}
-
-} // namespace
 
 std::int64_t readTicks() {
 #ifdef __x86_64__

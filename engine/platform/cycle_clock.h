@@ -9,4 +9,16 @@ std::int64_t readTicks();
 /// The first call takes a few milliseconds to compare the clock with the system's.
 double nanosecondsPerTick();
 
+inline double ticksToNs(std::int64_t ticks) {
+    return static_cast<double>(ticks) * nanosecondsPerTick();
+}
+
+/// One moment on both this clock and std::chrono::steady_clock.
+struct ClockReading {
+    std::int64_t ticks = 0;
+    std::int64_t nanoseconds = 0;
+};
+
+ClockReading readBothClocks();
+
 } // namespace opscope

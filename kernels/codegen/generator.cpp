@@ -195,7 +195,7 @@ private:
         m_writer.braces(fmt::format("for (i64 {0} = 0; {0} <= {1}LL; ++{0})", step, loop.loop.maxSteps), [&] {
             m_writer.line("if (!{}) break;", m_writer.at(block(loop.bodies[0], carried)[0], {}));
             m_writer.failIf(fmt::format("{} == {}LL", step, loop.loop.maxSteps), loop.site,
-                            tooManyStepsMessage(loop.loop.maxSteps));
+                            tooManyStepsMessage(loop.loop));
             advance(carried, spares, block(loop.bodies[1], carried, carried.size()));
         });
     }

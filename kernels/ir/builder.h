@@ -24,6 +24,15 @@ public:
         return built;
     }
 
+    /// How many blocks are open.
+    std::size_t depth() const { return m_blocks.size(); }
+    /// Sends the nodes that `fill` adds to the open block at this depth, so in front of the node being built there.
+    template <class Fill>
+    auto atDepth(std::size_t depth, const Fill& fill) {
+        const Redirect redirect(*this, *m_blocks[depth - 1]);
+        return fill();
+    }
+
     /// An op without bodies. Throws OperandError.
     ValueId op(OpCode code, ValueIds inputs, const OpAttributes& attributes, SiteId site);
     ValueId constant(const TensorType& type, std::shared_ptr<const Constant> data, SiteId site);
@@ -35,19 +44,17 @@ public:
 private:
     class Redirect {
     public:
-        Redirect(Builder& builder, Block& block)
-            : m_builder(builder), m_outer(std::exchange(builder.m_block, &block)) {}
-        ~Redirect() { m_builder.m_block = m_outer; }
+        Redirect(Builder& builder, Block& block) : m_builder(builder) { builder.m_blocks.push_back(&block); }
+        ~Redirect() { m_builder.m_blocks.pop_back(); }
         Redirect(const Redirect&) = delete;
         Redirect& operator=(const Redirect&) = delete;
 
     private:
         Builder& m_builder;
-        Block* m_outer;
     };
 
     ValueTable* m_values;
-    Block* m_block = nullptr;
+    std::vector<Block*> m_blocks;
 };
 
 } // namespace opscope

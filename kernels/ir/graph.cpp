@@ -7,8 +7,9 @@
 
 namespace opscope {
 
-std::string tooManyStepsMessage(std::int64_t maxSteps) {
-    return "the test still holds after " + std::to_string(maxSteps) + " steps; mend the loop, or raise max_steps";
+std::string tooManyStepsMessage(const LoopAttributes& loop) {
+    return "the test still holds after " + std::to_string(loop.drawnMaxSteps) +
+           " steps; mend the loop, or raise max_steps";
 }
 
 ValueId ValueTable::add(ValueInfo info) {

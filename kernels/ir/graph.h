@@ -14,12 +14,16 @@ enum class ValueId : std::int32_t {};
 /// Says which drawn node an op came from. Passes keep it, so that every time maps back to the canvas.
 enum class SiteId : std::int32_t {};
 
+/// One of the devices that a graph is spread over. Accelerators count from 1.
+enum class Place : std::uint8_t { Host };
+
 using ValueIds = std::vector<ValueId>;
 
 struct ValueInfo {
     TensorType type;
     /// The output of a map whose slices may differ in their first axis, which is axis 1 here.
     bool mayBeRagged = false;
+    Place place = Place::Host;
 };
 
 struct Constant {
@@ -36,11 +40,15 @@ struct LoopAttributes {
     std::int64_t chunk = 0;
     std::int64_t unroll = 1;
     std::int64_t maxSteps = 0;
+    /// As the user gave it; `maxSteps` counts trips once a loop is unrolled.
+    std::int64_t drawnMaxSteps = 0;
     bool lock = false;
+    /// After `maxSteps` steps the loop ends instead of failing, as another one takes over.
+    bool endsAtMaxSteps = false;
 };
 
 /// What every strategy says when a while loop passes its `maxSteps`.
-std::string tooManyStepsMessage(std::int64_t maxSteps);
+std::string tooManyStepsMessage(const LoopAttributes& loop);
 
 struct Node;
 
@@ -71,6 +79,7 @@ struct Node {
     /// The outer values that the bodies read.
     ValueIds captures;
     std::shared_ptr<const Constant> constant;
+    Place place = Place::Host;
 };
 
 /// The types of all values of a graph.
@@ -83,6 +92,7 @@ public:
     const TensorType& type(ValueId value) const { return (*this)[value].type; }
     const Shape& shape(ValueId value) const { return type(value).shape; }
     std::size_t size() const { return m_values.size(); }
+    void setPlace(ValueId value, Place place) { m_values[static_cast<std::size_t>(value)].place = place; }
 
     /// A table without values, whose new symbols differ from those of this one.
     ValueTable successor() const {

@@ -56,6 +56,7 @@ enum class OpCode : std::uint8_t {
     BatchedWhile,
     BatchedCond,
     Fused,
+    Copy,
 };
 
 } // namespace opscope

@@ -331,9 +331,10 @@ void addInternal(Table& table) {
                      .kind = OpKind::Internal,
                      .infer = rules::expand,
                      .prepareOnHost = host::prepareExpand});
-    for (const auto& [code, name] : {std::pair{OpCode::Unstack, "unstack"}, std::pair{OpCode::Stack, "stack"},
-                                     std::pair{OpCode::BatchedMap, "map"}, std::pair{OpCode::BatchedWhile, "while"},
-                                     std::pair{OpCode::BatchedCond, "cond"}, std::pair{OpCode::Fused, "fused"}}) {
+    for (const auto& [code, name] :
+         {std::pair{OpCode::Unstack, "unstack"}, std::pair{OpCode::Stack, "stack"},
+          std::pair{OpCode::BatchedMap, "map"}, std::pair{OpCode::BatchedWhile, "while"},
+          std::pair{OpCode::BatchedCond, "cond"}, std::pair{OpCode::Fused, "fused"}, std::pair{OpCode::Copy, "copy"}}) {
         table.push_back({.code = code, .name = name, .kind = OpKind::Internal});
     }
 }

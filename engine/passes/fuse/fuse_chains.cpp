@@ -1,5 +1,6 @@
 #include "engine/passes/fuse/fused_site.h"
 #include "engine/passes/passes.h"
+#include "engine/passes/placement.h"
 #include "engine/passes/rewriter.h"
 #include "kernels/ops/op_table.h"
 
@@ -65,7 +66,13 @@ private:
         return found == m_groupOf.end() ? nullptr : found->second;
     }
 
+    Place targetOf(const Node& node) const { return m_rewriter.sites()[node.site].placement.target; }
+
     bool isFusible(const Node& node) const {
+        // These may stay on the host, where a run on an accelerator should not need a compiler.
+        if (targetOf(node) != Place::Host && computesCounter(node, m_values)) {
+            return false;
+        }
         const OpKind kind = opDef(node.op).kind;
         if (kind == OpKind::Pointwise) {
             const Shape& result = m_values.shape(node.outputs[0]);
@@ -131,7 +138,8 @@ private:
             rowRank = groupOf(input) == &feeder && !isReadByRow(reader, input) ? 0 : rowRank;
         }
         const bool areSmall = group.isSmall && feeder.isSmall;
-        if ((rowRank == 0 && !areSmall) || group.nodes.size() + feeder.nodes.size() >= kMostNodesInGroup) {
+        if ((rowRank == 0 && !areSmall) || targetOf(*feeder.nodes.front()) != targetOf(reader) ||
+            group.nodes.size() + feeder.nodes.size() >= kMostNodesInGroup) {
             return false;
         }
         for (const Node* node : std::exchange(feeder.nodes, {})) {

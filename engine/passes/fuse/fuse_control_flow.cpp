@@ -83,6 +83,9 @@ private:
             if (!hasKnownBodies || (!isOuterMap && !hasKnownShapes(*member, oldValues()))) {
                 return fmt::format("a shape in {} depends on data", site.node);
             }
+            if (site.placement.target != sites()[outer.site].placement.target) {
+                return fmt::format("{} is on another device", site.node);
+            }
             if (!canGenerate(*member, oldValues())) {
                 return fmt::format("{} in {} has no generated form here", site.op, site.node);
             }

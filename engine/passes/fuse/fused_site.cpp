@@ -22,7 +22,11 @@ SiteId addFusedSite(SiteTable& sites, SiteId owner, std::span<const Node* const>
     if (named < names.size()) {
         reason += fmt::format(" and {} more", names.size() - named);
     }
-    return sites.add({node, "fused", SpanKind::Kernel, sites[owner].requestedDevice, std::move(reason)});
+    return sites.add({.node = node,
+                      .op = "fused",
+                      .requestedDevice = sites[owner].requestedDevice,
+                      .reason = std::move(reason),
+                      .placement = sites[owner].placement});
 }
 
 bool isBakedIn(const Node& constant, const ValueTable& values) {

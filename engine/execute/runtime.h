@@ -1,0 +1,69 @@
+#pragma once
+
+#include "engine/execute/lane.h"
+
+#include <mutex>
+
+namespace opscope {
+
+class DeviceQueue;
+class DeviceSet;
+
+struct RuntimeOptions {
+    /// On the host. An accelerator's buffers are always pooled, as getting one from its driver waits for its queue.
+    Allocator::Reuse reuse = Allocator::Reuse::Pooled;
+    std::int64_t memoryCapBytes = 0;
+    std::int64_t inputBytes = 0;
+    void (*onDispatch)() = nullptr;
+};
+
+/// What the lanes of one executable share. It outlives the plans that run on it, and the sites and devices outlive it.
+class Runtime {
+public:
+    Runtime(const DeviceSet& devices, SiteTable& sites, const RuntimeOptions& options);
+    ~Runtime();
+    Runtime(const Runtime&) = delete;
+    Runtime& operator=(const Runtime&) = delete;
+
+    /// Lane 0 is the caller's. The others are made while planning, and all parallel maps share them, as only an
+    /// outermost map runs in parallel.
+    Lane& lane(std::size_t index);
+    std::size_t laneCount() const { return m_lanes.size(); }
+
+    bool usesAccelerators() const { return !m_queues.empty(); }
+    DeviceQueue& queue(Place place) const { return *m_queues[static_cast<std::size_t>(place) - 1]; }
+    const std::vector<std::unique_ptr<DeviceQueue>>& queues() const { return m_queues; }
+
+    const DeviceSet& devices() const { return m_devices; }
+    SiteTable& sites() const { return m_sites; }
+    MemoryBudget& budget() { return m_budget; }
+    const RuntimeOptions& options() const { return m_options; }
+    SiteId allocationSite() const { return m_allocationSite; }
+    SiteId releaseSite() const { return m_releaseSite; }
+
+    /// Held by each host_call that has `lock`.
+    std::mutex& interpreterLock() { return m_interpreterLock; }
+
+    void startCall() { m_ranConcurrently = false; }
+    void noteConcurrency() { m_ranConcurrently = true; }
+    bool ranConcurrently() const { return m_ranConcurrently; }
+
+    void resetPeak();
+    void notePeak();
+    std::int64_t peakBytes() const { return m_options.inputBytes + m_peakBytes; }
+
+private:
+    const DeviceSet& m_devices;
+    SiteTable& m_sites;
+    RuntimeOptions m_options;
+    MemoryBudget m_budget;
+    SiteId m_allocationSite;
+    SiteId m_releaseSite;
+    std::mutex m_interpreterLock;
+    bool m_ranConcurrently = false;
+    std::atomic<std::int64_t> m_peakBytes = 0;
+    std::vector<std::unique_ptr<Lane>> m_lanes;
+    std::vector<std::unique_ptr<DeviceQueue>> m_queues;
+};
+
+} // namespace opscope
