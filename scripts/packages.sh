@@ -4,9 +4,11 @@
 # gcc is also the `cc` that the fused strategy calls at run time.
 build_packages=(
     g++ gcc cmake ninja-build pkg-config ccache mold
-    libfmt-dev nlohmann-json3-dev libcli11-dev libsqlite3-dev libhwy-dev libtbb-dev libopenblas-dev
+    libfmt-dev nlohmann-json3-dev libcli11-dev libsqlite3-dev libhwy-dev libtbb-dev libopenblas-dev opencl-c-headers
     qt6-base-dev qt6-svg-dev libgl-dev libqcustomplot-dev
 )
+# PoCL is an OpenCL device that runs on the processor, so that every machine has an accelerator to try.
+device_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 display_packages=(qt6-qpa-plugins fonts-inter fonts-dejavu-core)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev)
 lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 jq shellcheck)

@@ -1,5 +1,6 @@
 #include "engine/devices/host_compiler.h"
 
+#include "engine/devices/kernel_cache.h"
 #include "engine/errors.h"
 #include "engine/platform/files.h"
 #include "engine/platform/processor.h"
@@ -44,8 +45,6 @@ std::vector<std::string> compilerFlags() {
             "-ffp-contract=fast"};
 }
 
-/// Everything that the binary depends on. A cache entry is the binary followed by this text, which the loader ignores,
-/// so an entry that was cut short or that belongs to another key with the same hash is never loaded.
 std::string cacheKey(const std::string& source, const fs::path& compiler) {
     static const std::string processor = processorModel() + "\n" + processorFeatures();
     const fs::path program = fs::canonical(compiler);
@@ -54,29 +53,12 @@ std::string cacheKey(const std::string& source, const fs::path& compiler) {
                        processor, source);
 }
 
-fs::path cacheEntry(const std::string& key) {
-    return userCacheFolder() / "kernels" / fmt::format("{:016x}.so", std::hash<std::string>()(key));
-}
-
-/// A cache that cannot be read or written only costs time, so the next two let no error out.
-std::unique_ptr<KernelModule> loadCached(const std::string& key) {
+/// Null where the cache lies on a file system from which no program may run.
+std::unique_ptr<KernelModule> tryLoad(const KernelCacheEntry& entry, bool isCached) {
     try {
-        const fs::path entry = cacheEntry(key);
-        return fs::exists(entry) && readFile(entry).ends_with(key) ? std::make_unique<KernelModule>(entry, true)
-                                                                   : nullptr;
-    } catch (const std::runtime_error&) {
+        return std::make_unique<KernelModule>(entry.path(), isCached);
+    } catch (const Unavailable&) {
         return nullptr;
-    }
-}
-
-std::unique_ptr<KernelModule> storeAndLoad(const std::string& key, const fs::path& binary) {
-    try {
-        const fs::path entry = cacheEntry(key);
-        fs::create_directories(entry.parent_path());
-        writeFileAtomically(entry, readFile(binary) + key);
-        return std::make_unique<KernelModule>(entry, false);
-    } catch (const std::runtime_error&) {
-        return std::make_unique<KernelModule>(binary, false);
     }
 }
 
@@ -121,12 +103,14 @@ const Dialect& hostDialect() {
 
 std::unique_ptr<KernelModule> compileForHost(const std::string& source) {
     const fs::path compiler = requireHostCompiler();
-    const std::string key = cacheKey(source, compiler);
-    if (std::unique_ptr<KernelModule> cached = loadCached(key)) {
+    const KernelCacheEntry entry(cacheKey(source, compiler), "so");
+    if (std::unique_ptr<KernelModule> cached = entry.read() ? tryLoad(entry, true) : nullptr) {
         return cached;
     }
     const TemporaryFolder folder;
-    return storeAndLoad(key, build(source, compiler, folder.path()));
+    const fs::path binary = build(source, compiler, folder.path());
+    std::unique_ptr<KernelModule> stored = entry.write(readFile(binary)) ? tryLoad(entry, false) : nullptr;
+    return stored ? std::move(stored) : std::make_unique<KernelModule>(binary, false);
 }
 
 } // namespace opscope
