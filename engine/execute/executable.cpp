@@ -56,8 +56,10 @@ Executable::Executable(std::shared_ptr<const Program> program, std::shared_ptr<c
 
 Executable::~Executable() = default;
 
-void Executable::call() {
-    m_state->runner.call();
+void Executable::call(std::int64_t times) {
+    for (std::int64_t done = 0; done < times; ++done) {
+        m_state->runner.call();
+    }
 }
 
 std::vector<OutputView> Executable::outputs() const {
@@ -136,14 +138,16 @@ bool Executable::recordBranches() {
     return state.tape.isComplete();
 }
 
-void Executable::callWithEmptyKernels() {
+void Executable::callWithEmptyKernels(std::int64_t times) {
     State& state = *m_state;
     if (!state.tape.isComplete()) {
         throw std::logic_error("a call with empty kernels needs recorded branches");
     }
-    state.tape.rewind();
     const Lane::InMode mode(state.caller, {.tape = &state.tape, .skipsKernels = true});
-    state.runner.call();
+    for (std::int64_t done = 0; done < times; ++done) {
+        state.tape.rewind();
+        state.runner.call();
+    }
 }
 
 int Executable::compiledKernels() const {

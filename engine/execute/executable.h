@@ -33,6 +33,8 @@ struct OutputView {
     std::vector<std::int64_t> rowLengths;
 };
 
+std::vector<OutputView> viewInputs(const Inputs& inputs);
+
 struct ExecutionOptions {
     Strategy strategy = Strategy::Graph;
     std::string device = "cpu";
@@ -44,6 +46,8 @@ struct ExecutionOptions {
     bool startsOnHost = false;
     /// An op that cannot run where it was asked to is an InputError.
     bool isPlacementStrict = false;
+    /// A map too large for retrace to unroll makes it Unavailable, since its time as a loop would pass for retrace's.
+    bool isMeasured = false;
 };
 
 /// False where the strategy would be no more than a simpler one: replay, on a device without graphs.
@@ -60,8 +64,8 @@ public:
     Executable(const Executable&) = delete;
     Executable& operator=(const Executable&) = delete;
 
-    /// One call with tracing off.
-    void call();
+    /// Calls with tracing off.
+    void call(std::int64_t times = 1);
     /// The results of the last call that ran real kernels, if no call with empty ones has followed.
     std::vector<OutputView> outputs() const;
 
@@ -74,8 +78,8 @@ public:
     /// One real call that records every branch and size that depends on data. False if they cannot be replayed,
     /// because slices ran on several threads, an accelerator is used, or there were too many.
     bool recordBranches();
-    /// A call in which every kernel returns at once and the recorded branches are taken. `sleep` still waits.
-    void callWithEmptyKernels();
+    /// Calls in which every kernel returns at once and the recorded branches are taken. `sleep` still waits.
+    void callWithEmptyKernels(std::int64_t times = 1);
 
     /// How many kernels have been compiled for it so far, and how many were found in the cache.
     int compiledKernels() const;

@@ -22,7 +22,7 @@ class Lane {
 public:
     explicit Lane(Runtime& runtime);
 
-    /// Keeps a lane in a mode while it lives. It is inline, as its cost lies inside a timed call with empty kernels.
+    /// Keeps a lane in a mode while it lives.
     class InMode {
     public:
         InMode(Lane& lane, const CallMode& mode) : m_lane(lane) { lane.setMode(mode); }

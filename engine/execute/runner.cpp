@@ -1,6 +1,7 @@
 #include "engine/execute/runner.h"
 
 #include "engine/devices/host_device.h"
+#include "engine/execute/retrace_budget.h"
 #include "engine/passes/passes.h"
 
 #include <fmt/core.h>
@@ -27,7 +28,7 @@ Runner::Recipe Runner::recipeOf(Strategy strategy) {
     case Strategy::Eager:
         return {{unrollLoops}, Dispatch::PerOp};
     case Strategy::Retrace:
-        return {{unrollMaps, unrollLoops}, Dispatch::PlannedForOneCall};
+        return {{unrollLoops, unrollMaps}, Dispatch::PlannedForOneCall};
     case Strategy::Graph:
         return {{unrollLoops}};
     case Strategy::Vectorized:
@@ -55,6 +56,7 @@ Runner::Runner(std::shared_ptr<const Program> program, std::shared_ptr<const Inp
         requireHostCompiler(); // Even with nothing to fuse, so that a series does not change its meaning halfway.
     }
     if (m_recipe.dispatch == Dispatch::PlannedForOneCall) {
+        reserveUnrolledGraph(m_program->graph, m_runtime.budget(), options.isMeasured);
         m_buildSite =
             m_sites.add({.op = "build_graph", .kind = SpanKind::GraphBuilding, .isReported = true, .isTimed = true});
     } else if (m_recipe.dispatch != Dispatch::Captured) {
