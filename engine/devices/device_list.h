@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,7 +24,10 @@ struct DeviceList {
     std::vector<UnavailableBackend> unavailable;
 };
 
+/// Loads the driver of every back end.
 DeviceList listDevices();
+/// Loads only the driver that the name belongs to, and none for the host.
+std::optional<DeviceInfo> findDevice(std::string_view name);
 /// Throws InputError that lists the devices there are.
 DeviceInfo requireDevice(std::string_view name);
 
