@@ -1,8 +1,20 @@
 #include "kernels/codegen/dialect.h"
 
+#include "kernels/device/prelude.h"
+#include "kernels/ops/op_table.h"
+
 #include <fmt/core.h>
 
 namespace opscope {
+namespace {
+
+/// The host's compiler is told to wrap signed integers.
+std::string plainFormula(OpCode op, DType operands) {
+    const Formula& formula = opDef(op).formula;
+    return std::string(isFloat(operands) ? formula.forFloats : formula.forIntegers);
+}
+
+} // namespace
 
 Dialect cDialect(bool hasVectorMath) {
     // No header is included, as reading math.h takes longer than compiling a kernel.
@@ -33,12 +45,28 @@ Dialect cDialect(bool hasVectorMath) {
                "((x) == -INFINITY ? INFINITY : (x) + 0) : (x), y)\n";
     declare("fmod", 2, false);
     declare("copysign", 2, false);
+    prelude += "static inline i64 integerPower(i64 base, i64 exponent) {\n"
+               "    i64 power = 1;\n"
+               "    for (; exponent > 0; exponent >>= 1, base *= base) if (exponent & 1) power *= base;\n"
+               "    return power;\n}\n";
     return {.prelude = std::move(prelude),
             .helper = "static inline",
-            .unaliased = "restrict",
+            .formula = plainFormula,
+            .raise = "return 1 + {};",
             .vectorLoop = "#pragma omp simd{}",
             .reduceInto = " reduction({}:{})",
             .unroll = "#pragma GCC unroll {}"};
+}
+
+Dialect deviceDialect(const DeviceTraits& traits) {
+    return {.prelude = device::prelude(traits),
+            .helper = "HELPER",
+            .bufferSpace = "GLOBAL ",
+            .formula = device::deviceFormula,
+            .raise = "{{ RAISE({}); return; }}",
+            .hasFault = "*(volatile GLOBAL i32*)faultWord != 0",
+            .unroll = "#pragma unroll {}",
+            .hasFloat64 = traits.hasFloat64};
 }
 
 } // namespace opscope

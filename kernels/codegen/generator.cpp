@@ -4,6 +4,7 @@
 #include "kernels/ops/op_table.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -17,19 +18,23 @@ using Elements = std::vector<Element>;
 
 constexpr int kDeepestFormula = 16;
 constexpr std::int64_t kMostUnrolledSteps = 64;
+/// A power of two.
+constexpr std::int64_t kStepsBetweenFaultChecks = 4096;
 
 /// Walks the body of a Fused node. It decides which values are stored, and writes the loops and branches.
 class Generator {
 public:
-    Generator(const ValueTable& values, const Dialect& dialect, std::string name)
-        : m_values(values), m_writer(dialect, std::move(name)) {}
+    Generator(const ValueTable& values, const Dialect& dialect, codegen::Team team, std::string name)
+        : m_values(values), m_writer(dialect, team, std::move(name)) {}
 
-    GeneratedKernel run(const Node& fused) {
+    codegen::RowCode run(const Node& fused) {
         const Block& body = fused.bodies[0];
-        std::vector<std::string> bufferTypes;
-        const auto nextBuffer = [&](const TensorType& type, std::string_view qualifier, bool isByRow) {
-            const std::string name = fmt::format("buffer{}", bufferTypes.size());
-            bufferTypes.push_back(fmt::format("{}{}", qualifier, codegen::cType(type.dtype)));
+        // A device goes on after a fault, perhaps with garbage. Indices are checked, but a loop might never end.
+        if (canSeeFaults() && containsNode(fused, [](const Node& node) { return node.op == OpCode::While; })) {
+            m_writer.leaveAfterFault();
+        }
+        const auto nextBuffer = [&](const TensorType& type, bool isWritten, bool isByRow) {
+            const std::string name = m_writer.addBuffer(type.dtype, isWritten);
             if (!isByRow) {
                 return KernelWriter::inMemory(type, name);
             }
@@ -37,17 +42,17 @@ public:
         };
         Elements args;
         for (const ValueId arg : body.args) {
-            args.push_back(nextBuffer(m_values.type(arg), "const ", true));
+            args.push_back(nextBuffer(m_values.type(arg), false, true));
         }
         for (const ValueId capture : fused.captures) {
-            m_elements[capture] = nextBuffer(m_values.type(capture), "const ", false);
+            m_elements[capture] = nextBuffer(m_values.type(capture), false, false);
         }
         Elements targets;
         for (const ValueId output : body.outputs) {
-            m_homes.emplace(output, targets.emplace_back(nextBuffer(m_values.type(output), "", true)));
+            m_homes.emplace(output, targets.emplace_back(nextBuffer(m_values.type(output), true, true)));
         }
         storeAll(targets, block(body, args));
-        return m_writer.finish(bufferTypes);
+        return m_writer.finish();
     }
 
 private:
@@ -59,6 +64,8 @@ private:
         std::set<ValueId> owned;
         std::map<std::tuple<ValueId, int, int>, Element> means;
     };
+
+    bool canSeeFaults() const { return !m_writer.dialect().hasFault.empty(); }
 
     /// The first `ownedArgs` args are the block's to change.
     Elements block(const Block& body, const Elements& args, std::size_t ownedArgs = 0) {
@@ -192,11 +199,15 @@ private:
     void whileLoop(const Node& loop, const Elements& carried, const Elements& spares) {
         const std::string step = m_writer.newName("step");
         announceUnrolling(loop);
-        m_writer.braces(fmt::format("for (i64 {0} = 0; {0} <= {1}LL; ++{0})", step, loop.loop.maxSteps), [&] {
+        m_writer.braces(fmt::format("for (i64 {0} = 0; {0} <= {1}; ++{0})", step, loop.loop.maxSteps), [&] {
             m_writer.line("if (!{}) break;", m_writer.at(block(loop.bodies[0], carried)[0], {}));
-            m_writer.failIf(fmt::format("{} == {}LL", step, loop.loop.maxSteps), loop.site,
+            m_writer.failIf(fmt::format("{} == {}", step, loop.loop.maxSteps), loop.site,
                             tooManyStepsMessage(loop.loop));
             advance(carried, spares, block(loop.bodies[1], carried, carried.size()));
+            if (canSeeFaults() && loop.loop.maxSteps > kStepsBetweenFaultChecks) {
+                m_writer.braces(fmt::format("if (({0} & {1}) == {1})", step, kStepsBetweenFaultChecks - 1),
+                                [&] { m_writer.leaveAfterFault(); });
+            }
         });
     }
 
@@ -229,9 +240,9 @@ private:
         }
         for (const std::size_t index : changed) {
             const Element& present = carried[index];
-            if (KernelWriter::needsScratch(present.type)) {
-                m_writer.line("{{ {0}* old = {1}; {1} = {2}; {2} = old; }}", codegen::cType(present.type.dtype),
-                              present.pointer, spares[index].pointer);
+            if (!present.pointerType.empty() && present.pointerType == spares[index].pointerType) {
+                m_writer.line("{{ {0} old = {1}; {1} = {2}; {2} = old; }}", present.pointerType, present.pointer,
+                              spares[index].pointer);
             } else {
                 m_writer.store(present, spares[index]);
             }
@@ -247,17 +258,43 @@ private:
 
 } // namespace
 
+codegen::RowCode codegen::writeRow(const Node& fused, const ValueTable& values, const Dialect& dialect, Team team,
+                                   std::string name) {
+    return Generator(values, dialect, team, std::move(name)).run(fused);
+}
+
 GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, const Dialect& dialect, std::string name) {
-    return Generator(values, dialect, std::move(name)).run(fused);
+    codegen::RowCode code = codegen::writeRow(fused, values, dialect, codegen::Team::Thread, std::move(name));
+    GeneratedKernel& kernel = code.kernel;
+    // Compilers heed the promise of no aliasing on parameters, but hardly on locals; hence the inner function.
+    std::string parameters;
+    std::string arguments;
+    std::size_t buffers = 0;
+    const auto addBuffer = [&](std::string_view type, std::string_view stem, std::size_t number) {
+        parameters += fmt::format("{}* restrict {}{}, ", type, stem, number);
+        arguments += fmt::format("buffers[{}], ", buffers++);
+    };
+    for (const std::string& type : code.bufferTypes) {
+        addBuffer(type, "buffer", buffers);
+    }
+    for (std::size_t index = 0; index < kernel.scratch.size(); ++index) {
+        addBuffer(device::typeName(kernel.scratch[index].dtype), "scratch", index);
+    }
+    for (std::size_t index = 0; index < kernel.sizes.size(); ++index) {
+        parameters += fmt::format("i64 size{}, ", index);
+        arguments += fmt::format("sizes[{}], ", index);
+    }
+    kernel.source = fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n"
+                                "    for (i64 row = begin; row < end; ++row) {{\n{4}    }}\n"
+                                "    return 0;\n}}\n\n"
+                                "int {2}(void* const* buffers, const i64* sizes, i64 begin, i64 end) {{\n"
+                                "    return {2}_rows({5}begin, end);\n}}\n",
+                                code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments);
+    return std::move(kernel);
 }
 
 std::string kernelPrelude(const Dialect& dialect) {
-    return dialect.prelude + codegen::reductionPrelude(dialect) +
-           fmt::format("{} i64 integerPower(i64 base, i64 exponent) {{\n"
-                       "    i64 power = 1;\n"
-                       "    for (; exponent > 0; exponent >>= 1, base *= base) if (exponent & 1) power *= base;\n"
-                       "    return power;\n}}\n",
-                       dialect.helper);
+    return dialect.prelude + codegen::reductionPrelude(dialect);
 }
 
 } // namespace opscope

@@ -30,7 +30,7 @@ struct GeneratedKernel {
 /// Whether a kernel can contain this node, bodies aside.
 bool canGenerate(const Node& node, const ValueTable& values);
 
-/// The source of one Fused node. It holds no text of the user's: only numbers, and names made here.
+/// The source of one Fused node for the host. It holds no text of the user's: only numbers, and names made here.
 GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, const Dialect& dialect, std::string name);
 
 /// What has to stand once before the kernels.

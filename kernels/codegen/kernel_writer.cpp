@@ -10,22 +10,22 @@ namespace {
 
 /// A local array this small can live in registers.
 constexpr std::int64_t kLargestLocalArray = 128;
+/// With the staging arrays, this fits in the 32 KiB that OpenCL promises a block.
+constexpr std::int64_t kMostSharedBytes = 12288;
 
 } // namespace
 
-std::string_view cType(DType dtype) {
-    constexpr std::array<std::string_view, 5> kTypes{"f32", "f64", "i32", "i64", "u8"};
-    return kTypes[static_cast<std::size_t>(dtype)];
-}
-
 void KernelWriter::addLine(std::string_view text) {
-    m_body.append(m_indent * 4, ' ').append(text).push_back('\n');
+    m_code.body.append(m_indent * 4, ' ').append(text).push_back('\n');
 }
 
 void KernelWriter::braces(std::string_view head, const std::function<void()>& fill) {
     line("{} {{", head);
     ++m_indent;
+    // The text above is not always what runs before a loop's body, or before what follows a branch.
+    m_mayBeReading = true;
     fill();
+    m_mayBeReading = true;
     --m_indent;
     addLine("}");
 }
@@ -56,13 +56,61 @@ void KernelWriter::forEach(const Shape& shape, const std::function<void(const In
     nextAxis();
 }
 
+void KernelWriter::shareEach(const Shape& shape, const std::function<void(const Index&)>& fill) {
+    if (!m_isInStep) {
+        forEach(shape, fill);
+        return;
+    }
+    const std::string counter = newName("k");
+    m_isInStep = false;
+    braces(fmt::format("for (i64 {0} = THREAD_ID; {0} < {1}; {0} += BLOCK_SIZE)", counter, count(shape)),
+           [&] { fill(unflatten(shape, counter)); });
+    m_isInStep = true;
+}
+
+void KernelWriter::writeEach(const Shape& shape, const std::function<void(const Index&)>& fill) {
+    if (m_isInStep && m_mayBeReading) {
+        addLine("BARRIER();");
+    }
+    shareEach(shape, fill);
+    if (m_isInStep) {
+        addLine("BARRIER();");
+        m_mayBeReading = false;
+    }
+}
+
+void KernelWriter::combine(std::string_view reduction, DType dtype, std::string_view variable) {
+    if (!m_isInStep) {
+        return;
+    }
+    std::string& staging = m_stagingArrays[static_cast<std::size_t>(dtype)];
+    if (staging.empty()) {
+        staging = addSharedArray(dtype, "BLOCK_SCRATCH");
+    }
+    line("{0} = block{1}_{2}({0}, {3});", variable, reduction, typeName(dtype), staging);
+    m_mayBeReading = false;
+}
+
+Index KernelWriter::unflatten(const Shape& shape, const std::string& position) {
+    Index index(static_cast<std::size_t>(shape.rank()), "0");
+    std::string rest = position;
+    for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+        if (!shape[axis].isConstant() || shape.size(axis) > 1) {
+            const std::string length = size(shape[axis]);
+            index[static_cast<std::size_t>(axis)] = axis == 0 ? rest : fmt::format("({} % {})", rest, length);
+            rest = fmt::format("({} / {})", rest, length);
+        }
+    }
+    return index;
+}
+
 std::string KernelWriter::newName(std::string_view stem) {
     return fmt::format("{}{}", stem, m_names++);
 }
 
 std::string KernelWriter::bind(DType dtype, std::string_view value) {
     std::string name = newName("v");
-    line("const {} {} = {};", cType(dtype), name, value);
+    line("const {} {} = {};", typeName(dtype), name, value);
     return name;
 }
 
@@ -71,7 +119,7 @@ std::string KernelWriter::size(Dim dim) {
         return std::to_string(dim.size);
     }
     // Anonymous sizes stay apart even where they happen to be equal, so that the text is the same all along a sweep.
-    std::vector<Dim>& sizes = m_kernel.sizes;
+    std::vector<Dim>& sizes = m_code.kernel.sizes;
     auto found = std::ranges::find_if(sizes, [&](Dim known) {
         return known.symbol == dim.symbol && known.size == dim.size && dim.symbol != Symbol::Anonymous;
     });
@@ -91,41 +139,81 @@ std::string KernelWriter::count(const Shape& shape) {
 
 std::string KernelWriter::call(std::string_view name, DType result, std::string_view formula,
                                const std::vector<DType>& types, const std::vector<std::string>& operands) {
-    const std::string function = fmt::format("{}_{}_{}", m_kernel.name, name, cType(types.back()));
-    if (!std::exchange(m_definedHelpers[function], true)) {
+    const std::string function = fmt::format("{}_{}_{}", m_code.kernel.name, name, typeName(types.back()));
+    if (m_definedHelpers.insert(function).second) {
         std::vector<std::string> parameters;
         parameters.reserve(types.size());
         for (const DType type : types) {
-            parameters.push_back(fmt::format("{} {}", cType(type), static_cast<char>('a' + parameters.size())));
+            parameters.push_back(fmt::format("{} {}", typeName(type), static_cast<char>('a' + parameters.size())));
         }
-        m_helpers += fmt::format("{} {} {}({}) {{ return {}; }}\n", m_dialect.helper, cType(result), function,
-                                 fmt::join(parameters, ", "), formula);
+        m_code.helpers += fmt::format("{} {} {}({}) {{ return {}; }}\n", m_dialect.helper, typeName(result), function,
+                                      fmt::join(parameters, ", "), formula);
     }
     return fmt::format("{}({})", function, fmt::join(operands, ", "));
 }
 
 void KernelWriter::failIf(std::string_view condition, SiteId site, std::string message) {
-    m_kernel.faults.push_back({site, std::move(message)});
-    line("if ({}) return {};", condition, m_kernel.faults.size());
+    line("if ({}) {}", condition, fmt::format(fmt::runtime(m_dialect.raise), m_code.kernel.faults.size()));
+    m_code.kernel.faults.push_back({site, std::move(message)});
 }
 
-bool KernelWriter::needsScratch(const TensorType& type) {
-    return !std::ranges::all_of(type.shape, &Dim::isConstant) || type.shape.count() > kLargestLocalArray;
+void KernelWriter::failIfAny(const Shape& shape, const std::function<std::string(const Index&)>& condition, SiteId site,
+                             std::string message) {
+    if (!m_isInStep || shape.rank() == 0) {
+        forEach(shape, [&](const Index& index) { failIf(condition(index), site, std::move(message)); });
+        return;
+    }
+    // A thread that left alone would keep the others waiting at their next barrier.
+    const std::string failed = newName("failed");
+    line("i32 {} = 0;", failed);
+    shareEach(shape, [&](const Index& index) { line("{} |= {};", failed, condition(index)); });
+    combine("Max", DType::Int32, failed);
+    failIf(failed, site, std::move(message));
+}
+
+void KernelWriter::leaveAfterFault() {
+    // Another block may report one at any moment, so the threads have to agree on what they saw.
+    const std::string failed = newName("failed");
+    line("i32 {} = {};", failed, m_dialect.hasFault);
+    combine("Max", DType::Int32, failed);
+    line("if ({}) return;", failed);
+}
+
+std::string KernelWriter::addBuffer(DType dtype, bool isWritten) {
+    m_code.bufferTypes.push_back(fmt::format("{}{}", isWritten ? "" : "const ", typeName(dtype)));
+    return fmt::format("buffer{}", m_code.bufferTypes.size() - 1);
+}
+
+std::string KernelWriter::addSharedArray(DType dtype, std::string_view length) {
+    std::string name = newName("shared");
+    m_code.sharedArrays += fmt::format("    SHARED {} {}[{}];\n", typeName(dtype), name, length);
+    return name;
 }
 
 Element KernelWriter::declare(const TensorType& type) {
     std::string name = newName("t");
     if (type.rank() == 0) {
-        line("{} {};", cType(type.dtype), name);
+        line("{} {};", typeName(type.dtype), name);
         return {type, std::move(name)};
     }
-    if (needsScratch(type)) {
-        line("{}* {} = scratch{};", cType(type.dtype), name, m_kernel.scratch.size());
-        m_kernel.scratch.push_back(type);
+    Element tensor = inMemory(type, name);
+    const auto pointTo = [&](std::string_view space, std::string_view memory) {
+        tensor.pointerType = fmt::format("{}{}*", space, typeName(type.dtype));
+        line("{} {} = {};", tensor.pointerType, name, memory);
+    };
+    const bool isConstant = std::ranges::all_of(type.shape, &Dim::isConstant);
+    const std::int64_t length = std::max<std::int64_t>(type.shape.count(), 1);
+    if (isConstant && !m_isInStep && length <= kLargestLocalArray) {
+        line("{} {}[{}];", typeName(type.dtype), name, length);
+    } else if (isConstant && m_isInStep && m_sharedBytes + type.bytes() <= kMostSharedBytes) {
+        m_sharedBytes += type.bytes();
+        pointTo("LOCAL ", addSharedArray(type.dtype, std::to_string(length)));
     } else {
-        line("{} {}[{}];", cType(type.dtype), name, std::max<std::int64_t>(type.shape.count(), 1));
+        pointTo(m_dialect.bufferSpace, fmt::format("scratch{}", m_code.kernel.scratch.size()));
+        m_code.kernel.scratch.push_back(type);
+        m_code.scratchCounts.push_back(count(type.shape));
     }
-    return inMemory(type, std::move(name));
+    return tensor;
 }
 
 Element KernelWriter::row(const Element& tensor, std::string_view position) {
@@ -143,6 +231,7 @@ std::string KernelWriter::at(const Element& tensor, const Index& index) {
     if (tensor.pointer.empty()) {
         return tensor.variable;
     }
+    m_mayBeReading = true;
     std::string offset = index.empty() ? "0" : index[0];
     for (int axis = 1; axis < tensor.type.rank(); ++axis) {
         offset =
@@ -166,38 +255,15 @@ void KernelWriter::store(const Element& target, const Element& source) {
     if (!target.pointer.empty() && target.pointer == source.pointer) {
         return;
     }
-    forEach(target.type.shape, [&](const Index& index) {
+    const auto assign = [&](const Index& index) {
         const std::string value = broadcastAt(source, target.type.shape, index);
         line("{} = {};", at(target, index), value);
-    });
-}
-
-GeneratedKernel KernelWriter::finish(const std::vector<std::string>& bufferTypes) {
-    // Compilers heed the promise of no aliasing on parameters, but hardly on locals; hence the inner function.
-    std::string parameters;
-    std::string arguments;
-    std::size_t buffers = 0;
-    const auto addBuffer = [&](std::string_view type, std::string_view stem, std::size_t number) {
-        parameters += fmt::format("{}* {} {}{}, ", type, m_dialect.unaliased, stem, number);
-        arguments += fmt::format("buffers[{}], ", buffers++);
     };
-    for (const std::string& type : bufferTypes) {
-        addBuffer(type, "buffer", buffers);
+    if (target.pointer.empty()) {
+        forEach(target.type.shape, assign);
+    } else {
+        writeEach(target.type.shape, assign);
     }
-    for (std::size_t index = 0; index < m_kernel.scratch.size(); ++index) {
-        addBuffer(cType(m_kernel.scratch[index].dtype), "scratch", index);
-    }
-    for (std::size_t index = 0; index < m_kernel.sizes.size(); ++index) {
-        parameters += fmt::format("i64 size{}, ", index);
-        arguments += fmt::format("sizes[{}], ", index);
-    }
-    m_kernel.source = fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n"
-                                  "    for (i64 row = begin; row < end; ++row) {{\n{4}    }}\n"
-                                  "    return 0;\n}}\n\n"
-                                  "int {2}(void* const* buffers, const i64* sizes, i64 begin, i64 end) {{\n"
-                                  "    return {2}_rows({5}begin, end);\n}}\n",
-                                  m_helpers, m_dialect.helper, m_kernel.name, parameters, m_body, arguments);
-    return std::move(m_kernel);
 }
 
 } // namespace opscope::codegen

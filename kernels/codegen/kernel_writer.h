@@ -1,13 +1,24 @@
 #pragma once
 
 #include "kernels/codegen/generator.h"
+#include "kernels/device/prelude.h"
 
 #include <fmt/core.h>
 
 #include <functional>
-#include <map>
+#include <set>
 
 namespace opscope::codegen {
+
+using device::typeName;
+
+/// Who works on a row.
+enum class Team : std::uint8_t {
+    Thread,
+    /// Its threads share the loops over elements, so every tensor lies in memory that they all see. Outside those loops
+    /// they go in step: each has the same scalars and takes the same branches.
+    Block,
+};
 
 /// One C expression for each axis.
 using Index = std::vector<std::string>;
@@ -21,16 +32,35 @@ struct Element {
     std::function<std::string(const Index&)> formula;
     /// How many deferred ops lie inside one another in `formula`.
     int depth = 0;
+    /// The type of `pointer` if that is a variable which may be assigned.
+    std::string pointerType;
 
     bool isDeferred() const { return static_cast<bool>(formula); }
 };
 
-std::string_view cType(DType dtype);
+/// The work on one row, and what the function round it has to define: `row`, and `buffer`, `scratch` and `size`,
+/// each followed by a number from 0.
+struct RowCode {
+    /// Without its source.
+    GeneratedKernel kernel;
+    std::vector<std::string> bufferTypes;
+    /// The number of elements of each scratch tensor, as an expression.
+    std::vector<std::string> scratchCounts;
+    /// Functions, to go before the kernel.
+    std::string helpers;
+    /// Declarations, to go in the kernel's outermost scope.
+    std::string sharedArrays;
+    std::string body;
+};
+
+/// In generator.cpp.
+RowCode writeRow(const Node& fused, const ValueTable& values, const Dialect& dialect, Team team, std::string name);
 
 /// The text of one kernel as it grows, with its names, sizes, memory and faults.
 class KernelWriter {
 public:
-    KernelWriter(const Dialect& dialect, std::string name) : m_dialect(dialect), m_kernel{std::move(name)} {}
+    KernelWriter(const Dialect& dialect, Team team, std::string name)
+        : m_dialect(dialect), m_code{{std::move(name)}}, m_isInStep(team == Team::Block) {}
 
     template <class... Args>
     void line(fmt::format_string<Args...> format, Args&&... args) {
@@ -43,6 +73,17 @@ public:
     void loop(const std::string& from, const std::string& to, const std::function<void(const std::string&)>& fill);
     void forEach(const Shape& shape, const std::function<void(const Index&)>& fill);
 
+    /// Whether a whole block runs the next statement together. If not, the team of the next three is one thread.
+    bool isInStep() const { return m_isInStep; }
+    /// Over the elements of a shape, each thread taking its share. `fill` may change only the thread's own variables.
+    void shareEach(const Shape& shape, const std::function<void(const Index&)>& fill);
+    /// The same for a `fill` that writes to memory, with the barriers that this needs.
+    void writeEach(const Shape& shape, const std::function<void(const Index&)>& fill);
+    /// Gives a variable of each thread the "Sum", "Min" or "Max" of them all.
+    void combine(std::string_view reduction, DType dtype, std::string_view variable);
+    /// The index of the element at this position in row-major order.
+    Index unflatten(const Shape& shape, const std::string& position);
+
     std::string newName(std::string_view stem);
     /// Defines a constant with this value, and gives its name.
     std::string bind(DType dtype, std::string_view value);
@@ -52,11 +93,15 @@ public:
     std::string call(std::string_view name, DType result, std::string_view formula, const std::vector<DType>& types,
                      const std::vector<std::string>& operands);
     void failIf(std::string_view condition, SiteId site, std::string message);
+    void failIfAny(const Shape& shape, const std::function<std::string(const Index&)>& condition, SiteId site,
+                   std::string message);
+    /// Leaves the kernel if a fault has been reported anywhere.
+    void leaveAfterFault();
 
-    /// Room for a tensor, as a variable, a local array or scratch memory.
+    /// The kernel's next buffer.
+    std::string addBuffer(DType dtype, bool isWritten);
+    /// Room for a tensor, as a variable, a local or shared array, or scratch memory.
     Element declare(const TensorType& type);
-    /// Whether `declare` gives scratch memory, whose pointer may be assigned.
-    static bool needsScratch(const TensorType& type);
     /// Memory that starts at `pointer`.
     static Element inMemory(const TensorType& type, std::string pointer) { return {type, {}, std::move(pointer)}; }
     /// What lies at one position along axis 0 of a tensor in memory.
@@ -70,17 +115,23 @@ public:
     void store(const Element& target, const Element& source);
 
     const Dialect& dialect() const { return m_dialect; }
-    /// The text written so far becomes the work on one row, in a function that takes these buffers.
-    GeneratedKernel finish(const std::vector<std::string>& bufferTypes);
+    RowCode finish() { return std::move(m_code); }
 
 private:
+    /// Gives the name of a new array that the block shares.
+    std::string addSharedArray(DType dtype, std::string_view length);
+
     const Dialect& m_dialect;
-    GeneratedKernel m_kernel;
-    std::string m_helpers;
-    std::map<std::string, bool> m_definedHelpers;
-    std::string m_body;
+    RowCode m_code;
+    std::set<std::string> m_definedHelpers;
+    /// Where the threads put their values for `combine`.
+    std::array<std::string, kDTypeNames.size()> m_stagingArrays;
+    std::int64_t m_sharedBytes = 0;
     std::size_t m_indent = 2;
     int m_names = 0;
+    bool m_isInStep;
+    /// Some thread may still be reading memory, as no barrier is certain to have followed the last read.
+    bool m_mayBeReading = true;
 };
 
 } // namespace opscope::codegen

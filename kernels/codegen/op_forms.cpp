@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 namespace opscope {
 namespace {
@@ -59,20 +58,21 @@ template <class T>
 std::string spell(T value) {
     if constexpr (std::is_floating_point_v<T>) {
         if (std::isfinite(value)) {
-            return fmt::format("{:a}", static_cast<double>(value));
+            return fmt::format("{:a}{}", static_cast<double>(value), std::is_same_v<T, float> ? "f" : "");
         }
         return std::isnan(value) ? "NAN" : fmt::format("{}INFINITY", value < 0 ? "-" : "");
     } else {
-        // The smallest int64 is no literal in C, but the negative of one too large.
+        // No suffix means 64 bits in all dialects, but a literal without one is as wide as it has to be.
+        // The smallest int64 is no literal, but the negative of one too large.
         const auto wide = static_cast<std::int64_t>(value);
-        return wide < 0 ? fmt::format("({}LL - 1)", wide + 1) : fmt::format("{}LL", wide);
+        return wide < 0 ? fmt::format("({} - 1)", wide + 1) : std::to_string(wide);
     }
 }
 
 Element constant(const OpUse& use) {
     return visitDType(use.output.dtype, [&](auto value) {
         std::memcpy(&value, use.node.constant->bytes.data(), sizeof value);
-        return Element{use.output, fmt::format("(({}){})", cType(use.output.dtype), spell(value))};
+        return Element{use.output, fmt::format("(({}){})", typeName(use.output.dtype), spell(value))};
     });
 }
 
@@ -82,20 +82,6 @@ Element deferred(const OpUse& use, std::function<std::string(const Index&)> form
         depth = std::max(depth, input.depth);
     }
     return {use.output, {}, {}, std::move(formula), depth + 1};
-}
-
-std::string castFormula(DType from, DType to) {
-    if (to == DType::Bool) {
-        return "a != 0";
-    }
-    if (!isFloat(from) || isFloat(to)) {
-        return fmt::format("({})a", cType(to));
-    }
-    const std::int64_t largest =
-        to == DType::Int32 ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max();
-    const std::string limit = fmt::format("({}){}", cType(from), spell(-static_cast<double>(-largest - 1)));
-    return fmt::format("a != a ? 0 : a >= {0} ? ({1}){2} : a <= -{0} ? ({1}){3} : ({1})a", limit, cType(to),
-                       spell(largest), spell(-largest - 1));
 }
 
 bool canFault(const Node& node, DType dtype) {
@@ -119,16 +105,13 @@ Element pointwise(KernelWriter& writer, const OpUse& use) {
     };
     if (op.code == OpCode::Cast) {
         const DType to = use.output.dtype;
-        return deferred(use, applying(fmt::format("{}_of", cType(to)), to, castFormula(dtype, to)));
+        return deferred(use, applying(fmt::format("{}_of", typeName(to)), to, device::castFormula(dtype, to, "a")));
     }
     if (canFault(use.node, dtype)) {
         const auto fault = applying(fmt::format("{}_fault", op.name), DType::Bool, std::string(op.formula.fault));
-        writer.forEach(use.output.shape, [&](const Index& index) {
-            writer.failIf(fault(index), use.node.site, std::string(op.formula.faultMessage));
-        });
+        writer.failIfAny(use.output.shape, fault, use.node.site, std::string(op.formula.faultMessage));
     }
-    const std::string_view formula = isFloat(dtype) ? op.formula.forFloats : op.formula.forIntegers;
-    return deferred(use, applying(std::string(op.name), use.output.dtype, std::string(formula)));
+    return deferred(use, applying(std::string(op.name), use.output.dtype, writer.dialect().formula(op.code, dtype)));
 }
 
 Element transpose(KernelWriter& writer, const OpUse& use) {
@@ -152,7 +135,7 @@ Element concat(KernelWriter& writer, const OpUse& use) {
     Element result = writer.declare(use.output);
     std::string offset = "0";
     for (const Element& input : use.inputs) {
-        writer.forEach(input.type.shape, [&](const Index& index) {
+        writer.writeEach(input.type.shape, [&](const Index& index) {
             const std::string value = writer.at(input, index);
             writer.line("{} = {};", writer.at(result, shifted(index, axis, offset)), value);
         });
@@ -168,10 +151,11 @@ std::string fromEitherEnd(KernelWriter& writer, const std::string& position, con
 
 void checkIndices(KernelWriter& writer, const OpUse& use) {
     const std::string size = writer.size(use.inputs[0].type.shape[0]);
-    writer.forEach(use.inputs[1].type.shape, [&](const Index& index) {
-        writer.failIf(fmt::format("{0} < -{1} || {0} >= {1}", writer.at(use.inputs[1], index), size), use.node.site,
-                      fmt::format("an index is out of range for {} rows", use.inputs[0].type.shape.size(0)));
-    });
+    const auto isOutside = [&](const Index& index) {
+        return fmt::format("{0} < -{1} || {0} >= {1}", writer.at(use.inputs[1], index), size);
+    };
+    writer.failIfAny(use.inputs[1].type.shape, isOutside, use.node.site,
+                     fmt::format("an index is out of range for {} rows", use.inputs[0].type.shape.size(0)));
 }
 
 Element slice(KernelWriter& writer, const OpUse& use) {
@@ -211,15 +195,18 @@ Element matmul(KernelWriter& writer, const OpUse& use) {
         return index;
     };
     Element result = writer.declare(use.output);
-    writer.forEach(a.type.shape.axes(0, a.type.rank() - 1), [&](const Index& row) {
-        if (b.type.rank() == 1) {
-            const std::string sum = writeSum(writer, use.output.dtype, inner, true, [&](const std::string& k) {
-                const std::string left = writer.at(a, with(row, k));
-                return fmt::format("{} * {}", left, writer.at(b, {k}));
+    if (b.type.rank() == 1 || writer.isInStep()) {
+        const Shape extent = Shape().append(inner);
+        storeReduced(writer, result, extent, [&](const Index& index) {
+            const auto columns = index.begin() + a.type.rank() - 1;
+            return writeSum(writer, use.output.dtype, extent, [&](const Index& k) {
+                const std::string left = writer.at(a, with({index.begin(), columns}, k[0]));
+                return fmt::format("{} * {}", left, writer.at(b, columns == index.end() ? k : with(k, *columns)));
             });
-            writer.line("{} = {};", writer.at(result, row), sum);
-            return;
-        }
+        });
+        return result;
+    }
+    writer.forEach(a.type.shape.axes(0, a.type.rank() - 1), [&](const Index& row) {
         // Adding scaled rows of b keeps the innermost loop on adjacent memory.
         const std::string columns = writer.size(b.type.shape[1]);
         writer.loop("0", columns,
@@ -261,7 +248,7 @@ void writeUpdateInPlace(KernelWriter& writer, const OpUse& use) {
 }
 
 Element writeOp(KernelWriter& writer, const OpUse& use) {
-    const std::string type(cType(use.output.dtype));
+    const std::string type(typeName(use.output.dtype));
     switch (opDef(use.node.op).kind) {
     case OpKind::Constant:
         return constant(use);

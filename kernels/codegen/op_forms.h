@@ -4,6 +4,8 @@
 
 namespace opscope::codegen {
 
+using Term = std::function<std::string(const Index&)>;
+
 /// One op without bodies, with its operands as the kernel holds them.
 struct OpUse {
     const Node& node;
@@ -22,9 +24,11 @@ void writeUpdateInPlace(KernelWriter& writer, const OpUse& use);
 
 /// In reductions.cpp. `mean` is the result of the same reduction as a mean, which std needs.
 Element writeReduction(KernelWriter& writer, const OpUse& use, OpCode op, const Element* mean = nullptr);
-/// The sum of `term` from 0 to `count - 1`. With `isPlain`, `term` writes no statements.
-std::string writeSum(KernelWriter& writer, DType dtype, Dim count, bool isPlain,
-                     const std::function<std::string(const std::string&)>& term);
+/// The sum of `term`, which writes no statements, over a shape.
+std::string writeSum(KernelWriter& writer, DType dtype, const Shape& extent, const Term& term);
+/// Gives each element of `result` its `value`, a reduction over `extent`. The threads of a block either share the
+/// elements, or work on one after another together.
+void storeReduced(KernelWriter& writer, const Element& result, const Shape& extent, const Term& value);
 /// The functions that those call.
 std::string reductionPrelude(const Dialect& dialect);
 
