@@ -1,4 +1,5 @@
 #include "kernels/host/buffers.h"
+#include "kernels/host/convolution_extent.h"
 #include "kernels/host/host_ops.h"
 #include "kernels/host/matrix_product.h"
 #include "kernels/host/split_work.h"
@@ -13,25 +14,6 @@ namespace {
 /// A block of patches stays in the second-level cache until it is multiplied.
 constexpr std::int64_t kBlockBytes = std::int64_t{128} * 1024;
 constexpr std::int64_t kFewestBlockPixels = 64;
-
-/// The height or the width of a convolution.
-struct Extent {
-    Extent(const OpCall& call, int axisFromEnd)
-        : input(call.input(0).shape.size(call.input(0).rank() - axisFromEnd)),
-          window(call.input(1).shape.size(3 - axisFromEnd)),
-          output(call.output.shape.size(call.output.rank() - axisFromEnd)), stride(call.attributes.stride),
-          // TensorFlow puts the odd one of the padding at the end.
-          padding(call.attributes.samePadding ? std::max<std::int64_t>(((output - 1) * stride) + window - input, 0) / 2
-                                              : 0) {}
-
-    std::int64_t windowStart(std::int64_t position) const { return (position * stride) - padding; }
-
-    std::int64_t input;
-    std::int64_t window;
-    std::int64_t output;
-    std::int64_t stride;
-    std::int64_t padding;
-};
 
 /// Copies the patch under each output pixel into a row of a matrix, a block at a time, and multiplies by the filters.
 class Convolution {
@@ -100,8 +82,8 @@ private:
         });
     }
 
-    Extent m_height;
-    Extent m_width;
+    ConvolutionExtent m_height;
+    ConvolutionExtent m_width;
     std::int64_t m_elementBytes;
     std::int64_t m_pixelBytes;
     std::int64_t m_pixels;
