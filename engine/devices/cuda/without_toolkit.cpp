@@ -1,6 +1,8 @@
 #include "engine/devices/cuda/cuda_backend.h"
 
 // Takes the place of every other source in this folder where the CUDA Toolkit's headers are missing.
+#ifdef OPSCOPE_WITHOUT_CUDA
+
 namespace opscope {
 namespace {
 
@@ -23,3 +25,5 @@ std::unique_ptr<Backend> makeCudaBackend(const CudaLibraryPaths& /*paths*/) {
 }
 
 } // namespace opscope
+
+#endif
