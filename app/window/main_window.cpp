@@ -89,7 +89,7 @@ void MainWindow::arrangeViews() {
 
 void MainWindow::shareHeight() {
     const int whole = m_middle->height();
-    const int canvas = std::clamp(m_canvas->comfortableHeight(), whole * 40 / 100, whole * 60 / 100);
+    const int canvas = std::clamp(m_canvas->comfortableHeight(), whole * 40 / 100, whole * 55 / 100);
     m_middle->setSizes({canvas, whole - canvas});
 }
 
@@ -174,7 +174,7 @@ void MainWindow::connectMessages() {
 
 void MainWindow::run() {
     m_banner->hide();
-    m_runs.start(m_runBar->chosenStrategies(), m_runBar->chosenDevices());
+    m_runs.start(m_workspace.title(), m_runBar->chosenStrategies(), m_runBar->chosenDevices());
 }
 
 void MainWindow::updateTitle() {

@@ -93,7 +93,7 @@ bool RunController::refuseIfFaulty() {
     return true;
 }
 
-void RunController::start(const QStringList& strategies, const QStringList& devices) {
+void RunController::start(const QString& title, const QStringList& strategies, const QStringList& devices) {
     if (isRunning() || !m_document.finishTyping() || refuseIfFaulty()) {
         return;
     }
@@ -110,8 +110,12 @@ void RunController::start(const QStringList& strategies, const QStringList& devi
     m_isStopping = m_hasSession = m_hasToldError = false;
     emit runningChanged(true);
     emit progressed(0, 1, tr("Starting"));
-    m_process->start(m_program, {"run", toQt(file.string()), "--db", toQt(m_results.database().string()), "--strategy",
-                                 strategies.join(','), "--device", devices.join(','), "--events"});
+    QStringList arguments{"run", toQt(file.string()), "--db", toQt(m_results.database().string()), "--events"};
+    arguments += {"--strategy", strategies.join(','), "--device", devices.join(',')};
+    if (m_document.workload().name.empty()) {
+        arguments += "--name=" + title;
+    }
+    m_process->start(m_program, arguments);
 }
 
 void RunController::stop() {

@@ -30,8 +30,9 @@ public:
     ~RunController() override;
 
     bool isRunning() const;
-    /// Takes in what is still being typed. A faulty workload does not start.
-    void start(const QStringList& strategies, const QStringList& devices);
+    /// Takes in what is still being typed. A faulty workload does not start. The session is named after the
+    /// workload, or by `title` if that has no name.
+    void start(const QString& title, const QStringList& strategies, const QStringList& devices);
     void stop();
 
 signals:

@@ -175,7 +175,7 @@ std::vector<Series> seriesOf(const Session& session, const Points& points, const
 std::string_view lackOf(const Point& point) {
     switch (point.status) {
     case PointStatus::Ok:
-        return "has no overhead figure";
+        return "without an overhead figure";
     case PointStatus::Timeout:
         return "timed out";
     case PointStatus::Mismatch:
@@ -185,30 +185,50 @@ std::string_view lackOf(const Point& point) {
     }
 }
 
-/// One omission for each series and kind of lack, with the reason of its first point.
-std::vector<Omission> omissionsOf(const Session& session, const Points& points, const std::string& param) {
-    std::vector<Omission> omissions;
-    std::vector<std::vector<std::string>> values;
+/// The points of one series that lack a figure in one way.
+struct Gap {
+    std::string series;
+    std::string_view lack;
+    const Point* first = nullptr;
+    std::vector<std::string> values;
+};
+
+std::vector<Gap> gapsOf(const Session& session, const Points& points, const std::string& param) {
+    std::vector<Gap> gaps;
     for (const Point* point : points) {
-        const bool isOk = point->status == PointStatus::Ok;
-        if (isOk && (point->overheadNs || point->overheadReason.empty() || point->isProvisional)) {
+        if (point->status == PointStatus::Ok && (point->overheadReason.empty() || point->isProvisional)) {
             continue;
         }
-        const std::string what = fmt::format("{} {}", seriesLabel(session, *point), lackOf(*point));
-        const auto index =
-            static_cast<std::size_t>(std::ranges::find(omissions, what, &Omission::what) - omissions.begin());
-        if (index == omissions.size()) {
-            const bool isFailure = point->status == PointStatus::Failed || point->status == PointStatus::Mismatch;
-            omissions.push_back({what, isOk ? point->overheadReason : point->reason, isFailure});
-            values.emplace_back();
-        }
-        values[index].push_back(paramText(paramOf(point->params, param)));
+        const Gap own{seriesLabel(session, *point), lackOf(*point), point, {}};
+        const auto known = std::ranges::find_if(
+            gaps, [&](const Gap& gap) { return gap.series == own.series && gap.lack == own.lack; });
+        (known == gaps.end() ? gaps.emplace_back(own) : *known)
+            .values.push_back(paramText(paramOf(point->params, param)));
     }
-    for (std::size_t index = 0; index < omissions.size() && !param.empty(); ++index) {
-        const std::vector<std::string>& at = values[index];
-        omissions[index].what +=
-            at.size() <= 2 ? fmt::format(" at {} = {}", param, fmt::join(at, " and "))
-                           : fmt::format(" at {} points, {} = {} to {}", at.size(), param, at.front(), at.back());
+    return gaps;
+}
+
+std::string whereText(const std::string& param, const std::vector<std::string>& values) {
+    if (param.empty()) {
+        return {};
+    }
+    return values.size() <= 2
+               ? fmt::format(" at {} = {}", param, fmt::join(values, " and "))
+               : fmt::format(" at {} points, {} = {} to {}", values.size(), param, values.front(), values.back());
+}
+
+/// Each gives the reason of its first point. Series that lack the same for the same reason share one.
+std::vector<Omission> omissionsOf(const Session& session, const Points& points, const std::string& param) {
+    std::vector<Omission> omissions;
+    for (const Gap& gap : gapsOf(session, points, param)) {
+        const PointStatus status = gap.first->status;
+        const Omission own{{},
+                           std::string(gap.lack) + whereText(param, gap.values),
+                           status == PointStatus::Ok ? gap.first->overheadReason : gap.first->reason,
+                           status == PointStatus::Failed || status == PointStatus::Mismatch};
+        const auto known = std::ranges::find_if(
+            omissions, [&](const Omission& other) { return other.what == own.what && other.reason == own.reason; });
+        (known == omissions.end() ? omissions.emplace_back(own) : *known).series.push_back(gap.series);
     }
     std::ranges::stable_partition(omissions, &Omission::isFailure);
     return omissions;

@@ -43,7 +43,9 @@ struct Series {
 
 /// Points that have no figure, for one reason.
 struct Omission {
-    /// "retrace skipped at n = 64K, 1M".
+    /// Their labels.
+    std::vector<std::string> series;
+    /// "skipped at n = 4,096".
     std::string what;
     std::string reason;
     bool isFailure = false;

@@ -110,6 +110,7 @@ void collectDefinitions(const DrawnGraph& graph, NameSet& names) {
 
 void collectUnused(const DrawnGraph& graph, const std::string& path, NameSet& unused) {
     std::vector<std::string> waiting;
+    waiting.reserve(graph.outputs.size());
     for (const std::string& output : graph.outputs) {
         waiting.push_back(parseReference(output).value_or(Reference{}).name);
     }

@@ -120,6 +120,7 @@ std::vector<InputPort> inputPorts(const DrawnNode& node) {
     const OpDef* op = findOp(node.op);
     const std::size_t operands = std::max(node.inputs.size(), op == nullptr ? 0 : op->minimumInputs());
     std::vector<InputPort> ports;
+    ports.reserve(operands + 1);
     for (std::size_t index = 0; index < operands; ++index) {
         ports.push_back({InputPort::Kind::Operand, operandLabel(node, op, index),
                          index < node.inputs.size() ? node.inputs[index] : JsonValue()});

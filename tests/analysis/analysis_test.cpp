@@ -146,10 +146,24 @@ TEST(Scaling, NeverPlotsAMismatchAndSaysWhyPointsAreMissing) {
 
     EXPECT_THAT(valuesOf(scaling.series.at(0), Measure::Excess), ElementsAre(0));
     ASSERT_EQ(scaling.omissions.size(), 2U);
-    EXPECT_EQ(scaling.omissions[0].what, "fused gave different results at n = 1");
-    EXPECT_EQ(scaling.omissions[1].what, "retrace skipped at n = 1,000 and 4,096");
+    EXPECT_EQ(scaling.omissions[0].what, "gave different results at n = 1");
+    EXPECT_THAT(scaling.omissions[0].series, ElementsAre("fused"));
+    EXPECT_EQ(scaling.omissions[1].what, "skipped at n = 1,000 and 4,096");
     EXPECT_EQ(scaling.omissions[1].reason, "over the budget");
     EXPECT_EQ(defaultPoint(session), &session.points.back());
+}
+
+TEST(Scaling, TellsOnceOfAFailureThatAllSeriesShare) {
+    Session session = sweepOf(integers({1, 2, 4}));
+    addSeries(session, "eager", constant(1));
+    addSeries(session, "graph", constant(1));
+    for (Point& point : session.points) {
+        point.status = PointStatus::Failed;
+    }
+    const std::vector<Omission> omissions = scalingOf(session).omissions;
+    ASSERT_EQ(omissions.size(), 1U);
+    EXPECT_THAT(omissions[0].series, ElementsAre("eager", "graph"));
+    EXPECT_EQ(omissions[0].what, "failed at 3 points, n = 1 to 4");
 }
 
 TEST(BreakEven, IsInterpolatedOnTheLogarithmOfTheSize) {

@@ -31,7 +31,7 @@ QPolygonF sampled(const std::vector<QPolygonF>& curves) {
 std::vector<QRectF> candidatesRound(QPointF anchor, QSizeF size) {
     std::vector<QRectF> candidates;
     for (const double distance : {kNearest, 20.0, 36.0, 54.0, 76.0}) {
-        for (const QPointF side : {QPointF(1, -1), {-1, 1}, {-1, -1}, {1, 1}, {0, -1}, {0, 1}, {1, 0}, {-1, 0}}) {
+        for (const QPointF side : {QPointF(1, 0), {-1, 0}, {1, -1}, {-1, 1}, {-1, -1}, {1, 1}, {0, -1}, {0, 1}}) {
             QRectF area({}, size);
             area.moveCenter(anchor + QPointF(side.x() * (std::min(distance, 20.0) + (size.width() / 2)),
                                              side.y() * (distance + (size.height() / 2))));
@@ -63,8 +63,10 @@ std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QR
         for (const QRectF& area :
              candidatesRound(label.anchor, {metrics.horizontalAdvance(label.text) + 6, kLineHeight})) {
             const QRectF halo = area.adjusted(-3, -2, 3, 2);
+            const QRectF leader = QRectF(label.anchor, nearestIn(area, label.anchor)).normalized().adjusted(0, 0, 1, 1);
             if (!frame.contains(area) ||
-                std::ranges::any_of(places, [&](const QRectF& taken) { return taken.intersects(halo); }) ||
+                std::ranges::any_of(
+                    places, [&](const QRectF& taken) { return taken.intersects(halo) || taken.intersects(leader); }) ||
                 std::ranges::any_of(labels, [&](const PlotLabel& other) { return halo.contains(other.anchor); })) {
                 continue;
             }
@@ -107,10 +109,11 @@ void paintCurveNames(QPainter& painter, std::vector<PlotLabel> labels, const QRe
         above = label.anchor.ry() = std::max(label.anchor.y(), above + kLineHeight);
     }
     double below = column.bottom() + kLineHeight;
-    for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
-        below = std::min(label->anchor.y(), below - kLineHeight);
-        drawLine(painter, QRectF(column.left(), below - (kLineHeight / 2), column.width(), kLineHeight), label->text,
-                 plotLabelFont(), label->colour);
+    std::ranges::reverse(labels);
+    for (const PlotLabel& label : labels) {
+        below = std::min(label.anchor.y(), below - kLineHeight);
+        drawLine(painter, QRectF(column.left(), below - (kLineHeight / 2), column.width(), kLineHeight), label.text,
+                 plotLabelFont(), label.colour);
     }
 }
 

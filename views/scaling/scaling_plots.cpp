@@ -316,7 +316,7 @@ private:
         QRectF line(kMargin, viewport().height() - notesHeight(), viewport().width() - (2 * kMargin), kNoteHeight);
         QString key = legendText(m_scaling);
         if (const std::size_t hidden = m_scaling.omissions.size() - shownNotes(); hidden > 0) {
-            key += tr(" · point here for %1 more on missing points").arg(hidden);
+            key += tr(" · point here for %1 more notes").arg(hidden);
         }
         for (std::size_t index = 0; index < shownNotes(); ++index) {
             const Omission& omission = m_scaling.omissions[index];

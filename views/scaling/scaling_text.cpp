@@ -51,7 +51,9 @@ QString pointText(const Scaling& scaling, const Series& series, const SeriesPoin
 }
 
 QString omissionText(const Omission& omission) {
-    return toQt(omission.what + ": " + omission.reason);
+    QStringList series;
+    std::ranges::transform(omission.series, std::back_inserter(series), toQt);
+    return series.join(", ") + " " + toQt(omission.what + ": " + omission.reason);
 }
 
 QString legendText(const Scaling& scaling) {
