@@ -184,6 +184,25 @@ TEST_F(Editing, OpensAFaultyFileSoThatItCanBeMended) {
     EXPECT_THAT(window().document().inspection().problems, IsEmpty());
 }
 
+TEST_F(Editing, DrawsAndInspectsEveryNodeOfEveryCase) {
+    int count = 0;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator("tests/cases")) {
+        if (entry.path().extension() != ".json") {
+            continue;
+        }
+        SCOPED_TRACE(entry.path());
+        window().workspace().openFile(QString::fromStdString(entry.path()));
+        for (const DrawnNode& node : workload().graph.nodes) {
+            window().document().select({node.id});
+            EXPECT_TRUE(look(node.id).isSelected);
+            EXPECT_EQ(find<QWidget>("id").property("text").toString().toStdString(), node.id);
+            ++count;
+        }
+        EXPECT_FALSE(window().isWindowModified());
+    }
+    EXPECT_GT(count, 50);
+}
+
 TEST(WireRoutes, GoRoundACardInTheWay) {
     const QRectF card(100, -50, 200, 100);
     const QPainterPath route = views::routeWire({0, 0}, {400, 0}, {card});

@@ -54,6 +54,7 @@ QFont plotLabelFont() {
 std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QRectF& frame,
                                   const std::vector<QPolygonF>& curves) {
     constexpr double kPixelsWorthACoveredSample = 14;
+    constexpr double kPixelsWorthACrossedLabel = 100;
     const QPolygonF samples = sampled(curves);
     const QFontMetricsF metrics(plotLabelFont());
     std::vector<QRectF> places;
@@ -63,16 +64,18 @@ std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QR
         for (const QRectF& area :
              candidatesRound(label.anchor, {metrics.horizontalAdvance(label.text) + 6, kLineHeight})) {
             const QRectF halo = area.adjusted(-3, -2, 3, 2);
-            const QRectF leader = QRectF(label.anchor, nearestIn(area, label.anchor)).normalized().adjusted(0, 0, 1, 1);
             if (!frame.contains(area) ||
-                std::ranges::any_of(
-                    places, [&](const QRectF& taken) { return taken.intersects(halo) || taken.intersects(leader); }) ||
+                std::ranges::any_of(places, [&](const QRectF& taken) { return taken.intersects(halo); }) ||
                 std::ranges::any_of(labels, [&](const PlotLabel& other) { return halo.contains(other.anchor); })) {
                 continue;
             }
+            const QLineF leader(label.anchor, nearestIn(area, label.anchor));
+            const QRectF swept = QRectF(leader.p1(), leader.p2()).normalized().adjusted(0, 0, 1, 1);
+            const auto crossed =
+                std::ranges::count_if(places, [&](const QRectF& taken) { return taken.intersects(swept); });
             const auto covered = std::ranges::count_if(samples, [&](QPointF point) { return halo.contains(point); });
-            const double cost = QLineF(label.anchor, nearestIn(area, label.anchor)).length() +
-                                (static_cast<double>(covered) * kPixelsWorthACoveredSample);
+            const double cost = leader.length() + (static_cast<double>(covered) * kPixelsWorthACoveredSample) +
+                                (static_cast<double>(crossed) * kPixelsWorthACrossedLabel);
             if (cost < leastCost) {
                 leastCost = cost;
                 best = area;
