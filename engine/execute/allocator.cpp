@@ -46,7 +46,7 @@ bool MemoryBudget::tryTake(std::int64_t bytes) {
 }
 
 void MemoryBudget::refuse(std::int64_t bytes) const {
-    throw Unavailable(fmt::format("it needs at least {:.1f} MiB for tensors, past the memory cap of {:.1f} MiB",
+    throw Unavailable(fmt::format("it needs at least {:.1f} MiB, past the memory cap of {:.1f} MiB",
                                   static_cast<double>(m_heldBytes + bytes) / kMebibyte,
                                   static_cast<double>(m_capBytes) / kMebibyte));
 }

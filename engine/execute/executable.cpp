@@ -3,6 +3,7 @@
 #include "engine/errors.h"
 #include "engine/execute/fused_kernels.h"
 #include "engine/execute/inputs.h"
+#include "engine/execute/retrace_budget.h"
 #include "engine/passes/passes.h"
 #include "engine/platform/cycle_clock.h"
 
@@ -26,7 +27,7 @@ Recipe recipeOf(Strategy strategy) {
     case Strategy::Eager:
         return {{}, Dispatch::PerOp};
     case Strategy::Retrace:
-        return {{unrollMaps, unrollCountedLoops}, Dispatch::PlannedForOneCall};
+        return {{unrollCountedLoops, unrollMaps}, Dispatch::PlannedForOneCall};
     case Strategy::Graph:
         return {{unrollCountedLoops}};
     case Strategy::Vectorized:
@@ -61,6 +62,7 @@ struct Executable::State {
                   {recipe.dispatch == Dispatch::PerOp ? Allocator::Reuse::Never : Allocator::Reuse::Pooled,
                    options.memoryCapBytes, inputBytes(*program), options.onDispatch}) {
         if (recipe.dispatch == Dispatch::PlannedForOneCall) {
+            reserveUnrolledGraph(program->graph, runtime.budget(), options.isMeasured);
             buildSite = runtime.sites().add(
                 {.op = "build_graph", .kind = SpanKind::GraphBuilding, .isReported = true, .isTimed = true});
         } else {
@@ -117,8 +119,10 @@ Executable::Executable(std::shared_ptr<const Program> program, std::shared_ptr<c
 
 Executable::~Executable() = default;
 
-void Executable::call() {
-    m_state->call();
+void Executable::call(std::int64_t times) {
+    for (std::int64_t done = 0; done < times; ++done) {
+        m_state->call();
+    }
 }
 
 std::vector<OutputView> Executable::outputs() const {
@@ -177,14 +181,16 @@ bool Executable::recordBranches() {
     return state.tape.isComplete();
 }
 
-void Executable::callWithEmptyKernels() {
+void Executable::callWithEmptyKernels(std::int64_t times) {
     State& state = *m_state;
     if (!state.tape.isComplete()) {
         throw std::logic_error("a call with empty kernels needs recorded branches");
     }
-    state.tape.rewind();
     const Lane::InMode mode(state.caller, {.tape = &state.tape, .skipsKernels = true});
-    state.call();
+    for (std::int64_t done = 0; done < times; ++done) {
+        state.tape.rewind();
+        state.call();
+    }
 }
 
 int Executable::compiledKernels() const {

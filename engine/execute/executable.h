@@ -33,6 +33,8 @@ struct OutputView {
     std::vector<std::int64_t> rowLengths;
 };
 
+std::vector<OutputView> viewInputs(const Inputs& inputs);
+
 struct ExecutionOptions {
     Strategy strategy = Strategy::Graph;
     std::string device = "cpu";
@@ -40,6 +42,8 @@ struct ExecutionOptions {
     std::int64_t memoryCapBytes = kNoMemoryCap;
     /// Called in the dispatch of every kernel, empty or not. Benchmarks plant a known cost with it.
     void (*onDispatch)() = nullptr;
+    /// A map too large for retrace to unroll makes it Unavailable, since its time as a loop would pass for retrace's.
+    bool isMeasured = false;
 };
 
 /// A program made ready to run one way. Calls throw RunError, or Unavailable at the memory cap.
@@ -53,8 +57,8 @@ public:
     Executable(const Executable&) = delete;
     Executable& operator=(const Executable&) = delete;
 
-    /// One call with tracing off.
-    void call();
+    /// Calls with tracing off.
+    void call(std::int64_t times = 1);
     /// The results of the last call that ran real kernels, if no call with empty ones has followed.
     std::vector<OutputView> outputs() const;
 
@@ -64,8 +68,8 @@ public:
     /// One real call that records every branch and size that depends on data. False if they cannot be replayed,
     /// because slices ran on several threads or there were too many.
     bool recordBranches();
-    /// A call in which every kernel returns at once and the recorded branches are taken. `sleep` still waits.
-    void callWithEmptyKernels();
+    /// Calls in which every kernel returns at once and the recorded branches are taken. `sleep` still waits.
+    void callWithEmptyKernels(std::int64_t times = 1);
 
     /// How many generated kernels set-up compiled, and how many it found in the cache.
     int compiledKernels() const;

@@ -33,6 +33,14 @@ std::int64_t inputBytes(const Program& program) {
     return total;
 }
 
+std::vector<OutputView> viewInputs(const Inputs& inputs) {
+    std::vector<OutputView> views;
+    for (const Tensor* input : inputs.plan.outputs()) {
+        views.push_back({input->type, input->data, {}});
+    }
+    return views;
+}
+
 std::shared_ptr<const Inputs> makeInputs(const Program& program, std::int64_t memoryCapBytes) {
     return std::make_shared<const Inputs>(program, memoryCapBytes);
 }

@@ -24,7 +24,7 @@ class Lane {
 public:
     Lane(Runtime& runtime, Allocator::Reuse reuse);
 
-    /// Keeps a lane in a mode while it lives. It is inline, as its cost lies inside a timed call with empty kernels.
+    /// Keeps a lane in a mode while it lives.
     class InMode {
     public:
         InMode(Lane& lane, const CallMode& mode) : m_lane(lane) { lane.setMode(mode); }

@@ -4,9 +4,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 
 namespace opscope {
 namespace {
+
+/// Waiting needs no core, so such a map gets threads of its own instead of the pool's.
+bool waits(const Node& map) {
+    return containsNode(map, [](const Node& node) { return node.op == OpCode::Sleep; });
+}
 
 std::size_t workerCount(Planner& planner, const Node& node) {
     if (node.loop.parallel == 1) {
@@ -16,9 +22,11 @@ std::size_t workerCount(Planner& planner, const Node& node) {
         planner.sites().explain(node.site, "runs on one thread, as a map around it already runs in parallel");
         return 1;
     }
-    const std::int64_t workers = std::min<std::int64_t>(node.loop.parallel, host::threadLimit());
+    constexpr int kMostWaitingThreads = 256;
+    const std::int64_t workers =
+        std::min<std::int64_t>(node.loop.parallel, waits(node) ? kMostWaitingThreads : host::threadLimit());
     if (workers < node.loop.parallel) {
-        planner.sites().explain(node.site, fmt::format("parallel is held to the run's {} thread(s)", workers));
+        planner.sites().explain(node.site, fmt::format("parallel is held to {} thread(s)", workers));
     }
     return static_cast<std::size_t>(workers);
 }
@@ -28,8 +36,8 @@ class MapStep final : public Step {
 public:
     MapStep(Planner& planner, const Node& node)
         : Step(planner.counted(node.site)), m_inputs(planner.tensors(node.inputs)),
-          m_stackers(makeStackers(planner, node)), m_isBatched(node.op == OpCode::BatchedMap),
-          m_chunk(node.loop.chunk) {
+          m_stackers(makeStackers(planner, node)), m_isBatched(node.op == OpCode::BatchedMap), m_chunk(node.loop.chunk),
+          m_waits(waits(node)) {
         const std::size_t workers = workerCount(planner, node);
         if (workers == 1) {
             m_workers.push_back({SliceBody(planner, node, m_inputs, m_stackers)});
@@ -110,6 +118,14 @@ private:
             }
         };
         caller.runtime().noteConcurrency();
+        if (m_waits) {
+            std::vector<std::future<void>> running;
+            for (Worker& worker : std::span(m_workers).first(static_cast<std::size_t>(std::min(workers, count)))) {
+                running.push_back(std::async(std::launch::async, work, std::ref(worker)));
+            }
+            std::ranges::for_each(running, &std::future<void>::get);
+            return;
+        }
         host::parallelFor(workers, 1, [&](std::int64_t first, std::int64_t last) {
             std::for_each(m_workers.begin() + first, m_workers.begin() + last, work);
         });
@@ -119,6 +135,7 @@ private:
     Stackers m_stackers;
     bool m_isBatched;
     std::int64_t m_chunk;
+    bool m_waits;
     std::vector<Worker> m_workers;
 };
 

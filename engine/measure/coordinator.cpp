@@ -122,7 +122,7 @@ private:
             return "rounds";
         }
         const RoundResult& last = history.rounds.back();
-        const double nextRoundNs = last.elapsedNs - (last.compiledKernels > 0 ? last.setupNs : 0);
+        const double nextRoundNs = last.elapsedNs - last.setupNs;
         return history.spentNs + nextRoundNs > m_settings.budgetNs ? "budget" : "";
     }
 
@@ -131,13 +131,17 @@ private:
         Point& point = m_points[index];
         const int round = static_cast<int>(history.rounds.size());
         if (result.status == PointStatus::Ok) {
-            history.spentNs += result.elapsedNs;
+            history.spentNs += result.elapsedNs - result.setupNs;
             history.rounds.push_back(std::move(result));
             point = summarisePoint(m_plan.points[index], history.rounds);
             point.stopReason = reasonToStop(point, history);
             point.isProvisional = point.stopReason.empty();
             m_writer.commit(index, point, summariseOps(point, history.rounds),
                             rawSamples(history.rounds.back(), round));
+        } else if (result.status == PointStatus::Timeout && round > 0) {
+            point.stopReason = "budget";
+            point.isProvisional = false;
+            m_writer.commit(index, point, summariseOps(point, history.rounds));
         } else {
             point = m_plan.points[index];
             point.status = result.status;

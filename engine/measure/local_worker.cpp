@@ -23,16 +23,8 @@ class ExecutableSubject final : public Subject {
 public:
     explicit ExecutableSubject(Executable& executable) : m_executable(executable) {}
 
-    void call(std::int64_t times) override {
-        for (std::int64_t i = 0; i < times; ++i) {
-            m_executable.call();
-        }
-    }
-    void callWithEmptyKernels(std::int64_t times) override {
-        for (std::int64_t i = 0; i < times; ++i) {
-            m_executable.callWithEmptyKernels();
-        }
-    }
+    void call(std::int64_t times) override { m_executable.call(times); }
+    void callWithEmptyKernels(std::int64_t times) override { m_executable.callWithEmptyKernels(times); }
     bool recordBranches() override { return m_executable.recordBranches(); }
     CallTrace traceCall() override { return m_executable.traceCall(); }
     double nowNs() override { return clockNs(); }
@@ -51,7 +43,7 @@ RoundResult LocalWorker::measure(const RoundRequest& request, double /*limitNs*/
     const double startNs = clockNs();
     RoundResult result;
     try {
-        run(request, startNs + request.budgetNs, result);
+        run(request, result);
     } catch (const Unavailable& error) {
         result = {PointStatus::Skipped, error.what(), error.node()};
     } catch (const Error& error) {
@@ -76,20 +68,27 @@ void LocalWorker::prepare(const RoundRequest& request) {
     m_shared.inputs = makeInputs(*m_shared.program, request.memoryCapBytes);
 }
 
-void LocalWorker::run(const RoundRequest& request, double deadlineNs, RoundResult& result) {
+void LocalWorker::run(const RoundRequest& request, RoundResult& result) {
     const host::ThreadLimit threads(request.threads);
     prepare(request);
 
     const double setupStartNs = clockNs();
     Executable executable(m_shared.program, m_shared.inputs,
-                          {request.strategy, request.device, request.memoryCapBytes, m_onDispatch});
+                          {.strategy = request.strategy,
+                           .device = request.device,
+                           .memoryCapBytes = request.memoryCapBytes,
+                           .onDispatch = m_onDispatch,
+                           .isMeasured = true});
     result.setupNs = clockNs() - setupStartNs;
     result.compiledKernels = executable.compiledKernels();
     result.cachedKernels = executable.cachedKernels();
 
+    m_onStageDone();
     const double callStartNs = clockNs();
+    const double deadlineNs = callStartNs + request.budgetNs;
     executable.call();
     const double firstCallNs = clockNs() - callStartNs;
+    m_onStageDone();
     if (request.checksOutputs) {
         checkOutputs(executable, request.strategy, result);
     }
@@ -111,7 +110,7 @@ void LocalWorker::run(const RoundRequest& request, double deadlineNs, RoundResul
 void LocalWorker::checkOutputs(const Executable& executable, Strategy strategy, RoundResult& result) {
     const std::vector<OutputView> outputs = executable.outputs();
     if (!m_shared.reference) {
-        m_shared.reference.emplace(outputs);
+        m_shared.reference.emplace(outputs, viewInputs(*m_shared.inputs));
         m_shared.referenceStrategy = strategy;
         return;
     }

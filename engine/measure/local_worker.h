@@ -3,6 +3,7 @@
 #include "engine/measure/output_check.h"
 #include "engine/measure/worker.h"
 
+#include <functional>
 #include <optional>
 
 namespace opscope {
@@ -16,6 +17,9 @@ public:
     RoundResult measure(const RoundRequest& request, double limitNs) override;
     bool isUsable() const override { return true; }
 
+    /// Called when a round has set up, and again when its first call has returned.
+    void setStageListener(std::function<void()> listener) { m_onStageDone = std::move(listener); }
+
 private:
     /// What the points at one set of parameter values share.
     struct Shared {
@@ -27,10 +31,11 @@ private:
     };
 
     void prepare(const RoundRequest& request);
-    void run(const RoundRequest& request, double deadlineNs, RoundResult& result);
+    void run(const RoundRequest& request, RoundResult& result);
     void checkOutputs(const Executable& executable, Strategy strategy, RoundResult& result);
 
     Workload m_workload;
+    std::function<void()> m_onStageDone = [] {};
     void (*m_onDispatch)();
     Shared m_shared;
 };

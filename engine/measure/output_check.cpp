@@ -16,6 +16,8 @@ namespace {
 /// Roughly the square root of the dtype's precision: half of the digits have to agree.
 template <class Float>
 constexpr double kTolerance = std::is_same_v<Float, float> ? 2e-4 : 1e-8;
+/// An output can cancel to nothing but the rounding errors of the inputs that went into it.
+constexpr double kInputRoundings = 8;
 /// A difference within this many tolerances is small.
 constexpr double kSmallTolerances = 100;
 
@@ -32,13 +34,14 @@ double typicalSize(std::span<const Float> values) {
 
 /// In tolerances, so up to 1 is a match.
 template <class Element>
-double distance(Element found, Element expected, double typical) {
+double distance(Element found, Element expected, double typical, double inputSize) {
     if (found == expected) {
         return 0;
     }
     if constexpr (std::is_floating_point_v<Element>) {
         if (std::isfinite(found) && std::isfinite(expected)) {
             const double tolerance = (kTolerance<Element> * std::abs(expected)) + (kTolerance<Element> * typical) +
+                                     (kInputRoundings * std::numeric_limits<Element>::epsilon() * inputSize) +
                                      std::numeric_limits<Element>::min();
             return std::abs(static_cast<double>(found) - expected) / tolerance;
         }
@@ -59,7 +62,7 @@ std::vector<std::int64_t> indexOf(std::size_t position, const Shape& shape) {
 }
 
 template <class Element>
-std::optional<OutputDifference> compareValues(const OutputView& output, const void* reference) {
+std::optional<OutputDifference> compareValues(const OutputView& output, const void* reference, double inputSize) {
     const auto count = static_cast<std::size_t>(output.type.shape.count());
     const std::span found(static_cast<const Element*>(output.data), count);
     const std::span expected(static_cast<const Element*>(reference), count);
@@ -71,7 +74,7 @@ std::optional<OutputDifference> compareValues(const OutputView& output, const vo
     std::size_t worst = 0;
     double worstDistance = 0;
     for (std::size_t i = 0; i < count; ++i) {
-        const double apart = distance(found[i], expected[i], typical);
+        const double apart = distance(found[i], expected[i], typical, inputSize);
         differing += apart > 1 ? 1 : 0;
         if (apart > worstDistance) {
             worstDistance = apart;
@@ -125,7 +128,16 @@ bool hasFloatNode(const Workload& workload) {
 
 } // namespace
 
-ReferenceOutputs::ReferenceOutputs(std::span<const OutputView> outputs) {
+ReferenceOutputs::ReferenceOutputs(std::span<const OutputView> outputs, std::span<const OutputView> inputs) {
+    for (const OutputView& input : inputs) {
+        visitDType(input.type.dtype, [&]<class Element>(Element) {
+            if constexpr (std::is_floating_point_v<Element>) {
+                const auto count = static_cast<std::size_t>(input.type.shape.count());
+                m_inputSize =
+                    std::max(m_inputSize, typicalSize(std::span(static_cast<const Element*>(input.data), count)));
+            }
+        });
+    }
     for (const OutputView& output : outputs) {
         const auto* bytes = static_cast<const std::byte*>(output.data);
         m_outputs.push_back({output.type, output.rowLengths, {bytes, bytes + output.type.bytes()}});
@@ -146,8 +158,9 @@ std::optional<OutputDifference> ReferenceOutputs::compare(std::span<const Output
         if (found.rowLengths != expected.rowLengths) {
             return OutputDifference{fmt::format("output {} has rows of other lengths", k)};
         }
-        std::optional<OutputDifference> difference = visitDType(
-            found.type.dtype, [&](auto zero) { return compareValues<decltype(zero)>(found, expected.bytes.data()); });
+        std::optional<OutputDifference> difference = visitDType(found.type.dtype, [&](auto zero) {
+            return compareValues<decltype(zero)>(found, expected.bytes.data(), m_inputSize);
+        });
         if (difference) {
             difference->text = fmt::format("output {} {}", k, difference->text);
             return difference;

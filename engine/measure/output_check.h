@@ -21,10 +21,11 @@ struct OutputDifference {
 /// A copy of a call's outputs, to check those of other strategies against.
 class ReferenceOutputs {
 public:
-    explicit ReferenceOutputs(std::span<const OutputView> outputs);
+    explicit ReferenceOutputs(std::span<const OutputView> outputs, std::span<const OutputView> inputs = {});
 
     /// Types, shapes, integers, booleans, NaNs and infinities have to be the same. Floats may differ by a tolerance
-    /// that suits their dtype, relative to the value plus the typical size of the output's values.
+    /// that suits their dtype, relative to the value plus the typical size of the output's values, and by a few
+    /// roundings of the inputs.
     std::optional<OutputDifference> compare(std::span<const OutputView> outputs) const;
 
 private:
@@ -35,6 +36,7 @@ private:
     };
 
     std::vector<Copy> m_outputs;
+    double m_inputSize = 0;
 };
 
 /// Why rounding alone could give this difference in this workload, or nothing if it could not.

@@ -58,7 +58,8 @@ public:
     Timings run(OverheadMethod method) {
         const bool isFirstRound = method == OverheadMethod::Undecided;
         warmUp();
-        if ((isFirstRound || method == OverheadMethod::Traced || !isLong()) && canAfford(kCallsToTrace)) {
+        // The first round traces whatever it costs, so that every point with a time has its counts and ops.
+        if (isFirstRound || ((method == OverheadMethod::Traced || !isLong()) && canAfford(kCallsToTrace))) {
             trace();
         }
         if (isFirstRound) {
@@ -131,10 +132,6 @@ private:
 
     void chooseMethod() {
         const CallTrace& trace = m_timings.trace;
-        if (m_timings.tracedCalls == 0) {
-            m_timings.overheadReason = "the time budget left no room for a traced call; raise --budget";
-            return;
-        }
         if (canTraceGaps(trace, m_callNs)) {
             m_timings.overheadMethod = OverheadMethod::Traced;
             return;

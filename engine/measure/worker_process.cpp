@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <istream>
 #include <ostream>
 
@@ -15,6 +16,8 @@ namespace opscope {
 namespace {
 
 constexpr std::string_view kReady = "ready";
+constexpr std::string_view kStageDone = "stage";
+constexpr double kLongestSetUpNs = 60e9;
 
 class WorkerProcess final : public Worker {
 public:
@@ -22,14 +25,23 @@ public:
 
     /// Gives how the process ended if it did not get ready.
     std::string load(const Workload& workload) {
-        constexpr double kLongestStartNs = 60e9;
         m_process.writeLine(encodeWorkload(workload));
-        return m_process.readLine(kLongestStartNs) == kReady ? std::string() : m_process.stop();
+        return m_process.readLine(kLongestSetUpNs) == kReady ? std::string() : m_process.stop();
     }
 
     RoundResult measure(const RoundRequest& request, double limitNs) override {
         m_process.writeLine(encodeRequest(request));
-        if (const std::optional<std::string> line = m_process.readLine(limitNs)) {
+        // Only the first call can hang. Compiling before it is no part of the budget, and the few calls after it,
+        // traced ones among them, are bounded by its time.
+        constexpr double kBudgetsAfterFirstCall = 4;
+        std::optional<std::string> line;
+        for (const double stageNs : {std::max(limitNs, kLongestSetUpNs), limitNs, kBudgetsAfterFirstCall * limitNs}) {
+            line = m_process.readLine(stageNs);
+            if (line != kStageDone) {
+                break;
+            }
+        }
+        if (line) {
             RoundResult result = decodeResult(*line);
             result.process = m_process.id();
             return result;
@@ -70,6 +82,7 @@ void serveRounds(std::istream& requests, std::ostream& results) {
         return;
     }
     LocalWorker worker(decodeWorkload(line));
+    worker.setStageListener([&] { results << kStageDone << '\n' << std::flush; });
     results << kReady << '\n' << std::flush;
     while (std::getline(requests, line)) {
         const RoundRequest request = decodeRequest(line);

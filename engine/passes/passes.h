@@ -13,6 +13,9 @@ Graph inlineCalls(const Graph& graph, SiteTable& sites);
 
 /// Replaces each map by one copy of its body for each slice, as tracing a Python loop does.
 Graph unrollMaps(const Graph& graph, SiteTable& sites);
+/// A map that would take the graph past this stays a loop.
+inline constexpr double kMostUnrolledNodes = 2e6;
+double unrolledNodeCount(const Node& node, const ValueTable& values);
 
 /// Gives a counted while loop that has `unroll` that many copies of its body for each test, and a second loop for
 /// the steps left over.

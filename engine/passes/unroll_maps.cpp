@@ -6,8 +6,9 @@
 namespace opscope {
 namespace {
 
-/// A node takes about a kilobyte with its step.
-constexpr double kMostNodes = 1 << 21;
+Dim sliceCount(const Node& map, const ValueTable& values) {
+    return map.outputs.empty() ? Dim::unknown() : values.shape(map.outputs[0])[0];
+}
 
 class MapUnroller final : public Rewriter {
 public:
@@ -19,31 +20,17 @@ private:
             copy(node);
             return;
         }
-        const Dim count = sliceCount(node);
+        const Dim count = sliceCount(node, oldValues());
         if (!count.isKnown()) {
             sites().explain(node.site, "not unrolled: the number of slices depends on data");
-        } else if (static_cast<double>(builder().values().size()) + unrolledSize(node) > kMostNodes) {
+        } else if (static_cast<double>(builder().values().size()) + unrolledNodeCount(node, oldValues()) >
+                   kMostUnrolledNodes) {
             sites().explain(node.site, "not unrolled: the graph would pass two million nodes");
         } else if (count.size > 0) {
             unroll(node, static_cast<std::size_t>(count.size));
             return;
         }
         copy(node);
-    }
-
-    Dim sliceCount(const Node& map) const {
-        return map.outputs.empty() ? Dim::unknown() : oldValues().shape(map.outputs[0])[0];
-    }
-
-    double unrolledSize(const Node& node) const {
-        auto size = static_cast<double>(node.inputs.size());
-        for (const Block& body : node.bodies) {
-            for (const Node& inner : body.nodes) {
-                size += inner.bodies.empty() ? 1 : unrolledSize(inner);
-            }
-        }
-        return node.op == OpCode::Map ? size * static_cast<double>(std::max<std::int64_t>(sliceCount(node).size, 1))
-                                      : size;
     }
 
     void unroll(const Node& map, std::size_t count) {
@@ -78,6 +65,17 @@ private:
 };
 
 } // namespace
+
+double unrolledNodeCount(const Node& node, const ValueTable& values) {
+    auto nodes = static_cast<double>(node.op == OpCode::Map ? node.inputs.size() : 1);
+    for (const Block& body : node.bodies) {
+        for (const Node& inner : body.nodes) {
+            nodes += unrolledNodeCount(inner, values);
+        }
+    }
+    const std::int64_t copies = node.op == OpCode::Map ? sliceCount(node, values).size : 1;
+    return nodes * static_cast<double>(std::max<std::int64_t>(copies, 1));
+}
 
 Graph unrollMaps(const Graph& graph, SiteTable& sites) {
     return MapUnroller(graph, sites).run();

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 
 namespace opscope {
@@ -289,6 +290,9 @@ TensorType update(const OpDef& op, const OpAttributes& attributes, OperandTypes 
 
 TensorType length(const OpDef& op, const OpAttributes& attributes, OperandTypes inputs) {
     requireRows(op, *inputs[0], attributes.axis);
+    if (inputs[0]->shape.size(attributes.axis) > std::numeric_limits<std::int32_t>::max()) {
+        throw ShapeError(fmt::format("the length of {} does not fit the int32 that len gives", describe(*inputs[0])));
+    }
     return {DType::Int32, {}};
 }
 

@@ -98,6 +98,7 @@ Goal recoverDelay(const std::string& kernels, const std::string& expression) {
             {{"id": "y", "op": "map", "inputs": ["x"], "body": {{"args": ["row"], "outputs": ["z"],
               "nodes": [{{"id": "z", "op": "expr", "text": "{}"}}]}}}}]}})",
         expression));
+    calibrateDelay();
     LocalWorker plainWorker(workload, noDelay);
     LocalWorker delayedWorker(workload, delay);
     std::vector<RoundResult> plain;
@@ -121,7 +122,6 @@ Goal recoverDelay(const std::string& kernels, const std::string& expression) {
 } // namespace
 
 std::vector<Goal> measurePlantedDelay() {
-    calibrateDelay();
     return {recoverDelay("tiny kernels", "(row - mean(row)) / (std(row) + 1e-6)"),
             recoverDelay("2 µs kernels", "spin(row, us=2)")};
 }

@@ -40,6 +40,12 @@ TEST(Inspect, MarksEachFaultyNodeButNotThoseThatReadIt) {
     EXPECT_THAT(found.types.at("sound"), ElementsAre("float32[2]"));
 }
 
+TEST(Inspect, ALengthHasToFitItsDType) {
+    const Workload workload = workloadOf(R"j({"id": "x", "op": "uniform", "shape": [3e9, 0]},
+                                             {"id": "y", "op": "expr", "text": "len(x)"})j");
+    EXPECT_THAT(inspect(workload).problems, ElementsAre(at("y")));
+}
+
 TEST(Inspect, NamesANodeInABranchByItsWholePath) {
     const Inspection found = inspect(workloadOf(R"(
         {"id": "y", "op": "cond", "inputs": [true],

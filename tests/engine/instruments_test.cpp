@@ -87,6 +87,12 @@ TEST(MemoryCap, StopsOnlyTheStrategyThatPassesIt) {
     EXPECT_THROW(Prepared(workload, {.strategy = Strategy::Vectorized, .memoryCapBytes = kCapBytes}), Unavailable);
 }
 
+TEST(MemoryCap, CountsTheGraphOfRetrace) {
+    const Workload workload = workloadOf(mapOver("[10000]", "row * 2.0"));
+    EXPECT_NO_THROW(Prepared(workload, {.strategy = Strategy::Graph, .memoryCapBytes = 1 << 20}));
+    EXPECT_THROW(Prepared(workload, {.strategy = Strategy::Retrace, .memoryCapBytes = 1 << 20}), Unavailable);
+}
+
 TEST(MemoryCap, RefusesInputsBeforeMakingThem) {
     const Workload workload = workloadOf(mapOver("[1e9, 1000]", "row"));
     EXPECT_THROW(Prepared(workload, {.memoryCapBytes = 1 << 30}), Unavailable);

@@ -160,6 +160,28 @@ TEST(Strategies, ParallelSharesTheRowsAmongThreads) {
     EXPECT_THAT(alone.reasons("y"), HasSubstr("1 thread"));
 }
 
+TEST(Strategies, AMapThatSleepsGetsMoreThreadsThanTheRunHas) {
+    const host::ThreadLimit limit(1);
+    const Prepared run(mapOver("[16, 2]", "sleep(row, us=10)", R"("parallel": 8)"), Graph);
+    EXPECT_TRUE(run.trace().isConcurrent);
+    EXPECT_EQ(run.calls("y/z", "sleep"), 16);
+    EXPECT_EQ(run.reasons("y"), "");
+    EXPECT_EQ(run.values(), Prepared(mapOver("[16, 2]", "row"), Graph).values());
+}
+
+TEST(Strategies, RetraceIsNotMeasuredAsALoop) {
+    const Workload workload = workloadOf(mapOver("[3000000]", "row"));
+    EXPECT_THAT(Prepared(workload, {.strategy = Retrace}).reasons("y"), HasSubstr("not unrolled"));
+    EXPECT_THROW(Prepared(workload, {.strategy = Retrace, .isMeasured = true}), Unavailable);
+}
+
+TEST(Strategies, FusedDoesNotWalkAHugeEmptyTensor) {
+    const Prepared run(R"j({"id": "x", "op": "uniform", "shape": [1e12, 0]},
+                           {"id": "y", "op": "expr", "text": "sum(x + 1.0)"})j",
+                       Fused);
+    EXPECT_THAT(run.values(), ElementsAre(0));
+}
+
 TEST(Strategies, UnrollLeavesOutTestsButNoSteps) {
     const Prepared run(countedLoop(22, 2, "v + 1.0", R"("unroll": 4,)"), Graph);
     EXPECT_THAT(run.values(), ElementsAre(22, 22));

@@ -208,6 +208,16 @@ TEST_F(Coordinator, ATimeoutSkipsLargerValuesOnlyIfTheyMeanMoreWork) {
     EXPECT_EQ(statuses(), "ok,timeout,skipped");
 }
 
+TEST_F(Coordinator, ALateTimeoutKeepsTheEarlierRounds) {
+    int visits = 0;
+    const std::vector<Point> points = run(sweepOf("1"), settingsFor({Strategy::Eager}, 3, 3), [&](const Visit&) {
+        return ++visits == 2 ? RoundResult{PointStatus::Timeout} : taking(100);
+    });
+    EXPECT_EQ(statuses(), "ok");
+    EXPECT_EQ(points.at(0).rounds, 1);
+    EXPECT_EQ(points.at(0).stopReason, "budget");
+}
+
 TEST_F(Coordinator, AnInterruptKeepsTheFinishedRounds) {
     EXPECT_THROW(
         run(sweepOf("1, 2"), settingsFor({Strategy::Eager}, 3, 3),

@@ -103,6 +103,14 @@ TEST(OutputCheck, ToleranceSuitsTheDType) {
     EXPECT_FALSE(compareVectors<float>(DType::Float32, {}, {}));
 }
 
+TEST(OutputCheck, AnOutputMayCancelToTheRoundingErrorsOfItsInputs) {
+    const auto viewOf = [](const float& value) { return std::vector<OutputView>{{{DType::Float32, {}}, &value}}; };
+    const std::array values{2.2e-8F, -1.9e-7F, 1e-5F, 0.5F};
+    const ReferenceOutputs reference(viewOf(values[0]), viewOf(values[3]));
+    EXPECT_FALSE(reference.compare(viewOf(values[1])));
+    EXPECT_TRUE(reference.compare(viewOf(values[2])));
+}
+
 TEST(OutputCheck, NansAndInfinitiesMatchOnlyThemselves) {
     EXPECT_FALSE(compareVectors<float>(DType::Float32, {NAN, INFINITY}, {NAN, INFINITY}));
     EXPECT_TRUE(compareVectors<float>(DType::Float32, {NAN}, {1}));

@@ -135,12 +135,14 @@ TEST(Sampler, ASlowFirstCallIsNotTakenForALongOne) {
     EXPECT_GT(sampleRound(subject, 50e6, kAmpleNs, OverheadMethod::Undecided).calls.callsPerSample, 10000);
 }
 
-TEST(Sampler, KeepsWithinTheBudget) {
+TEST(Sampler, KeepsWithinTheBudgetButForOneTraceAndOneSample) {
     for (const double calls : {1.1, 2.5, 4.0, 5.5, 7.0, 20.0}) {
         ScriptedSubject subject({.kernels = {{1'000'000, 60}}, .dispatchNs = 40});
         const double budgetNs = calls * subject.callNs();
         const Timings timings = sampleRound(subject, subject.callNs(), budgetNs, OverheadMethod::Undecided);
-        EXPECT_LE(subject.elapsedNs(), budgetNs) << calls;
+        // A traced call of these takes about twice as long as a plain one.
+        EXPECT_LE(subject.elapsedNs(), std::max(budgetNs, 3.5 * subject.callNs())) << calls;
+        EXPECT_EQ(timings.trace.kernels, 1'000'000);
         EXPECT_FALSE(timings.calls.timesNs.empty());
     }
 }
@@ -187,7 +189,7 @@ TEST(Overhead, IsLeftOutWithTheReasonWhereNoMethodWorks) {
     };
     EXPECT_THAT(reasonFor({.kernels = {{1000, 12}}, .dispatchNs = 8, .isConcurrent = true}), HasSubstr("threads"));
     EXPECT_THAT(reasonFor({.kernels = {{1000, 12}}, .dispatchNs = 8, .canReplay = false}), HasSubstr("replayed"));
-    EXPECT_THAT(reasonFor({.kernels = {{1, 1e9}}, .dispatchNs = 8}, 2.5e9), HasSubstr("--budget"));
+    EXPECT_THAT(reasonFor({.kernels = {{10'000'000, 12}}, .dispatchNs = 8}, 0.5e9), HasSubstr("--budget"));
     EXPECT_THAT(reasonFor({.kernels = {{1000, 2}}, .dispatchNs = 8, .emptyFactor = 1.5}), HasSubstr("120.0%"));
 }
 

@@ -120,7 +120,7 @@ private:
     }
 
     bool isSmall(const Node& node) const {
-        const auto fits = [&](ValueId value) { return m_values.shape(value).count() <= kSmallTensorElements; };
+        const auto fits = [&](ValueId value) { return isSmallTensor(m_values.shape(value)); };
         return hasKnownShapes(node, m_values) && std::ranges::all_of(node.inputs, fits) && fits(node.outputs[0]);
     }
 

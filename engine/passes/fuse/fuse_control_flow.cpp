@@ -64,15 +64,13 @@ private:
         return members;
     }
 
-    bool isSmall(ValueId value) const { return oldValues().shape(value).count() <= kSmallTensorElements; }
-
     /// Empty if there is none.
     std::string obstacleTo(const Node& outer, const std::vector<const Node*>& members) const {
         if (members.size() > kMostNodesInKernel) {
             return fmt::format("it has more than {} ops", kMostNodesInKernel);
         }
         const auto isKnown = [&](ValueId value) { return oldValues().shape(value).isKnown(); };
-        const auto isSmallValue = [&](ValueId value) { return isSmall(value); };
+        const auto isSmallValue = [&](ValueId value) { return isSmallTensor(oldValues().shape(value)); };
         for (const Node* member : members) {
             // The number of rows is the kernel's own argument.
             const bool isOuterMap = member == &outer && outer.op == OpCode::Map;

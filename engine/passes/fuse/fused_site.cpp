@@ -6,6 +6,14 @@
 
 namespace opscope {
 
+bool isSmallTensor(const Shape& shape) {
+    std::int64_t elements = 1;
+    for (const Dim dim : shape) {
+        elements *= std::max<std::int64_t>(dim.size, 1);
+    }
+    return elements <= kSmallTensorElements;
+}
+
 SiteId addFusedSite(SiteTable& sites, SiteId owner, std::span<const Node* const> members) {
     constexpr std::size_t kMostNamed = 12;
     const std::string node = sites[owner].node;
