@@ -31,7 +31,7 @@ QPolygonF sampled(const std::vector<QPolygonF>& curves) {
 std::vector<QRectF> candidatesRound(QPointF anchor, QSizeF size) {
     std::vector<QRectF> candidates;
     for (const double distance : {kNearest, 20.0, 36.0, 54.0, 76.0}) {
-        for (const QPointF side : {QPointF(1, -1), {-1, 1}, {-1, -1}, {1, 1}, {0, -1}, {0, 1}, {1, 0}, {-1, 0}}) {
+        for (const QPointF side : {QPointF(1, 0), {-1, 0}, {1, -1}, {-1, 1}, {-1, -1}, {1, 1}, {0, -1}, {0, 1}}) {
             QRectF area({}, size);
             area.moveCenter(anchor + QPointF(side.x() * (std::min(distance, 20.0) + (size.width() / 2)),
                                              side.y() * (distance + (size.height() / 2))));
@@ -54,6 +54,7 @@ QFont plotLabelFont() {
 std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QRectF& frame,
                                   const std::vector<QPolygonF>& curves) {
     constexpr double kPixelsWorthACoveredSample = 14;
+    constexpr double kPixelsWorthACrossedLabel = 100;
     const QPolygonF samples = sampled(curves);
     const QFontMetricsF metrics(plotLabelFont());
     std::vector<QRectF> places;
@@ -68,9 +69,13 @@ std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QR
                 std::ranges::any_of(labels, [&](const PlotLabel& other) { return halo.contains(other.anchor); })) {
                 continue;
             }
+            const QLineF leader(label.anchor, nearestIn(area, label.anchor));
+            const QRectF swept = QRectF(leader.p1(), leader.p2()).normalized().adjusted(0, 0, 1, 1);
+            const auto crossed =
+                std::ranges::count_if(places, [&](const QRectF& taken) { return taken.intersects(swept); });
             const auto covered = std::ranges::count_if(samples, [&](QPointF point) { return halo.contains(point); });
-            const double cost = QLineF(label.anchor, nearestIn(area, label.anchor)).length() +
-                                (static_cast<double>(covered) * kPixelsWorthACoveredSample);
+            const double cost = leader.length() + (static_cast<double>(covered) * kPixelsWorthACoveredSample) +
+                                (static_cast<double>(crossed) * kPixelsWorthACrossedLabel);
             if (cost < leastCost) {
                 leastCost = cost;
                 best = area;
@@ -107,10 +112,11 @@ void paintCurveNames(QPainter& painter, std::vector<PlotLabel> labels, const QRe
         above = label.anchor.ry() = std::max(label.anchor.y(), above + kLineHeight);
     }
     double below = column.bottom() + kLineHeight;
-    for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
-        below = std::min(label->anchor.y(), below - kLineHeight);
-        drawLine(painter, QRectF(column.left(), below - (kLineHeight / 2), column.width(), kLineHeight), label->text,
-                 plotLabelFont(), label->colour);
+    std::ranges::reverse(labels);
+    for (const PlotLabel& label : labels) {
+        below = std::min(label.anchor.y(), below - kLineHeight);
+        drawLine(painter, QRectF(column.left(), below - (kLineHeight / 2), column.width(), kLineHeight), label.text,
+                 plotLabelFont(), label.colour);
     }
 }
 
