@@ -223,8 +223,11 @@ TEST(Strategies, FusedSumsAreAsAccurateAsPairwise) {
                 Pointwise(DoubleNear(1e-4), plain));
 }
 
-TEST(Strategies, ReplayNeedsAnAccelerator) {
-    EXPECT_THROW(Prepared(mapOver("[2, 2]", "row"), Replay), Unavailable);
+TEST(Strategies, ReplayOnTheHostRunsAsGraphAndSaysWhy) {
+    EXPECT_FALSE(strategyApplies(Replay, "cpu"));
+    const Prepared run(mapOver("[2, 2]", "row * 2.0"), Replay);
+    EXPECT_EQ(run.calls("y/z", "mul"), 2);
+    EXPECT_THAT(run.reasons(""), HasSubstr("cpu has no graphs"));
 }
 
 TEST(Strategies, ANodeThatAsksForAMissingDeviceRunsOnTheHostAndSaysWhy) {
