@@ -1,0 +1,1 @@
+opscope_add_test_suite(standin_rules_tests opscope_standin GTest::gtest_main)
