@@ -20,3 +20,4 @@ target_compile_options(opscope_standin PRIVATE -O1 -fno-semantic-interposition -
 target_link_libraries(opscope_standin PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 
 add_subdirectory(rules)
+add_subdirectory(backend)
