@@ -76,6 +76,8 @@ STANDIN_CAST(__longlong_as_double, double, long long) STANDIN_CAST(__double_as_l
 STANDIN_1(fabs) STANDIN_1(sqrt) STANDIN_1(exp) STANDIN_1(expm1) STANDIN_1(log) STANDIN_1(log1p) STANDIN_1(sin)
 STANDIN_1(cos) STANDIN_1(tan) STANDIN_1(tanh) STANDIN_1(erf) STANDIN_1(floor) STANDIN_1(ceil) STANDIN_1(rint)
 STANDIN_1(round) STANDIN_1(trunc) STANDIN_2(pow) STANDIN_2(fmod) STANDIN_2(fmin) STANDIN_2(fmax) STANDIN_2(copysign)
+inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 template <class T> inline T rsqrt(T a) { return 1 / sqrt(a); }
 template <class T> inline T min(T a, T b) { return b < a || a != a ? b : a; }
 template <class T> inline T max(T a, T b) { return b > a || a != a ? b : a; }
