@@ -16,11 +16,7 @@
 namespace opscope {
 namespace {
 
-/// Keeps compiled kernels out of the user's cache, so that every run compiles them afresh.
-void useTemporaryCache() {
-    static const TemporaryFolder kCache;
-    setenv("XDG_CACHE_HOME", kCache.path().c_str(), 1);
-}
+std::string g_device = "cpu";
 
 double asNumber(const JsonValue& value) {
     if (const auto* word = value.as<std::string>()) {
@@ -96,7 +92,7 @@ void expectCall(Executable& executable, const Outcome& expected) {
 
 void expectRuns(const std::shared_ptr<const Program>& program, const std::shared_ptr<const Inputs>& inputs,
                 Strategy strategy, const Outcome& expected) {
-    Executable executable(program, inputs, {.strategy = strategy});
+    Executable executable(program, inputs, {.strategy = strategy, .device = g_device});
     expectCall(executable, expected);
     // Measuring calls many times, so a call must leave nothing behind that changes the next.
     SCOPED_TRACE("second call");
@@ -104,6 +100,15 @@ void expectRuns(const std::shared_ptr<const Program>& program, const std::shared
 }
 
 } // namespace
+
+void useTemporaryCache() {
+    static const TemporaryFolder kCache;
+    setenv("XDG_CACHE_HOME", kCache.path().c_str(), 1);
+}
+
+void expectOutcomesOn(const std::string& device) {
+    g_device = device;
+}
 
 void expectOutcome(const Workload& workload, const Outcome& expected) {
     useTemporaryCache();
@@ -117,7 +122,7 @@ void expectOutcome(const Workload& workload, const Outcome& expected) {
     ASSERT_TRUE(expected.status != Status::BadInput) << "the checker should have refused it";
     const std::shared_ptr<const Inputs> inputs = makeInputs(*program);
     for (const StrategyInfo& info : strategies()) {
-        if (info.appliesOnHost) {
+        if (strategyApplies(info.strategy, g_device)) {
             SCOPED_TRACE(info.name);
             EXPECT_NO_THROW(expectRuns(program, inputs, info.strategy, expected));
         }

@@ -31,7 +31,13 @@ struct Outcome {
     std::vector<std::string> mentions;
 };
 
-/// Runs the workload under every strategy of the host. Bad input must be found by the checker, before any of them.
+/// Keeps compiled kernels out of the user's cache, so that every run compiles them afresh.
+void useTemporaryCache();
+
+/// Chooses the device of expectOutcome, so that the suite of a back end can run the same cases. It starts as the host.
+void expectOutcomesOn(const std::string& device);
+
+/// Runs the workload under every strategy of the device. Bad input must be found by the checker, before any of them.
 void expectOutcome(const Workload& workload, const Outcome& expected);
 
 /// The list under `key`, or an empty one.
