@@ -1,6 +1,5 @@
 #include "app/cli/argument_values.h"
 
-#include "engine/devices/device_list.h"
 #include "engine/errors.h"
 #include "engine/store/session_reader.h"
 #include "engine/workload/params.h"
@@ -137,7 +136,7 @@ Workload workloadFrom(const Arguments& arguments) {
 }
 
 RunSettings settingsFrom(const Arguments& arguments) {
-    const auto parseDevice = [](std::string_view name) { return requireDevice(name).name; };
+    const auto parseDevice = [](std::string_view name) { return std::string(name); };
     const auto parseThreads = [](std::string_view text) { return parseCount("--threads", text, kMostThreads); };
     RunSettings settings;
     readList(arguments.strategies, parseStrategy, settings.strategies);
@@ -155,6 +154,8 @@ RunSettings settingsFrom(const Arguments& arguments) {
         settings.memoryCapBytes = parseMemoryCap(*arguments.memoryCap);
     }
     settings.checksOutputs = !arguments.skipsCheck;
+    settings.isPlacementStrict = arguments.isPlacementStrict;
+    settings.logsPlacement = arguments.logsPlacement;
     return settings;
 }
 

@@ -11,7 +11,7 @@ namespace opscope::cli {
 /// The file with --set and --sweep applied. Throws InputError.
 Workload workloadFrom(const Arguments& arguments);
 
-/// The defaults with the flags applied. Throws InputError that names the flag.
+/// The defaults with the flags applied. Throws InputError that names the flag. Devices are not looked up.
 RunSettings settingsFrom(const Arguments& arguments);
 
 std::filesystem::path databaseFrom(const Arguments& arguments);

@@ -63,6 +63,11 @@ public:
         return value("--memory-cap", "SIZE", &Arguments::memoryCap,
                      "Most tensor memory, such as 512M or 2G (default: half of the machine's)");
     }
+    CommandBuilder& placement() {
+        return flag("--log-placement", &Arguments::logsPlacement, "Print each op's device, and why, to standard error")
+            .flag("--strict-placement", &Arguments::isPlacementStrict,
+                  "Make it an error if an op cannot run on the device that it asks for");
+    }
     CommandBuilder& database() {
         return value("--db", "PATH", &Arguments::database,
                      "The database (default: opscope/sessions.db in your data folder)");
@@ -107,6 +112,7 @@ void declareRun(const CommandBuilder& program) {
         .value("--precision", "PERCENT", &Arguments::precision,
                fmt::format("Half the width of a tight interval (default: {:g})", 100 * defaults.precision))
         .memoryCap()
+        .placement()
         .flag("--no-check", &Arguments::skipsCheck, "Do not compare outputs between strategies")
         .database()
         .json()
@@ -125,7 +131,10 @@ void declareCommands(CommandBuilder program) {
         .values("--strategy", "NAME", &Arguments::strategies, "How to run it (default: graph)")
         .values("--device", "NAME", &Arguments::devices, "Where to run it (default: cpu)")
         .values("--threads", "N", &Arguments::threads, "Threads to use (default: one for each core)")
+        .values("--data", "MODE", &Arguments::dataModes,
+                "resident (default), or host to copy to and from the device inside the call")
         .memoryCap()
+        .placement()
         .flag("--json", &Arguments::printsJson, "Has no effect: the outputs are always JSON")
         .footer(strategyHelp());
     declareRun(program);
@@ -136,6 +145,7 @@ void declareCommands(CommandBuilder program) {
         .json()
         .ops();
     program.command(kWorkerCommand, "Measure rounds for `run`", serveAsWorker).hide();
+    program.command(kSurveyCommand, "Look at devices for `run`", serveAsSurveyor).hide();
 }
 
 /// CLI11 names the words that it does not know, but suggests nothing.

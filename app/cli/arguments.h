@@ -29,6 +29,8 @@ struct Arguments {
     std::optional<std::string> precision;
     std::optional<std::string> memoryCap;
     bool skipsCheck = false;
+    bool isPlacementStrict = false;
+    bool logsPlacement = false;
 
     bool printsJson = false;
     bool printsEvents = false;

@@ -16,5 +16,6 @@ int runSession(const Arguments& arguments);
 int printSessions(const Arguments& arguments);
 int showSession(const Arguments& arguments);
 int serveAsWorker(const Arguments& arguments);
+int serveAsSurveyor(const Arguments& arguments);
 
 } // namespace opscope::cli

@@ -33,6 +33,12 @@ void printMessage(std::string_view message) {
     std::cerr << "opscope-cli: " + text + "\n";
 }
 
+void printLog(std::span<const std::string> lines) {
+    for (const std::string& line : lines) {
+        std::cerr << onOneLine(line) + "\n";
+    }
+}
+
 std::string onOneLine(std::string_view text) {
     std::string line(text);
     std::ranges::replace_if(line, isControl, ' ');

@@ -2,6 +2,7 @@
 
 #include "engine/workload/json_value.h"
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,9 @@ void printJsonLine(const JsonValue& value);
 
 /// Writes "opscope-cli: MESSAGE" to standard error.
 void printMessage(std::string_view message);
+
+/// Writes the lines to standard error as they are, but for control characters.
+void printLog(std::span<const std::string> lines);
 
 /// With a space for each control character, so that a name from a file cannot break a line or drive the terminal.
 std::string onOneLine(std::string_view text);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <iostream>
+#include <utility>
 
 namespace opscope::cli {
 namespace {
@@ -15,7 +16,11 @@ constexpr std::string_view kClearLine = "\r\x1b[K";
 } // namespace
 
 ProgressBar::~ProgressBar() {
-    if (m_isShown) {
+    clear();
+}
+
+void ProgressBar::clear() {
+    if (std::exchange(m_isShown, false)) {
         std::cerr << kClearLine;
     }
 }

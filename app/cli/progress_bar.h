@@ -13,6 +13,8 @@ public:
     ProgressBar& operator=(const ProgressBar&) = delete;
 
     void show(const Progress& progress);
+    /// Makes room for other text, until the next show().
+    void clear();
 
 private:
     bool m_isShown = false;

@@ -33,10 +33,19 @@ SessionId measure(const Arguments& arguments, const Session& plan, const RunSett
     try {
         if (arguments.printsEvents) {
             printSessionEvent(writer.id(), plan.plannedPoints);
-            measureSession(plan, settings, startWorker, writer, printProgressEvent);
+            measureSession(plan, settings, startWorker, writer, [](const Progress& progress) {
+                printLog(progress.placementLog);
+                printProgressEvent(progress);
+            });
         } else {
             ProgressBar bar;
-            measureSession(plan, settings, startWorker, writer, [&](const Progress& progress) { bar.show(progress); });
+            measureSession(plan, settings, startWorker, writer, [&](const Progress& progress) {
+                if (!progress.placementLog.empty()) {
+                    bar.clear();
+                    printLog(progress.placementLog);
+                }
+                bar.show(progress);
+            });
         }
     } catch (const Interrupted&) {
         printMessage(fmt::format("interrupted; session {} keeps the rounds that were finished",
@@ -79,8 +88,9 @@ int runSession(const Arguments& arguments) {
     }
     const RunSettings settings = settingsFrom(arguments);
     const Workload workload = workloadFrom(arguments);
+    const DeviceSurvey survey = surveyInChildProcess(thisProgram(), workload, settings.devices);
     const SessionId id =
-        measure(arguments, planSession(sessionName(arguments, workload), workload, settings), settings);
+        measure(arguments, planSession(sessionName(arguments, workload), workload, settings, survey), settings);
 
     const SessionReader reader(databaseFrom(arguments));
     const Session session = reader.load(id);
@@ -108,6 +118,11 @@ int showSession(const Arguments& arguments) {
 
 int serveAsWorker(const Arguments& /*arguments*/) {
     serveRounds(std::cin, std::cout);
+    return kExitDone;
+}
+
+int serveAsSurveyor(const Arguments& /*arguments*/) {
+    serveSurvey(std::cin, std::cout);
     return kExitDone;
 }
 

@@ -87,7 +87,10 @@ JsonList opsAsJson(const std::vector<OpRecord>& ops) {
                                      {"device", op.device},
                                      {"reason", op.reason},
                                      {"calls", op.calls},
-                                     {"total_ns", orNull(op.totalNs)}});
+                                     {"total_ns", orNull(op.totalNs)},
+                                     {"exposed_ns", orNull(op.exposedNs)},
+                                     {"bytes", op.bytes},
+                                     {"source", op.source}});
     }
     return list;
 }

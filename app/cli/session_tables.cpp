@@ -47,7 +47,7 @@ Traits traitsOf(const Session& session) {
         });
     }
     add("strategy", Table::Align::Left, &Point::strategy);
-    add("device", Table::Align::Left, &Point::device);
+    add("device", Table::Align::Left, [&](const Point& point) { return deviceLabel(point.device, session); });
     add("threads", kRight, [](const Point& point) { return std::to_string(point.threads); });
     add("data", Table::Align::Left, &Point::data);
     return traits;
@@ -60,6 +60,15 @@ std::string durationOrDash(const std::optional<double>& ns) {
 std::string formatShare(double share) {
     constexpr double kLeastShown = 0.001;
     return share > 0 && share < kLeastShown ? "<0.1%" : fmt::format("{:.1f}%", 100 * share);
+}
+
+/// An empty text for 0, so that a column is left out where no point uses an accelerator.
+std::string countOrBlank(std::int64_t count) {
+    return count > 0 ? std::to_string(count) : "";
+}
+
+std::string bytesOrBlank(std::int64_t bytes) {
+    return bytes > 0 ? formatBytes(bytes) : "";
 }
 
 std::vector<std::string> figuresOf(const Point& point) {
@@ -76,6 +85,10 @@ std::vector<std::string> figuresOf(const Point& point) {
         point.overheadShare ? formatShare(point.overheadShare->value) : "-",
         point.excessNs == 0 ? "fastest" : durationOrDash(point.excessNs),
         point.isTraced() ? std::to_string(point.counts.kernels) : "-",
+        countOrBlank(point.counts.launches),
+        countOrBlank(point.counts.transfers),
+        bytesOrBlank(point.counts.transferBytes),
+        countOrBlank(point.counts.syncs),
         durationOrDash(point.setupNs),
         point.peakBytes ? formatBytes(*point.peakBytes) : "-",
     };
@@ -126,7 +139,8 @@ std::string pointsTable(const Session& session, const std::vector<Trait>& traits
     for (const Trait& trait : traits) {
         columns.push_back({trait.name, trait.align});
     }
-    for (const char* heading : {"time", "95% interval", "overhead", "share", "excess", "kernels", "set-up", "memory"}) {
+    for (const char* heading : {"time", "95% interval", "overhead", "share", "excess", "kernels", "launches",
+                                "transfers", "moved", "syncs", "set-up", "memory"}) {
         columns.push_back({heading, kRight});
     }
     const std::size_t noteColumn = columns.size();
@@ -146,11 +160,21 @@ std::string pointsTable(const Session& session, const std::vector<Trait>& traits
     return table.text() + footnotes.text();
 }
 
-std::string opsTable(const std::vector<OpRecord>& ops) {
-    Table table({{"node"}, {"op"}, {"kind"}, {"asked for"}, {"ran on"}, {"calls", kRight}, {"time", kRight}, {"why"}});
+std::string opsTable(const Session& session, const std::vector<OpRecord>& ops) {
+    Table table({{"node"},
+                 {"op"},
+                 {"kind"},
+                 {"asked for"},
+                 {"ran on"},
+                 {"calls", kRight},
+                 {"time", kRight},
+                 {"moved", kRight},
+                 {"value of"},
+                 {"why"}});
     for (const OpRecord& op : ops) {
-        table.addRow({op.node, op.op, op.kind, op.requestedDevice, op.device, std::to_string(op.calls),
-                      durationOrDash(op.totalNs), op.reason});
+        table.addRow({op.node, op.op, op.kind, op.requestedDevice, deviceLabel(op.device, session),
+                      std::to_string(op.calls), durationOrDash(op.totalNs), bytesOrBlank(op.bytes), op.source,
+                      op.reason});
     }
     return table.text();
 }
@@ -167,7 +191,7 @@ std::string opsTables(const Session& session, const std::vector<Trait>& traits, 
             title += fmt::format("{}={} ", trait.name, trait.valueOfPoint[index]);
         }
         text += fmt::format("\n{}(for one call; {} of probes taken out)\n{}", onOneLine(title),
-                            durationOrDash(point.probeNs), opsTable(reader.ops(point.id)));
+                            durationOrDash(point.probeNs), opsTable(session, reader.ops(point.id)));
     }
     return text;
 }

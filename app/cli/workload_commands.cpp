@@ -1,12 +1,12 @@
 #include "app/cli/argument_values.h"
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
-#include "app/cli/table.h"
 #include "engine/check/inspect.h"
 #include "engine/check/lower.h"
 #include "engine/devices/device_list.h"
 #include "engine/errors.h"
 #include "engine/execute/executable.h"
+#include "engine/measure/placement_log.h"
 #include "engine/measure/session_plan.h"
 
 #include <fmt/format.h>
@@ -78,36 +78,7 @@ Value onlyValue(std::string_view flag, const std::vector<Value>& values) {
     return values.front();
 }
 
-JsonObject devicesAsJson(const DeviceList& list) {
-    JsonList devices;
-    for (const DeviceInfo& device : list.devices) {
-        devices.emplace_back(JsonObject{{"name", device.name}, {"kind", device.kind}, {"model", device.model}});
-    }
-    JsonList unavailable;
-    for (const UnavailableBackend& backend : list.unavailable) {
-        unavailable.emplace_back(JsonObject{{"backend", backend.backend}, {"reason", backend.reason}});
-    }
-    return {{"devices", devices}, {"unavailable", unavailable}};
-}
-
 } // namespace
-
-int printDevices(const Arguments& arguments) {
-    const DeviceList list = listDevices();
-    if (arguments.printsJson) {
-        printJsonLine(devicesAsJson(list));
-        return kExitDone;
-    }
-    Table table({{"device"}, {"kind"}, {"model"}});
-    for (const DeviceInfo& device : list.devices) {
-        table.addRow({device.name, device.kind, device.model});
-    }
-    printText(table.text() + (list.unavailable.empty() ? "" : "\n"));
-    for (const UnavailableBackend& backend : list.unavailable) {
-        printText(fmt::format("{} is unavailable: {}\n", backend.backend, backend.reason));
-    }
-    return kExitDone;
-}
 
 int checkWorkload(const Arguments& arguments) {
     const Workload workload = workloadFrom(arguments);
@@ -128,12 +99,17 @@ int evaluateWorkload(const Arguments& arguments) {
     const RunSettings settings = settingsFrom(arguments);
     const ExecutionOptions options{
         .strategy = arguments.strategies.empty() ? Strategy::Graph : onlyValue("--strategy", settings.strategies),
-        .device = onlyValue("--device", settings.devices),
-        .memoryCapBytes = settings.memoryCapBytes};
+        .device = requireDevice(onlyValue("--device", settings.devices)).name,
+        .memoryCapBytes = settings.memoryCapBytes,
+        .startsOnHost = onlyValue("--data", settings.dataModes) == "host",
+        .isPlacementStrict = settings.isPlacementStrict};
     const host::ThreadLimit threads(onlyValue("--threads", settings.threads));
     const Workload workload = workloadFrom(arguments);
     const std::shared_ptr<const Program> program = lower(workload, workload.params);
     Executable executable(program, makeInputs(*program, options.memoryCapBytes), options);
+    if (settings.logsPlacement) {
+        printLog(placementLog(executable.placement()));
+    }
     executable.call();
 
     const std::vector<OutputView> outputs = executable.outputs();

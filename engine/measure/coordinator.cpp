@@ -1,5 +1,8 @@
 #include "engine/measure/coordinator.h"
 
+#include "engine/check/lower.h"
+#include "engine/devices/host_device.h"
+#include "engine/measure/device_survey.h"
 #include "engine/measure/forecast.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/statistics.h"
@@ -9,6 +12,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 namespace opscope {
 namespace {
@@ -48,11 +52,14 @@ private:
                              .strategy = parseStrategy(planned.strategy),
                              .device = planned.device,
                              .threads = planned.threads,
+                             .startsOnHost = planned.data == "host",
+                             .isPlacementStrict = m_settings.isPlacementStrict,
+                             .logsPlacement = m_settings.logsPlacement && history.rounds.empty(),
                              .memoryCapBytes = m_settings.memoryCapBytes,
                              .budgetNs = m_settings.budgetNs - history.spentNs};
         if (!history.rounds.empty()) {
             request.overheadMethod = history.rounds.front().timings.overheadMethod;
-        } else if (std::string reason = reasonToSkip(planned, request.strategy); !reason.empty()) {
+        } else if (std::string reason = reasonToSkip(planned); !reason.empty()) {
             record(index, {PointStatus::Skipped, std::move(reason)});
             return;
         } else if (m_settings.checksOutputs) {
@@ -63,12 +70,9 @@ private:
         record(index, ask(request, m_settings.budgetNs));
     }
 
-    std::string reasonToSkip(const Point& planned, Strategy strategy) const {
-        const auto info = std::ranges::find(strategies(), strategy, &StrategyInfo::strategy);
-        if (planned.device == "cpu" && !info->appliesOnHost) {
-            return fmt::format("{} needs an accelerator, and the device is cpu", planned.strategy);
-        }
-        return forecastOverrun(planned, m_points, m_settings.budgetNs);
+    std::string reasonToSkip(const Point& planned) const {
+        return planned.status == PointStatus::Skipped ? planned.reason
+                                                      : forecastOverrun(planned, m_points, m_settings.budgetNs);
     }
 
     RoundResult ask(const RoundRequest& request, double limitNs) {
@@ -85,9 +89,12 @@ private:
 
     /// The outputs of the first point at some parameters serve those that follow. If there was no such point, or its
     /// worker is lost, a simpler strategy is called once. Retrace is slower than graph and no simpler than eager.
+    /// Only the host makes a reference, so for an accelerator any of the three will do.
     void provideReference(const RoundRequest& point) {
+        const bool isHostOnly =
+            point.device == kHostDeviceName && !pinsToAccelerator(*lower(m_plan.workload, point.params));
         for (const Strategy strategy : {Strategy::Eager, Strategy::Graph, Strategy::Vectorized}) {
-            if (m_referenceParams == point.params || strategy >= point.strategy) {
+            if (m_referenceParams == point.params || (isHostOnly && strategy >= point.strategy)) {
                 return;
             }
             if (!m_slowReferences.contains(strategy) && !hasFallenThrough(strategy, point.params)) {
@@ -108,7 +115,7 @@ private:
     bool hasFallenThrough(Strategy strategy, const Params& params) const {
         return std::ranges::any_of(m_points, [&](const Point& point) {
             return point.status != PointStatus::Ok && point.strategy == strategyName(strategy) &&
-                   point.params == params;
+                   point.device == kHostDeviceName && point.params == params;
         });
     }
 
@@ -126,10 +133,21 @@ private:
         return history.spentNs + nextRoundNs > m_settings.budgetNs ? "budget" : "";
     }
 
+    /// Placement seldom changes along a sweep, so a series' log is passed on only where it does.
+    std::vector<std::string> unlessLogged(const Point& point, std::vector<std::string> log) {
+        if (log.empty() || !m_logs.emplace(point.strategy, point.device, point.data, log).second) {
+            return {};
+        }
+        log.insert(log.begin(),
+                   fmt::format("Placement of {}, data {}:", describePoint(point, m_plan.workload.sweep), point.data));
+        return log;
+    }
+
     void record(std::size_t index, RoundResult result) {
         History& history = m_histories[index];
         Point& point = m_points[index];
         const int round = static_cast<int>(history.rounds.size());
+        std::vector<std::string> log = unlessLogged(point, std::move(result.placementLog));
         if (result.status == PointStatus::Ok) {
             history.spentNs += result.elapsedNs - result.setupNs;
             history.rounds.push_back(std::move(result));
@@ -152,7 +170,8 @@ private:
         }
         m_done += point.isProvisional ? 1 : m_settings.maxRounds - round;
         m_listener({m_done, std::ssize(m_points) * m_settings.maxRounds,
-                    fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep))});
+                    fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep)),
+                    std::move(log)});
     }
 
     const Session& m_plan;
@@ -165,6 +184,7 @@ private:
     std::vector<Point> m_points;
     std::vector<History> m_histories;
     std::int64_t m_done = 0;
+    std::set<std::tuple<std::string, std::string, std::string, std::vector<std::string>>> m_logs;
 
     std::unique_ptr<Worker> m_worker;
     /// The parameters for which the worker holds reference outputs.

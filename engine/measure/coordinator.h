@@ -11,6 +11,8 @@ struct Progress {
     std::int64_t done = 0;
     std::int64_t total = 0;
     std::string text;
+    /// If the settings ask for it, and this point's series has not had the same one.
+    std::vector<std::string> placementLog;
 };
 
 using ProgressListener = std::function<void(const Progress&)>;

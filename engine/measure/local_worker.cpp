@@ -1,22 +1,45 @@
 #include "engine/measure/local_worker.h"
 
 #include "engine/check/lower.h"
-#include "engine/errors.h"
+#include "engine/check/program.h"
+#include "engine/devices/accelerator.h"
+#include "engine/devices/host_device.h"
+#include "engine/measure/device_survey.h"
+#include "engine/measure/placement_log.h"
 #include "engine/measure/sampler.h"
 #include "engine/measure/units.h"
 #include "kernels/host/threads.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 
 namespace opscope {
 namespace {
 
+/// Several times what PoCL takes to compile a kernel at its first launch.
+constexpr double kFirstLaunchNs = 3e9;
+constexpr double kAllFirstLaunchesNs = 120e9;
+
 double clockNs() {
     // From a recent origin, a double keeps every nanosecond.
     static const auto kOrigin = std::chrono::steady_clock::now();
     return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - kOrigin).count();
+}
+
+double timeCall(Executable& executable) {
+    const double startNs = clockNs();
+    executable.call();
+    return clockNs() - startNs;
+}
+
+std::shared_ptr<const Program> withoutPins(const Program& pinned) {
+    auto program = std::make_shared<Program>(pinned);
+    for (std::size_t index = 0; index < program->sites.size(); ++index) {
+        program->sites[static_cast<SiteId>(index)].requestedDevice.clear();
+    }
+    return program;
 }
 
 class ExecutableSubject final : public Subject {
@@ -42,18 +65,27 @@ LocalWorker::LocalWorker(Workload workload, void (*onDispatch)())
 RoundResult LocalWorker::measure(const RoundRequest& request, double /*limitNs*/) {
     const double startNs = clockNs();
     RoundResult result;
+    // Where its ops went is most worth knowing about a point that went wrong.
+    const auto fail = [&](RoundResult failure) {
+        failure.placementLog = std::move(result.placementLog);
+        result = std::move(failure);
+    };
     try {
         run(request, result);
     } catch (const Unavailable& error) {
-        result = {PointStatus::Skipped, error.what(), error.node()};
+        fail({PointStatus::Skipped, error.what(), error.node()});
+    } catch (const DeviceLost& error) {
+        fail({PointStatus::Failed, error.what(), error.node()});
+        m_hasLostDevice = true;
     } catch (const Error& error) {
-        result = {PointStatus::Failed, error.what(), error.node()};
+        fail({PointStatus::Failed, error.what(), error.node()});
     } catch (const std::bad_alloc&) {
-        result = {PointStatus::Skipped, "the machine has too little memory"};
+        fail({PointStatus::Skipped, "the machine has too little memory"});
     } catch (const std::exception& error) {
-        result = {PointStatus::Failed, fmt::format("internal error: {}", error.what())};
+        fail({PointStatus::Failed, fmt::format("internal error: {}", error.what())});
     }
-    result.holdsReference = m_shared.reference.has_value();
+    result.isDeviceLost = m_hasLostDevice;
+    result.holdsReference = m_shared.reference && !m_hasLostDevice;
     result.elapsedNs = clockNs() - startNs;
     return result;
 }
@@ -72,25 +104,30 @@ void LocalWorker::run(const RoundRequest& request, RoundResult& result) {
     const host::ThreadLimit threads(request.threads);
     prepare(request);
 
+    const std::shared_ptr<const Program> program =
+        request.takesSamples ? m_shared.program : withoutPins(*m_shared.program);
+    const bool usesAccelerator = request.device != kHostDeviceName || pinsToAccelerator(*program);
+
     const double setupStartNs = clockNs();
-    Executable executable(m_shared.program, m_shared.inputs,
+    Executable executable(program, m_shared.inputs,
                           {.strategy = request.strategy,
                            .device = request.device,
                            .memoryCapBytes = request.memoryCapBytes,
                            .onDispatch = m_onDispatch,
+                           .startsOnHost = request.startsOnHost,
+                           .isPlacementStrict = request.isPlacementStrict,
                            .isMeasured = true});
     result.setupNs = clockNs() - setupStartNs;
+    if (request.logsPlacement) {
+        result.placementLog = placementLog(executable.placement());
+    }
+    const double firstCallNs = callFirst(executable, usesAccelerator, result);
+    const double deadlineNs = clockNs() - firstCallNs + request.budgetNs;
     result.compiledKernels = executable.compiledKernels();
     result.cachedKernels = executable.cachedKernels();
 
-    m_onStageDone();
-    const double callStartNs = clockNs();
-    const double deadlineNs = callStartNs + request.budgetNs;
-    executable.call();
-    const double firstCallNs = clockNs() - callStartNs;
-    m_onStageDone();
     if (request.checksOutputs) {
-        checkOutputs(executable, request.strategy, result);
+        checkOutputs(executable, request.strategy, !usesAccelerator, result);
     }
     if (result.status != PointStatus::Ok || !request.takesSamples) {
         return;
@@ -107,17 +144,32 @@ void LocalWorker::run(const RoundRequest& request, RoundResult& result) {
     result.timings = sampleRound(subject, firstCallNs, leftNs, request.overheadMethod);
 }
 
-void LocalWorker::checkOutputs(const Executable& executable, Strategy strategy, RoundResult& result) {
+/// Drivers compile or load a kernel at its first launch, so what a first call takes more than a second is set-up.
+double LocalWorker::callFirst(Executable& executable, bool usesAccelerator, RoundResult& result) const {
+    const auto launches =
+        usesAccelerator ? std::ranges::count(executable.placement(), SpanKind::Launch, &OpTotal::kind) : 0;
+    m_onStageDone(std::min(static_cast<double>(launches) * kFirstLaunchNs, kAllFirstLaunchesNs));
+    const double coldNs = timeCall(executable);
+    m_onStageDone(0);
+    const double callNs = usesAccelerator ? std::min(coldNs, timeCall(executable)) : coldNs;
+    result.setupNs += coldNs - callNs;
+    return callNs;
+}
+
+void LocalWorker::checkOutputs(const Executable& executable, Strategy strategy, bool isHostOnly, RoundResult& result) {
     const std::vector<OutputView> outputs = executable.outputs();
     if (!m_shared.reference) {
-        m_shared.reference.emplace(outputs, viewInputs(*m_shared.inputs));
-        m_shared.referenceStrategy = strategy;
+        if (isHostOnly) {
+            m_shared.reference.emplace(outputs, viewInputs(*m_shared.inputs));
+            m_shared.referenceStrategy = strategy;
+        }
         return;
     }
     result.checkedAgainst = strategyName(m_shared.referenceStrategy);
     if (const std::optional<OutputDifference> difference = m_shared.reference->compare(outputs)) {
         result.status = PointStatus::Mismatch;
-        result.reason = fmt::format("compared with {}, {}", result.checkedAgainst, difference->text);
+        result.reason = fmt::format("compared with {}{}, {}", result.checkedAgainst, isHostOnly ? "" : " on the host",
+                                    difference->text);
         if (const std::string how = howRoundingCouldExplain(*difference, m_workload); !how.empty()) {
             result.reason += fmt::format("; rounding alone could explain it, as {} (--no-check times it anyway)", how);
         }

@@ -15,10 +15,11 @@ public:
     explicit LocalWorker(Workload workload, void (*onDispatch)() = nullptr);
 
     RoundResult measure(const RoundRequest& request, double limitNs) override;
-    bool isUsable() const override { return true; }
+    bool isUsable() const override { return !m_hasLostDevice; }
 
-    /// Called when a round has set up, and again when its first call has returned.
-    void setStageListener(std::function<void()> listener) { m_onStageDone = std::move(listener); }
+    /// Called when a round has set up, with the time that a driver may spend compiling in the first call, and again
+    /// with 0 when that call has returned.
+    void setStageListener(std::function<void(double allowanceNs)> listener) { m_onStageDone = std::move(listener); }
 
 private:
     /// What the points at one set of parameter values share.
@@ -32,12 +33,14 @@ private:
 
     void prepare(const RoundRequest& request);
     void run(const RoundRequest& request, RoundResult& result);
-    void checkOutputs(const Executable& executable, Strategy strategy, RoundResult& result);
+    double callFirst(Executable& executable, bool usesAccelerator, RoundResult& result) const;
+    void checkOutputs(const Executable& executable, Strategy strategy, bool isHostOnly, RoundResult& result);
 
     Workload m_workload;
-    std::function<void()> m_onStageDone = [] {};
     void (*m_onDispatch)();
+    std::function<void(double)> m_onStageDone = [](double /*allowanceNs*/) {};
     Shared m_shared;
+    bool m_hasLostDevice = false;
 };
 
 } // namespace opscope

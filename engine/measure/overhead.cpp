@@ -20,10 +20,30 @@ std::vector<double> sharesOf(const Timings& timings, OverheadMethod method) {
         for (std::size_t i = 0; i < timings.emptyCalls.timesNs.size(); ++i) {
             shares.push_back(timings.emptyCalls.timesNs[i] / timings.calls.timesNs.at(i));
         }
+    } else if (method == OverheadMethod::DeviceTimed) {
+        // Tracing slows launches, so the traced gaps are too long. It does not slow the kernels.
+        if (timings.tracedCalls > 0 && timings.trace.deviceShortfall.empty()) {
+            for (const double untracedNs : timings.calls.timesNs) {
+                shares.push_back(1 - (timings.trace.kernelBusyNs / untracedNs));
+            }
+        }
     } else if (const double callNs = timings.trace.gapNs + timings.trace.kernelBusyNs; callNs > 0) {
         shares.push_back(timings.trace.gapNs / callNs);
     }
     return shares;
+}
+
+struct MethodNames {
+    const char* stored;
+    const char* measured;
+};
+
+MethodNames namesOf(OverheadMethod method) {
+    if (method == OverheadMethod::DeviceTimed) {
+        return {"device_timed", "the time left by the kernels of traced calls"};
+    }
+    return method == OverheadMethod::Traced ? MethodNames{"traced", "the gaps between kernels"}
+                                            : MethodNames{"empty_kernels", "the plan with empty kernels"};
 }
 
 /// Gives the reason if the method yields no overhead.
@@ -40,19 +60,20 @@ std::string applyMethod(std::span<const RoundResult> rounds, OverheadMethod meth
         }
     }
     if (shares.empty()) {
-        return "the probes cost more than the call itself";
+        const std::string& shortfall = rounds.front().timings.trace.deviceShortfall;
+        return shortfall.empty() ? "the probes cost more than the call itself"
+                                 : "the device's records of its kernels are incomplete: " + shortfall;
     }
     const Estimate share = estimateAcrossRounds(shares);
-    const bool isTraced = method == OverheadMethod::Traced;
     if (share.value < 0 || share.value > 1) {
-        return fmt::format("{} came to {:.1f}% of the call, so noise hides the true figure",
-                           isTraced ? "the gaps between kernels" : "the plan with empty kernels", 100 * share.value);
+        return fmt::format("{} came to {:.1f}% of the call, so noise hides the true figure", namesOf(method).measured,
+                           100 * share.value);
     }
     const double overheadNs = share.value * callNs;
     const Estimate spread = estimateAcrossRounds(timesNs);
     point.overheadShare = share;
     point.overheadNs = Estimate{overheadNs, std::min(spread.low, overheadNs), std::max(spread.high, overheadNs)};
-    point.overheadMethod = isTraced ? "traced" : "empty_kernels";
+    point.overheadMethod = namesOf(method).stored;
     return {};
 }
 

@@ -1,6 +1,17 @@
 #include "engine/measure/point_names.h"
 
+#include "engine/devices/host_device.h"
+
 namespace opscope {
+namespace {
+
+std::string textUnder(const JsonValue& value, std::string_view key) {
+    const auto* object = value.as<JsonObject>();
+    const JsonValue* found = object != nullptr ? findKey(*object, key) : nullptr;
+    return found != nullptr ? formatParamValue(*found) : std::string();
+}
+
+} // namespace
 
 std::string formatParamValue(const JsonValue& value) {
     const auto* word = value.as<std::string>();
@@ -17,8 +28,27 @@ std::string describeSweptParams(const Params& params, const Sweep& sweep) {
     return text;
 }
 
+std::string deviceLabel(const std::string& name, std::string_view kind) {
+    return name != kHostDeviceName && kind == "cpu" ? name + " (on the CPU)" : name;
+}
+
+std::string deviceLabel(const std::string& name, const Session& session) {
+    const JsonValue* entry = findKey(session.machine, "devices");
+    const JsonList* devices = entry != nullptr ? entry->as<JsonList>() : nullptr;
+    if (devices == nullptr) {
+        return name;
+    }
+    for (const JsonValue& device : *devices) {
+        if (textUnder(device, "name") == name) {
+            return deviceLabel(name, textUnder(device, "kind"));
+        }
+    }
+    return name;
+}
+
 std::string describePoint(const Point& point, const Sweep& sweep) {
-    return sweep.empty() ? point.strategy : point.strategy + " at " + describeSweptParams(point.params, sweep);
+    return point.strategy + (point.device == kHostDeviceName ? "" : " on " + point.device) +
+           (sweep.empty() ? "" : " at " + describeSweptParams(point.params, sweep));
 }
 
 } // namespace opscope

@@ -17,6 +17,8 @@ enum class OverheadMethod : std::uint8_t {
     Traced,
     /// The same plan with kernels that return at once.
     EmptyKernels,
+    /// The untraced time, less that in which an accelerator's own records show a kernel running.
+    DeviceTimed,
     None,
 };
 
@@ -26,14 +28,17 @@ struct RoundRequest {
     Strategy strategy = Strategy::Graph;
     std::string device = "cpu";
     int threads = 1;
+    bool startsOnHost = false;
+    bool isPlacementStrict = false;
+    bool logsPlacement = false;
     std::int64_t memoryCapBytes = kNoMemoryCap;
     /// What is left of the point's time budget.
     double budgetNs = 0;
     OverheadMethod overheadMethod = OverheadMethod::Undecided;
-    /// Compares the outputs with the reference that the worker holds for these parameters. If it holds none, they
-    /// become the reference.
+    /// Compares the outputs with the reference that the worker holds for these parameters. If it holds none and
+    /// no accelerator is used, they become the reference.
     bool checksOutputs = false;
-    /// False for a single call that only serves to make the reference.
+    /// False for a single call that only serves to make the reference. It ignores the nodes' devices.
     bool takesSamples = true;
 };
 
@@ -69,14 +74,17 @@ struct RoundResult {
     double setupNs = 0;
     int compiledKernels = 0;
     int cachedKernels = 0;
+    std::vector<std::string> placementLog;
     /// The strategy that the outputs were compared with.
     std::string checkedAgainst;
     /// The worker now holds a reference for these parameters.
     bool holdsReference = false;
+    /// The worker's process cannot use the device again.
+    bool isDeviceLost = false;
     Timings timings;
 
     std::int64_t process = 0;
-    /// All that the round took, which is what the budget pays.
+    /// All that the round took.
     double elapsedNs = 0;
 };
 

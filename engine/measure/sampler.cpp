@@ -45,7 +45,14 @@ CallTrace typicalTrace(std::vector<CallTrace> traces) {
         typical.*field = mean(field);
     }
     for (std::size_t row = 0; row < typical.ops.size(); ++row) {
-        typical.ops[row].totalNs = mean([row](const CallTrace& trace) { return trace.ops.at(row).totalNs; });
+        for (const auto field : {&OpTotal::totalNs, &OpTotal::exposedNs}) {
+            typical.ops[row].*field = mean([row, field](const CallTrace& trace) { return trace.ops.at(row).*field; });
+        }
+    }
+    for (const CallTrace& trace : middle) {
+        if (!trace.deviceShortfall.empty()) {
+            typical.deviceShortfall = trace.deviceShortfall;
+        }
     }
     return typical;
 }
@@ -57,9 +64,10 @@ public:
 
     Timings run(OverheadMethod method) {
         const bool isFirstRound = method == OverheadMethod::Undecided;
+        const bool needsTrace = method == OverheadMethod::Traced || method == OverheadMethod::DeviceTimed;
         warmUp();
         // The first round traces whatever it costs, so that every point with a time has its counts and ops.
-        if (isFirstRound || ((method == OverheadMethod::Traced || !isLong()) && canAfford(kCallsToTrace))) {
+        if (isFirstRound || ((needsTrace || !isLong()) && canAfford(kCallsToTrace))) {
             trace();
         }
         if (isFirstRound) {
@@ -132,6 +140,10 @@ private:
 
     void chooseMethod() {
         const CallTrace& trace = m_timings.trace;
+        if (!trace.deviceTiming.empty()) {
+            m_timings.overheadMethod = OverheadMethod::DeviceTimed;
+            return;
+        }
         if (canTraceGaps(trace, m_callNs)) {
             m_timings.overheadMethod = OverheadMethod::Traced;
             return;

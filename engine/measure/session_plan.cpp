@@ -1,36 +1,72 @@
 #include "engine/measure/session_plan.h"
 
 #include "engine/check/lower.h"
-#include "engine/devices/device_list.h"
 #include "engine/errors.h"
 #include "engine/execute/executable.h"
 #include "engine/measure/point_names.h"
+#include "engine/platform/processor.h"
 #include "engine/platform/system_info.h"
 #include "engine/resources/built_in.h"
 #include "engine/workload/params.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace opscope {
 namespace {
 
-std::vector<Point> planSeries(const RunSettings& settings) {
-    std::vector<Strategy> simplestFirst = settings.strategies;
-    std::ranges::sort(simplestFirst);
+/// Empty if it does.
+std::string whyNotApplying(Strategy strategy, const std::string& device, const DeviceSurvey& survey) {
+    const bool applies = std::ranges::any_of(survey, [&](const SurveyedDevice& each) {
+        return each.info.name == device && std::ranges::count(each.strategies, strategy) > 0;
+    });
+    return applies
+               ? ""
+               : fmt::format("{} needs an accelerator that can capture graphs, such as a CUDA device, and {} is none",
+                             strategyName(strategy), device);
+}
+
+void addSeries(Point point, const RunSettings& settings, std::vector<Point>& series) {
+    for (const int threads : settings.threads) {
+        for (const std::string& data : settings.dataModes) {
+            point.threads = threads;
+            point.data = data;
+            series.push_back(point);
+        }
+    }
+}
+
+/// Where the settings name no strategies, they get those that apply somewhere.
+std::vector<Point> planSeries(RunSettings& settings, const DeviceSurvey& survey) {
+    const bool takesAll = settings.strategies.empty();
+    const auto isNamed = [&](Strategy strategy) { return std::ranges::count(settings.strategies, strategy) > 0; };
     std::vector<Point> series;
-    for (const Strategy strategy : simplestFirst) {
+    for (const StrategyInfo& info : strategies()) {
+        const std::size_t before = series.size();
         for (const std::string& device : settings.devices) {
-            for (const int threads : settings.threads) {
-                for (const std::string& data : settings.dataModes) {
-                    series.push_back({.strategy = std::string(strategyName(strategy)),
-                                      .device = requireDevice(device).name,
-                                      .threads = threads,
-                                      .data = data});
-                }
+            const std::string obstacle = whyNotApplying(info.strategy, device, survey);
+            if (takesAll ? obstacle.empty() : isNamed(info.strategy)) {
+                addSeries({.strategy = std::string(info.name),
+                           .device = device,
+                           .status = obstacle.empty() ? PointStatus::Ok : PointStatus::Skipped,
+                           .reason = obstacle},
+                          settings, series);
             }
+        }
+        if (takesAll && series.size() > before) {
+            settings.strategies.push_back(info.strategy);
         }
     }
     return series;
+}
+
+JsonList describeDevices(const DeviceSurvey& survey) {
+    JsonList devices;
+    for (const SurveyedDevice& device : survey) {
+        devices.emplace_back(describeDevice(device));
+    }
+    return devices;
 }
 
 } // namespace
@@ -38,10 +74,14 @@ std::vector<Point> planSeries(const RunSettings& settings) {
 JsonObject describeMachine() {
     const BuildInfo build = buildInfo();
     return {
-        {"processor", requireDevice("cpu").model},       {"cores", std::int64_t{host::availableThreads()}},
-        {"memory_bytes", usableMemoryBytes()},           {"os", operatingSystem()},
-        {"compiler", std::string(build.compiler)},       {"build_type", std::string(build.type)},
-        {"opscope_version", std::string(build.version)}, {"load", loadAverage()},
+        {"processor", processorModel()},
+        {"cores", std::int64_t{host::availableThreads()}},
+        {"memory_bytes", usableMemoryBytes()},
+        {"os", operatingSystem()},
+        {"compiler", std::string(build.compiler)},
+        {"build_type", std::string(build.type)},
+        {"opscope_version", std::string(build.version)},
+        {"load", loadAverage()},
     };
 }
 
@@ -61,12 +101,13 @@ std::vector<Point> checkSweep(const Workload& workload) {
     return sizes;
 }
 
-Session planSession(std::string name, const Workload& workload, const RunSettings& settings) {
+Session planSession(std::string name, const Workload& workload, RunSettings settings, const DeviceSurvey& survey) {
+    const std::vector<Point> series = planSeries(settings, survey);
     Session session{.summary = {.name = std::move(name), .workload = workload.name},
                     .workload = workload,
                     .settings = describeSettings(settings),
                     .machine = describeMachine()};
-    const std::vector<Point> series = planSeries(settings);
+    session.machine.emplace_back("devices", describeDevices(survey));
     for (const Point& size : checkSweep(workload)) {
         for (Point point : series) {
             point.params = size.params;

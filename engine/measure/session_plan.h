@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/measure/device_survey.h"
 #include "engine/measure/settings.h"
 #include "engine/store/session.h"
 
@@ -13,7 +14,8 @@ JsonObject describeMachine();
 std::vector<Point> checkSweep(const Workload& workload);
 
 /// A session that is ready to store, with every point planned and none measured. At each set of parameter values the
-/// simplest strategy comes first. Throws InputError.
-Session planSession(std::string name, const Workload& workload, const RunSettings& settings);
+/// simplest strategy comes first. A point whose strategy does not apply is Skipped already. `survey` is that of the
+/// settings' devices. Throws InputError.
+Session planSession(std::string name, const Workload& workload, RunSettings settings, const DeviceSurvey& survey);
 
 } // namespace opscope

@@ -4,16 +4,6 @@
 
 namespace opscope {
 
-std::vector<Strategy> defaultStrategies() {
-    std::vector<Strategy> chosen;
-    for (const StrategyInfo& info : strategies()) {
-        if (info.appliesOnHost) {
-            chosen.push_back(info.strategy);
-        }
-    }
-    return chosen;
-}
-
 std::int64_t defaultMemoryCapBytes() {
     return usableMemoryBytes() / 2;
 }
@@ -38,6 +28,7 @@ JsonObject describeSettings(const RunSettings& settings) {
         {"precision", settings.precision},
         {"memory_cap_bytes", settings.memoryCapBytes},
         {"check", settings.checksOutputs},
+        {"strict_placement", settings.isPlacementStrict},
     };
 }
 

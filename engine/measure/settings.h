@@ -10,15 +10,13 @@
 
 namespace opscope {
 
-/// The strategies that apply on the host.
-std::vector<Strategy> defaultStrategies();
 /// Half of the memory that this process can use.
 std::int64_t defaultMemoryCapBytes();
 
-/// Everything, beside the workload, that decides what a session measures and how. All of it is stored.
+/// Everything, beside the workload, that decides what a session measures and how.
 struct RunSettings {
-    /// Every combination of these four is one series.
-    std::vector<Strategy> strategies = defaultStrategies();
+    /// Every combination of these four is one series. No strategies means those that apply on each device.
+    std::vector<Strategy> strategies;
     std::vector<std::string> devices{"cpu"};
     std::vector<int> threads{host::availableThreads()};
     std::vector<std::string> dataModes{"resident"};
@@ -32,6 +30,9 @@ struct RunSettings {
     double precision = 0.05;
     std::int64_t memoryCapBytes = defaultMemoryCapBytes();
     bool checksOutputs = true;
+    bool isPlacementStrict = false;
+    /// Changes no figure, and so is not stored.
+    bool logsPlacement = false;
 };
 
 JsonObject describeSettings(const RunSettings& settings);

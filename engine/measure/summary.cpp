@@ -9,17 +9,18 @@ namespace opscope {
 namespace {
 
 CallCounts countsOf(const CallTrace& trace) {
-    const auto callsOf = [&](SpanKind kind) {
-        std::int64_t calls = 0;
+    const auto sumOf = [&](SpanKind kind, std::int64_t OpTotal::* field) {
+        std::int64_t sum = 0;
         for (const OpTotal& op : trace.ops) {
-            calls += op.kind == kind ? op.calls : 0;
+            sum += op.kind == kind ? op.*field : 0;
         }
-        return calls;
+        return sum;
     };
     return {.kernels = trace.kernels,
-            .launches = callsOf(SpanKind::Launch),
-            .transfers = callsOf(SpanKind::Transfer),
-            .syncs = callsOf(SpanKind::Sync)};
+            .launches = sumOf(SpanKind::Launch, &OpTotal::calls),
+            .transfers = sumOf(SpanKind::Transfer, &OpTotal::calls),
+            .transferBytes = sumOf(SpanKind::Transfer, &OpTotal::bytes),
+            .syncs = sumOf(SpanKind::Sync, &OpTotal::calls)};
 }
 
 std::vector<const CallTrace*> tracesOf(std::span<const RoundResult> rounds) {
@@ -41,6 +42,13 @@ double medianOf(const Items& items, const Figure& figure) {
 
 std::optional<double> unlessNegative(double ns) {
     return ns < 0 ? std::nullopt : std::optional(ns);
+}
+
+/// Tracing stretches the gaps of a call on an accelerator, so there a row gets the share of the overhead that it has
+/// of the traced gaps.
+double exposedNs(const CallTrace& trace, std::size_t row, const Point& summary) {
+    const bool isStretched = !trace.deviceTiming.empty() && summary.overheadNs && trace.gapNs > 0;
+    return trace.ops[row].exposedNs * (isStretched ? summary.overheadNs->value / trace.gapNs : 1);
 }
 
 bool haveSameRows(const CallTrace& a, const CallTrace& b) {
@@ -93,14 +101,17 @@ std::vector<OpRecord> summariseOps(const Point& summary, std::span<const RoundRe
     for (std::size_t row = 0; row < first.ops.size(); ++row) {
         const OpTotal& op = first.ops[row];
         const double totalNs = medianOf(traces, [row](const CallTrace* trace) { return trace->ops[row].totalNs; });
+        const double partNs = medianOf(traces, [&](const CallTrace* trace) { return exposedNs(*trace, row, summary); });
+        const bool isPart = op.isTimed && op.kind != SpanKind::Kernel;
         records.push_back({op.node, op.op, std::string(spanKindName(op.kind)), op.requestedDevice, op.device, op.reason,
-                           op.calls, op.isTimed ? unlessNegative(totalNs) : std::nullopt});
-        otherPartsNs += op.kind == SpanKind::Kernel ? 0 : records.back().totalNs.value_or(0);
+                           op.calls, op.isTimed ? unlessNegative(totalNs) : std::nullopt,
+                           isPart ? unlessNegative(partNs) : std::nullopt, op.bytes, op.source});
+        otherPartsNs += records.back().exposedNs.value_or(0);
     }
     if (summary.overheadNs) {
         const std::string dispatch(spanKindName(SpanKind::Dispatch));
-        records.push_back({"", dispatch, dispatch, "cpu", "cpu", "", first.kernels,
-                           unlessNegative(summary.overheadNs->value - otherPartsNs)});
+        const std::optional<double> restNs = unlessNegative(summary.overheadNs->value - otherPartsNs);
+        records.push_back({"", dispatch, dispatch, "cpu", "cpu", "", first.kernels, restNs, restNs});
     }
     return records;
 }

@@ -17,7 +17,7 @@ public:
 
     /// What goes wrong with the point is in the result's status. A worker that can be stopped is, after `limitNs`.
     virtual RoundResult measure(const RoundRequest& request, double limitNs) = 0;
-    /// False once it has crashed or been stopped.
+    /// False once it has crashed, been stopped or lost its device.
     virtual bool isUsable() const = 0;
 };
 

@@ -16,7 +16,9 @@ namespace opscope {
 namespace {
 
 constexpr std::string_view kReady = "ready";
-constexpr std::string_view kStageDone = "stage";
+/// Followed by the nanoseconds that the next stage may take beyond its limit.
+constexpr std::string_view kStageDone = "stage ";
+constexpr double kLongestStartNs = 60e9;
 constexpr double kLongestSetUpNs = 60e9;
 
 class WorkerProcess final : public Worker {
@@ -35,15 +37,20 @@ public:
         // traced ones among them, are bounded by its time.
         constexpr double kBudgetsAfterFirstCall = 4;
         std::optional<std::string> line;
+        double allowanceNs = 0;
         for (const double stageNs : {std::max(limitNs, kLongestSetUpNs), limitNs, kBudgetsAfterFirstCall * limitNs}) {
-            line = m_process.readLine(stageNs);
-            if (line != kStageDone) {
+            line = m_process.readLine(stageNs + allowanceNs);
+            if (!line || !line->starts_with(kStageDone)) {
                 break;
             }
+            allowanceNs = std::stod(line->substr(kStageDone.size()));
         }
         if (line) {
             RoundResult result = decodeResult(*line);
             result.process = m_process.id();
+            if (result.isDeviceLost) {
+                m_process.stop();
+            }
             return result;
         }
         if (m_process.hasEnded()) {
@@ -82,12 +89,44 @@ void serveRounds(std::istream& requests, std::ostream& results) {
         return;
     }
     LocalWorker worker(decodeWorkload(line));
-    worker.setStageListener([&] { results << kStageDone << '\n' << std::flush; });
+    worker.setStageListener([&](double allowanceNs) { results << kStageDone << allowanceNs << '\n' << std::flush; });
     results << kReady << '\n' << std::flush;
     while (std::getline(requests, line)) {
         const RoundRequest request = decodeRequest(line);
         results << encodeResult(worker.measure(request, request.budgetNs)) << '\n' << std::flush;
     }
+}
+
+DeviceSurvey surveyInChildProcess(const std::filesystem::path& program, const Workload& workload,
+                                  const std::vector<std::string>& names) {
+    ChildProcess process(program, {kSurveyCommand});
+    process.writeLine(encodeWorkload(workload));
+    process.writeLine(encodeDeviceNames(names));
+    const std::optional<std::string> line = process.readLine(kLongestStartNs);
+    if (!line) {
+        throw RunError("cannot open the devices: the process that tried " +
+                       (process.hasEnded() ? process.stop() : "gave no answer in " + formatDuration(kLongestStartNs)));
+    }
+    SurveyAnswer answer = decodeSurveyAnswer(*line);
+    if (!answer.refusal.empty()) {
+        throw InputError(answer.refusal);
+    }
+    return std::move(answer.devices);
+}
+
+void serveSurvey(std::istream& request, std::ostream& answer) {
+    std::string workload;
+    std::string names;
+    if (!std::getline(request, workload) || !std::getline(request, names)) {
+        return;
+    }
+    SurveyAnswer found;
+    try {
+        found.devices = surveyDevices(decodeWorkload(workload), decodeDeviceNames(names));
+    } catch (const InputError& error) {
+        found.refusal = error.what();
+    }
+    answer << encodeSurveyAnswer(found) << '\n' << std::flush;
 }
 
 } // namespace opscope

@@ -18,16 +18,20 @@ struct nlohmann::adl_serializer<opscope::Params> {
 
 namespace opscope {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundRequest, params, strategy, device, threads, memoryCapBytes, budgetNs,
-                                   overheadMethod, checksOutputs, takesSamples)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpTotal, node, op, kind, requestedDevice, device, reason, calls, isTimed, totalNs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundRequest, params, strategy, device, threads, startsOnHost, isPlacementStrict,
+                                   logsPlacement, memoryCapBytes, budgetNs, overheadMethod, checksOutputs, takesSamples)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpTotal, node, op, kind, requestedDevice, device, reason, calls, isTimed, totalNs,
+                                   exposedNs, bytes, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallTrace, ops, wallNs, probeNs, kernelBusyNs, gapNs, kernels, isConcurrent,
-                                   peakBytes)
+                                   deviceTiming, deviceShortfall, peakBytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, callsPerSample, timesNs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, calls, emptyCalls, trace, tracedCalls, overheadMethod, overheadReason,
                                    pageFaultsPerCall, busyThreads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundResult, status, reason, failedNode, setupNs, compiledKernels, cachedKernels,
-                                   checkedAgainst, holdsReference, timings, elapsedNs)
+                                   placementLog, checkedAgainst, holdsReference, isDeviceLost, timings, elapsedNs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, kind, model)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyedDevice, info, strategies)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyAnswer, devices, refusal)
 
 namespace {
 
@@ -59,6 +63,14 @@ std::string encodeResult(const RoundResult& result) {
     return encode(result);
 }
 
+std::string encodeDeviceNames(const std::vector<std::string>& names) {
+    return encode(names);
+}
+
+std::string encodeSurveyAnswer(const SurveyAnswer& answer) {
+    return encode(answer);
+}
+
 Workload decodeWorkload(std::string_view line) {
     return parseWorkload(decode<std::string>(line));
 }
@@ -69,6 +81,14 @@ RoundRequest decodeRequest(std::string_view line) {
 
 RoundResult decodeResult(std::string_view line) {
     return decode<RoundResult>(line);
+}
+
+std::vector<std::string> decodeDeviceNames(std::string_view line) {
+    return decode<std::vector<std::string>>(line);
+}
+
+SurveyAnswer decodeSurveyAnswer(std::string_view line) {
+    return decode<SurveyAnswer>(line);
 }
 
 } // namespace opscope

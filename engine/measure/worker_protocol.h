@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/measure/device_survey.h"
 #include "engine/measure/round.h"
 
 #include <string>
@@ -7,14 +8,24 @@
 
 namespace opscope {
 
+struct SurveyAnswer {
+    DeviceSurvey devices;
+    /// The message of an InputError, or nothing.
+    std::string refusal;
+};
+
 /// Each message is one line of JSON. Both ends are the same program, so the form is free to change.
 std::string encodeWorkload(const Workload& workload);
 std::string encodeRequest(const RoundRequest& request);
 std::string encodeResult(const RoundResult& result);
+std::string encodeDeviceNames(const std::vector<std::string>& names);
+std::string encodeSurveyAnswer(const SurveyAnswer& answer);
 
 /// All throw RunError for a line that is not such a message.
 Workload decodeWorkload(std::string_view line);
 RoundRequest decodeRequest(std::string_view line);
 RoundResult decodeResult(std::string_view line);
+std::vector<std::string> decodeDeviceNames(std::string_view line);
+SurveyAnswer decodeSurveyAnswer(std::string_view line);
 
 } // namespace opscope

@@ -118,6 +118,11 @@ struct OpRecord {
     std::string reason;
     std::int64_t calls = 0;
     std::optional<double> totalNs;
+    /// What it adds to the call's overhead: its time in which no kernel was running. Nothing for a kernel.
+    std::optional<double> exposedNs;
+    /// For a transfer: the bytes of all its calls, and the node whose value it moves to `node`.
+    std::int64_t bytes = 0;
+    std::string source;
 };
 
 struct Session {

@@ -108,7 +108,7 @@ std::vector<Point> readPoints(const Database& database, SessionId session) {
     Statement rows(database, R"(
         SELECT *, median_ns - min(median_ns) FILTER (WHERE status = 'ok') OVER (PARTITION BY params) AS excess_ns
         FROM point WHERE session_id = :session AND status IS NOT NULL ORDER BY id)");
-    Statement parts(database, "SELECT kind, sum(total_ns) AS total_ns FROM op "
+    Statement parts(database, "SELECT kind, sum(exposed_ns) AS total_ns FROM op "
                               "WHERE point_id = :point AND kind <> 'kernel' GROUP BY kind ORDER BY kind");
     rows.bind("session", session);
     std::vector<Point> points;
@@ -182,7 +182,8 @@ std::vector<OpRecord> SessionReader::ops(PointId point) const {
     std::vector<OpRecord> records;
     while (rows.next()) {
         records.push_back({rows.text("node"), rows.text("op"), rows.text("kind"), rows.text("requested_device"),
-                           rows.text("device"), rows.text("reason"), rows.integer("calls"), rows.real("total_ns")});
+                           rows.text("device"), rows.text("reason"), rows.integer("calls"), rows.real("total_ns"),
+                           rows.real("exposed_ns"), rows.integer("bytes"), rows.text("source")});
     }
     return records;
 }

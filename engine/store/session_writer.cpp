@@ -101,8 +101,10 @@ void updatePoint(const Database& database, PointId id, const Point& point) {
 void replaceOps(const Database& database, PointId id, std::span<const OpRecord> ops) {
     Statement(database, "DELETE FROM op WHERE point_id = :point").bind("point", id).run();
     Statement insert(database, R"(
-        INSERT INTO op (point_id, position, node, op, kind, requested_device, device, reason, calls, total_ns)
-        VALUES (:point, :position, :node, :op, :kind, :requested_device, :device, :reason, :calls, :total_ns))");
+        INSERT INTO op (point_id, position, node, op, kind, requested_device, device, reason, calls, total_ns,
+                        exposed_ns, bytes, source)
+        VALUES (:point, :position, :node, :op, :kind, :requested_device, :device, :reason, :calls, :total_ns,
+                :exposed_ns, :bytes, :source))");
     insert.bind("point", id);
     int position = 0;
     for (const OpRecord& op : ops) {
@@ -115,6 +117,9 @@ void replaceOps(const Database& database, PointId id, std::span<const OpRecord> 
             .bind("reason", op.reason)
             .bind("calls", op.calls)
             .bind("total_ns", op.totalNs)
+            .bind("exposed_ns", op.exposedNs)
+            .bind("bytes", op.bytes)
+            .bind("source", op.source)
             .run();
     }
 }

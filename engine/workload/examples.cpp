@@ -16,8 +16,14 @@ struct Listing {
 };
 
 constexpr std::array kListings{
-    Listing{"normalize-width", "Maps"}, Listing{"normalize-rows", "Maps"}, Listing{"normalize-ratio", "Maps"},
-    Listing{"scale-and-shift", "Maps"}, Listing{"square", "Maps"},         Listing{"counted-loop", "Loops"},
+    Listing{"normalize-width", "Maps"},
+    Listing{"normalize-rows", "Maps"},
+    Listing{"normalize-ratio", "Maps"},
+    Listing{"scale-and-shift", "Maps"},
+    Listing{"square", "Maps"},
+    Listing{"counted-loop", "Loops"},
+    Listing{"host-work-in-a-map", "Devices"},
+    Listing{"loop-until-converged", "Devices"},
 };
 
 Example loadExample(const Listing& listing) {

@@ -82,6 +82,9 @@ CREATE TABLE op (
     reason TEXT NOT NULL,
     calls INTEGER NOT NULL,
     total_ns REAL,
+    exposed_ns REAL,
+    bytes INTEGER NOT NULL,
+    source TEXT NOT NULL,
     PRIMARY KEY (point_id, position)
 ) WITHOUT ROWID;
 
@@ -91,7 +94,8 @@ FROM point
 WHERE status IS NOT NULL;
 
 CREATE VIEW ops AS
-SELECT point_id, session_id, node, op.op, kind, requested_device, op.device, op.reason, calls, total_ns
+SELECT point_id, session_id, node, op.op, kind, requested_device, op.device, op.reason, calls, total_ns,
+       exposed_ns, bytes, source
 FROM op JOIN point ON point.id = op.point_id;
 
 CREATE VIEW point_details AS

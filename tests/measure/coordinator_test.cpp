@@ -1,5 +1,6 @@
 #include "engine/check/inspect.h"
 #include "engine/measure/coordinator.h"
+#include "engine/measure/point_names.h"
 #include "engine/measure/session_plan.h"
 #include "engine/platform/files.h"
 #include "engine/platform/interrupt.h"
@@ -25,6 +26,7 @@ struct Visit {
     std::int64_t n = 0;
     /// Counts the workers that were started, from 0.
     int worker = 0;
+    RoundRequest request;
 };
 
 using Script = std::function<RoundResult(const Visit&)>;
@@ -41,11 +43,12 @@ public:
 
     RoundResult measure(const RoundRequest& request, double /*limitNs*/) override {
         const std::int64_t n = std::get<std::int64_t>(request.params.at(0).second);
-        m_log.push_back(fmt::format("{}: {}{} {}", m_number, request.takesSamples ? "" : "reference ",
-                                    strategyName(request.strategy), n));
-        RoundResult result = m_script({request.strategy, n, m_number});
+        m_log.push_back(fmt::format("{}: {}{} {}{}", m_number, request.takesSamples ? "" : "reference ",
+                                    strategyName(request.strategy), n,
+                                    request.device == "cpu" ? "" : " on " + request.device));
+        RoundResult result = m_script({request.strategy, n, m_number, request});
         m_isUsable = result.status != PointStatus::Timeout && result.status != PointStatus::Failed;
-        if (request.checksOutputs && result.status == PointStatus::Ok && m_referenceN != n) {
+        if (request.checksOutputs && result.status == PointStatus::Ok && m_referenceN != n && request.device == "cpu") {
             m_referenceN = n;
             m_reference = request.strategy;
         } else if (request.checksOutputs && m_referenceN == n) {
@@ -77,12 +80,19 @@ RunSettings settingsFor(std::vector<Strategy> strategies, int rounds = 1, int ma
     return {.strategies = std::move(strategies), .threads = {1}, .rounds = rounds, .maxRounds = maxRounds};
 }
 
+DeviceSurvey threeDevices() {
+    const std::vector<Strategy> withoutGraphs = strategiesOn("cpu");
+    return {{{"cpu", "cpu"}, withoutGraphs},
+            {{"opencl:0", "cpu"}, withoutGraphs},
+            {{"cuda:0", "gpu"}, {Strategy::Graph, Strategy::Replay}}};
+}
+
 class Coordinator : public testing::Test {
 protected:
     std::vector<Point> run(
         const Workload& workload, const RunSettings& settings, const Script& script,
         const ProgressListener& listener = [](const Progress&) {}) {
-        const Session plan = planSession("test", workload, settings);
+        const Session plan = planSession("test", workload, settings, threeDevices());
         SessionWriter writer(path(), plan);
         int workers = 0;
         m_log.clear();
@@ -230,8 +240,52 @@ TEST_F(Coordinator, AnInterruptKeepsTheFinishedRounds) {
     EXPECT_TRUE(session.points.at(1).isProvisional);
 }
 
+TEST_F(Coordinator, StrategiesAreThoseThatApplyOnEachDevice) {
+    RunSettings settings = settingsFor({});
+    settings.devices = {"opencl:0", "cuda:0"};
+    std::vector<std::string> series;
+    for (const Point& point : run(sweepOf("1"), settings, steady)) {
+        series.push_back(point.strategy + " " + point.device);
+    }
+    EXPECT_THAT(series, ElementsAre("eager opencl:0", "retrace opencl:0", "graph opencl:0", "graph cuda:0",
+                                    "vectorized opencl:0", "fused opencl:0", "replay cuda:0"));
+    EXPECT_THAT(toJson(*findKey(stored().settings, "strategies")), HasSubstr("replay"));
+    EXPECT_EQ(deviceLabel("opencl:0", stored()), "opencl:0 (on the CPU)");
+    EXPECT_EQ(deviceLabel("cuda:0", stored()) + deviceLabel("cpu", stored()), "cuda:0cpu");
+
+    settings.strategies = {Strategy::Replay};
+    EXPECT_THAT(run(sweepOf("1"), settings, steady).at(0).reason, HasSubstr("opencl:0 is none"));
+    EXPECT_EQ(statuses(), "skipped,ok");
+}
+
+TEST_F(Coordinator, AnAcceleratorIsCheckedAgainstTheHost) {
+    RunSettings settings = settingsFor({Strategy::Eager});
+    settings.devices = {"opencl:0"};
+    EXPECT_EQ(run(sweepOf("1"), settings, steady).at(0).checkedAgainst, "eager");
+    EXPECT_THAT(log(), ElementsAre("0: reference eager 1", "0: eager 1 on opencl:0"));
+}
+
+TEST_F(Coordinator, PassesOnTheDataModeAndEachNewPlacementOfASeries) {
+    RunSettings settings = settingsFor({Strategy::Eager}, 2, 2);
+    settings.dataModes = {"resident", "host"};
+    settings.logsPlacement = true;
+    const auto placing = [](const Visit& visit) {
+        RoundResult result = taking(100);
+        if (visit.request.logsPlacement) {
+            result.placementLog = {visit.request.startsOnHost && visit.n == 3 ? "b" : "a"};
+        }
+        return result;
+    };
+    std::vector<std::string> lines;
+    run(sweepOf("1, 2, 3"), settings, placing,
+        [&](const Progress& progress) { std::ranges::copy(progress.placementLog, std::back_inserter(lines)); });
+    EXPECT_THAT(lines, ElementsAre("Placement of eager at n=1, data resident:", "a",
+                                   "Placement of eager at n=1, data host:", "a",
+                                   "Placement of eager at n=3, data host:", "b"));
+}
+
 TEST(SessionPlan, ChecksEveryPointOfTheSweep) {
-    EXPECT_THAT(inputErrorOf([] { planSession("", sweepOf("4, -1"), {}); }),
+    EXPECT_THAT(inputErrorOf([] { planSession("", sweepOf("4, -1"), {}, threeDevices()); }),
                 testing::AllOf(HasSubstr("node 'x'"), HasSubstr("(at n=-1)")));
 }
 

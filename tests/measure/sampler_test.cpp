@@ -73,7 +73,10 @@ public:
             const double totalNs = static_cast<double>(kernels.runs) * (kernels.eachNs - m_script.probeErrorNs);
             trace.ops.push_back({.node = "y/z", .op = "add", .calls = kernels.runs, .totalNs = totalNs});
         }
-        trace.ops.push_back({.kind = SpanKind::Allocation, .calls = 1, .totalNs = m_script.allocationNs});
+        trace.ops.push_back({.kind = SpanKind::Allocation,
+                             .calls = 1,
+                             .totalNs = m_script.allocationNs,
+                             .exposedNs = m_script.allocationNs});
         m_nowNs += trace.wallNs;
         return trace;
     }

@@ -113,11 +113,15 @@ TEST_F(Store, KeepsEveryFigureOfAPoint) {
 
 TEST_F(Store, ACommitReplacesTheResultAndOpsButAddsSamples) {
     SessionWriter writer(path(), plan());
-    const std::array firstOps{OpRecord{"y/z", "add", "kernel", "gpu", "cpu", "no gpu", 4, 10.0}};
+    const std::array firstOps{OpRecord{"y/z", "add", "kernel", "gpu", "cpu", "no gpu", 4, 10.0, 3.0, 64, "y/a"}};
     writer.commit(0, timedAt(planned(0), 100), firstOps, std::array{SampleSeries{0, 71, "call", 8, {100, 101}}});
     EXPECT_EQ(query(path(), "SELECT node || op || kind || requested_device || device || "
                             "reason || calls || '@' || total_ns AS v FROM ops"),
               "y/zaddkernelgpucpuno gpu4@10.0");
+    EXPECT_EQ(query(path(), "SELECT exposed_ns || ' ' || bytes || ' ' || source AS v FROM ops"), "3.0 64 y/a");
+    const SessionReader reader(path());
+    EXPECT_THAT(reader.ops(reader.load(writer.id()).points.at(0).id).at(0),
+                testing::FieldsAre("y/z", "add", "kernel", "gpu", "cpu", "no gpu", 4, 10.0, 3.0, 64, "y/a"));
 
     Point failed = planned(0);
     failed.status = PointStatus::Failed;
@@ -159,8 +163,8 @@ TEST_F(Store, ExcessIsOverTheFastestAtTheSameParametersOfTheSameSession) {
 TEST_F(Store, OverheadPartsAreTheSumsOfTheOpsThatAreNoKernels) {
     Point point = timedAt(planned(0), 100);
     point.overheadNs = Estimate{40, 40, 40};
-    const std::array ops{OpRecord{.kind = "kernel", .totalNs = 60}, OpRecord{.kind = "allocation", .totalNs = 10},
-                         OpRecord{.kind = "allocation", .totalNs = 35}, OpRecord{.kind = "dispatch"}};
+    const std::array ops{OpRecord{.kind = "kernel", .totalNs = 60}, OpRecord{.kind = "allocation", .exposedNs = 10},
+                         OpRecord{.kind = "allocation", .totalNs = 90, .exposedNs = 35}, OpRecord{.kind = "dispatch"}};
     SessionWriter writer(path(), plan());
     writer.commit(0, point, ops);
 
@@ -177,7 +181,7 @@ TEST_F(Store, TheViewsHaveTheirPromisedColumnsAndNoPlannedPoints) {
     EXPECT_EQ(query(path(), "SELECT name AS v FROM pragma_table_info('points')"),
               "point_id,session_id,strategy,device,params,status,median_ns,overhead_ns");
     EXPECT_EQ(query(path(), "SELECT name AS v FROM pragma_table_info('ops')"),
-              "point_id,session_id,node,op,kind,requested_device,device,reason,calls,total_ns");
+              "point_id,session_id,node,op,kind,requested_device,device,reason,calls,total_ns,exposed_ns,bytes,source");
     EXPECT_EQ(query(path(), "SELECT params ->> 'n' AS v FROM points"), "4");
     EXPECT_EQ(query(path(), "SELECT kernels AS v FROM point_details"), "null");
     EXPECT_EQ(query(path(), "SELECT journal_mode AS v FROM pragma_journal_mode"), "wal");
