@@ -144,6 +144,9 @@ void declareCommands(CommandBuilder program) {
         .database()
         .json()
         .ops();
+    program.command("selftest", "Check every op and example on a device against the host's results", runSelfTest)
+        .values("--device", "NAME", &Arguments::devices, "The device (default: the first accelerator, or else cpu)")
+        .values("--only", "A,B", &Arguments::subjects, "Check only these ops or examples");
     program.command(kWorkerCommand, "Measure rounds for `run`", serveAsWorker).hide();
     program.command(kSurveyCommand, "Look at devices for `run`", serveAsSurveyor).hide();
 }
@@ -198,7 +201,7 @@ std::optional<Arguments> parseArguments(int argc, const char* const* argv) {
         failUsage(app, error.what());
     }
     if (arguments.command == nullptr) {
-        failUsage(app, "name a command: devices, check, eval, run, sessions or show");
+        failUsage(app, "name a command: devices, check, eval, run, selftest, sessions or show");
     }
     return arguments;
 }

@@ -22,6 +22,7 @@ struct Arguments {
     std::vector<std::string> devices;
     std::vector<std::string> threads;
     std::vector<std::string> dataModes;
+    std::vector<std::string> subjects;
 
     std::optional<std::string> budget;
     std::optional<std::string> rounds;

@@ -15,6 +15,7 @@ int evaluateWorkload(const Arguments& arguments);
 int runSession(const Arguments& arguments);
 int printSessions(const Arguments& arguments);
 int showSession(const Arguments& arguments);
+int runSelfTest(const Arguments& arguments);
 int serveAsWorker(const Arguments& arguments);
 int serveAsSurveyor(const Arguments& arguments);
 
