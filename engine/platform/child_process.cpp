@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -14,6 +15,7 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <system_error>
 
@@ -43,6 +45,10 @@ namespace {
 } // namespace
 
 std::filesystem::path thisProgram() {
+    // The bundle's launcher runs the loader as the program, which the system then has loaded without another.
+    if (const char* launcher = std::getenv("OPSCOPE_LAUNCHER"); launcher != nullptr && getauxval(AT_BASE) == 0) {
+        return launcher;
+    }
     // The real name makes process lists readable; the link itself still works when a build has replaced the file.
     const std::filesystem::path link = "/proc/self/exe";
     std::error_code error;
