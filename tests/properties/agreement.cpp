@@ -92,13 +92,14 @@ std::vector<std::string> outcome(Executable& executable, const Occasion& occasio
     return lines;
 }
 
-std::optional<std::string> findDisagreementAt(const Workload& workload, const Params& params, Strategy strategy) {
+std::optional<std::string> findDisagreementAt(const Workload& workload, const Params& params, Strategy strategy,
+                                              const std::string& device) {
     const auto program = lower(workload, params);
     Executable eager(program, makeInputs(*program), {.strategy = Strategy::Eager});
     const std::vector<std::string> expected = outcome(eager, kOccasions.front());
     const char* stage = "set-up";
     try {
-        Executable executable(program, makeInputs(*program), {.strategy = strategy});
+        Executable executable(program, makeInputs(*program), {.strategy = strategy, .device = device});
         for (const Occasion& occasion : kOccasions) {
             stage = occasion.name;
             if (const std::vector<std::string> actual = outcome(executable, occasion); actual != expected) {
@@ -122,10 +123,10 @@ bool succeeds(const Workload& workload) {
     return outcome(eager, kOccasions.front()).front() != kFault;
 }
 
-std::optional<std::string> findDisagreement(const Workload& workload, Strategy strategy) {
+std::optional<std::string> findDisagreement(const Workload& workload, Strategy strategy, const std::string& device) {
     const std::vector<Params> points = expandSweep(workload);
     for (const Params& params : {points.front(), points.back()}) {
-        if (const auto difference = findDisagreementAt(workload, params, strategy)) {
+        if (const auto difference = findDisagreementAt(workload, params, strategy, device)) {
             return fmt::format("{} at {}: {}", strategyName(strategy), toJson(params), *difference);
         }
     }

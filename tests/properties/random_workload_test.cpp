@@ -1,14 +1,11 @@
-// To try other seeds, set OPSCOPE_SEEDS to a range such as 1000-5000, or to one seed.
-
-#include "engine/errors.h"
 #include "engine/workload/workload_file.h"
 #include "kernels/ops/op_table.h"
 #include "tests/properties/agreement.h"
 #include "tests/properties/random_workload.h"
+#include "tests/properties/seeds.h"
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <set>
 
 namespace opscope::test {
@@ -18,48 +15,10 @@ constexpr int kSeeds = 300;
 /// Each fused kernel costs a run of the C compiler.
 constexpr int kFusedSeeds = 30;
 
-auto seeds(int defaultCount) {
-    const char* setting = std::getenv("OPSCOPE_SEEDS");
-    if (setting == nullptr) {
-        return testing::Range(0, defaultCount);
-    }
-    const std::string range = setting;
-    return testing::Range(std::stoi(range), std::stoi(range.substr(range.find('-') + 1)) + 1);
-}
-
-std::string seedName(const testing::TestParamInfo<int>& info) {
-    return "seed" + std::to_string(info.param);
-}
-
-bool disagrees(const Workload& workload, Strategy strategy) {
-    try {
-        return findDisagreement(workload, strategy).has_value();
-    } catch (const Error&) {
-        return false;
-    }
-}
-
-void expectAgreement(int seed, std::initializer_list<Strategy> strategies) {
-    const Workload workload = randomWorkload(static_cast<std::uint64_t>(seed));
-    try {
-        for (const Strategy strategy : strategies) {
-            if (const auto difference = findDisagreement(workload, strategy)) {
-                const Workload small =
-                    shrink(workload, [&](const Workload& tried) { return disagrees(tried, strategy); });
-                FAIL() << "seed " << seed << ", " << *difference << "\nShrunk, "
-                       << findDisagreement(small, strategy).value_or("it no longer fails") << '\n'
-                       << formatWorkload(small);
-            }
-        }
-    } catch (const std::exception& error) {
-        FAIL() << "seed " << seed << " does not run: " << error.what() << '\n' << formatWorkload(workload);
-    }
-}
-
 using PlannedStrategies = testing::TestWithParam<int>;
 using FusedStrategy = testing::TestWithParam<int>;
-INSTANTIATE_TEST_SUITE_P(Random, PlannedStrategies, seeds(kSeeds), seedName);
-INSTANTIATE_TEST_SUITE_P(Random, FusedStrategy, seeds(kFusedSeeds), seedName);
+INSTANTIATE_TEST_SUITE_P(Random, PlannedStrategies, testing::ValuesIn(seeds(kSeeds)), seedName);
+INSTANTIATE_TEST_SUITE_P(Random, FusedStrategy, testing::ValuesIn(seeds(kFusedSeeds)), seedName);
 
 TEST_P(PlannedStrategies, AgreeWithEager) {
     expectAgreement(GetParam(), {Strategy::Eager, Strategy::Graph, Strategy::Retrace, Strategy::Vectorized});
