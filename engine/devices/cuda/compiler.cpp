@@ -11,6 +11,7 @@
 namespace opscope::cuda {
 namespace {
 
+constexpr Version kFirstWithMinimalMode{12040};
 constexpr Version kFirstWithOwnCache{12090};
 
 /// Those that are too new for the driver come last, only so that the error can name them.
@@ -87,6 +88,10 @@ Compiler::Compiler(const LibrarySearch& search, Version driver, int architecture
     });
     // Without contraction a fused kernel rounds as the separate kernels do.
     m_options = {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17", "--fmad=false"};
+    if (m_api->version >= kFirstWithMinimalMode) {
+        // Spares each compile the declarations of textures and of the device runtime.
+        m_options.emplace_back("--minimal");
+    }
     if (m_api->version >= kFirstWithOwnCache) {
         // A hit there would pass for a compile, and looking starts the system's driver, which may not be ours.
         m_options.emplace_back("--no-cache");
