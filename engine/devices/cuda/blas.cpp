@@ -19,7 +19,7 @@ constexpr const char* kOutOfMemory = "out of memory: the GPU has no room for cuB
 struct Api {
     explicit Api(const VendorLibrary& library){OPSCOPE_CUBLAS(OPSCOPE_BIND_EXPORT)}
 
-    OPSCOPE_CUBLAS(OPSCOPE_DECLARE_EXPORT)
+    OPSCOPE_CUBLAS(OPSCOPE_DECLARE_EXPORT) // NOLINT(readability-identifier-naming): the names are NVIDIA's
 };
 
 } // namespace
