@@ -14,14 +14,6 @@ std::mt19937_64& generator() {
     return engine;
 }
 
-TensorType typeOf(DType dtype, const Sizes& sizes) {
-    TensorType type{dtype, {}};
-    for (const std::int64_t size : sizes) {
-        type.shape.append(Dim{size});
-    }
-    return type;
-}
-
 /// Memory for a tensor between two guards. It starts as all ones, which is NaN as a float.
 class GuardedBuffer {
 public:
@@ -83,6 +75,14 @@ bool isClose(DType dtype, Real actual, Real expected, int ulps) {
 }
 
 } // namespace
+
+TensorType typeOf(DType dtype, const Sizes& sizes) {
+    TensorType type{dtype, {}};
+    for (const std::int64_t size : sizes) {
+        type.shape.append(Dim{size});
+    }
+    return type;
+}
 
 Real Array::at(const Sizes& index) const {
     std::int64_t position = 0;

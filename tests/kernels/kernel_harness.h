@@ -32,6 +32,7 @@ struct Array {
     Real at(const Sizes& index) const;
 };
 
+TensorType typeOf(DType dtype, const Sizes& sizes);
 Array scalar(DType dtype, Real value);
 Array vectorOf(DType dtype, std::vector<Real> values);
 Array tabulate(DType dtype, const Sizes& sizes, const std::function<Real(const Sizes&)>& valueAt);
