@@ -14,13 +14,17 @@ void addOp(ProgramBuilder& builder, const OpCall& call, std::int64_t firstRow) {
     switch (call.op) {
     case OpCode::Fill:
     case OpCode::Expand:
-        return addBroadcast(builder, call);
+        addBroadcast(builder, call);
+        break;
     case OpCode::Uniform:
-        return addUniform(builder, call);
+        addUniform(builder, call);
+        break;
     case OpCode::Arange:
-        return addArange(builder, call);
+        addArange(builder, call);
+        break;
     case OpCode::Len:
-        return addConstant(builder, call.output, call.input(0).shape.size(call.attributes.axis));
+        addConstant(builder, call.output, call.input(0).shape.size(call.attributes.axis));
+        break;
     case OpCode::Sum:
     case OpCode::Mean:
     case OpCode::Std:
@@ -28,30 +32,41 @@ void addOp(ProgramBuilder& builder, const OpCall& call, std::int64_t firstRow) {
     case OpCode::Max:
     case OpCode::ArgMin:
     case OpCode::ArgMax:
-        return addReduction(builder, call);
+        addReduction(builder, call);
+        break;
     case OpCode::CumSum:
-        return addCumSum(builder, call);
+        addCumSum(builder, call);
+        break;
     case OpCode::Sort:
-        return addSort(builder, call);
+        addSort(builder, call);
+        break;
     case OpCode::MatMul:
-        return addMatMul(builder, call);
+        addMatMul(builder, call);
+        break;
     case OpCode::Conv2d:
-        return addConv2d(builder, call);
+        addConv2d(builder, call);
+        break;
     case OpCode::Transpose:
-        return addTranspose(builder, call);
+        addTranspose(builder, call);
+        break;
     case OpCode::Concat:
-        return addConcat(builder, call);
+        addConcat(builder, call);
+        break;
     case OpCode::Slice:
-        return addSlice(builder, call, firstRow);
+        addSlice(builder, call, firstRow);
+        break;
     case OpCode::Gather:
-        return addGather(builder, call);
+        addGather(builder, call);
+        break;
     case OpCode::Update:
-        return addUpdate(builder, call);
+        addUpdate(builder, call);
+        break;
     default:
         if (opDef(call.op).kind != OpKind::Pointwise) {
             throw std::logic_error(fmt::format("planOp has no kernel for {}", opDef(call.op).name));
         }
-        return addPointwise(builder, call);
+        addPointwise(builder, call);
+        break;
     }
 }
 

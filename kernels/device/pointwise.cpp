@@ -111,22 +111,19 @@ KernelText writeFlatKernel(const ElementFunction& function, const DeviceTraits& 
 
 /// An OpenCL compiler for processors vectorizes no call of a maths function, but has them for its vector types.
 bool hasVectorForm(const ElementFunction& function, const DeviceTraits& traits) {
-    return traits.runsOnCpu && traits.language == DeviceLanguage::OpenCl && function.arity == 1 &&
-           isFloat(function.dtype()) && opDef(function.op).cost > 1;
+    // PoCL 3.1's vector sine and cosine are wrong for tiny elements that share a vector with a huge one.
+    if (function.op == OpCode::Sin || function.op == OpCode::Cos) {
+        return false;
+    }
+    return usesVectorTypes(traits) && function.arity == 1 && isFloat(function.dtype()) && opDef(function.op).cost > 1;
 }
 
 /// The last elements go through a vector too, so that a result does not depend on where its operand lies.
 KernelText writeVectorKernel(const ElementFunction& function, const DeviceTraits& traits) {
     KernelText kernel = function.kernelHead();
-    kernel.definitions +=
-        fmt::format(R"(#define LANES {0}
-typedef {1}{0} Vector;
-#define LOAD vload{0}
-#define STORE vstore{0}
-HELPER Vector applyToVector(Vector a) {{ return {2}; }}
-)",
-                    packLanes(function, traits), function.result == DType::Float32 ? "float" : "double",
-                    deviceFormula(function.op, function.dtype()));
+    kernel.definitions += fmt::format("{}HELPER Vector applyToVector(Vector a) {{ return {}; }}\n",
+                                      vectorDefinitions(function.result, packLanes(function, traits)),
+                                      deviceFormula(function.op, function.dtype()));
     kernel.numbers = {"count", "aStep"};
     kernel.body = R"(    FOR_EACH(pack, CEILING(count, LANES)) {
         const i64 first = pack * LANES, present = LESSER(count - first, LANES);

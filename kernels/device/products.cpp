@@ -54,15 +54,15 @@ constexpr std::string_view kDotTerms = R"(#define AT(k) (MEMBER + (k) * TEAM_SIZ
 
 /// Tiles that would cross an edge move back inside, and store only what is theirs.
 constexpr std::string_view kRegisterTiles =
-    R"(    const i64 down = CEILING(rows, ROWS), across = CEILING(columns, COLUMNS);
+    R"(    const i64 down = CEILING(rows, ROWS), across = CEILING(columns, LANES);
     FOR_EACH(task, tasks) {{
-        const i64 batch = task / (down * across), top = task % down * ROWS, ownLeft = task / down % across * COLUMNS;
-        const i64 left = LESSER(ownLeft, columns - COLUMNS);
-{}        T totals[ROWS][COLUMNS] = {{{{0}}}};
+        const i64 batch = task / (down * across), top = task % down * ROWS, ownLeft = task / down % across * LANES;
+        const i64 left = LESSER(ownLeft, columns - LANES);
+{}        T totals[ROWS][LANES] = {{{{0}}}};
         for (i64 first = 0; first < depth; first += 256) {{
-            Row sums[ROWS] = {{0}};
+            Vector sums[ROWS] = {{0}};
             for (i64 k = first; k < LESSER(first + 256, depth); ++k) {{
-                const Row factors = LOAD(0, b + at1 + k * columns + left);
+                const Vector factors = LOAD(0, b + at1 + k * columns + left);
 #pragma unroll
                 for (i32 r = 0; r < ROWS; ++r)
                     sums[r] = MULTIPLY_ADD(a[at0 + LESSER(top + r, rows - 1) * depth + k], factors, sums[r]);
@@ -71,7 +71,7 @@ constexpr std::string_view kRegisterTiles =
             for (i32 r = 0; r < ROWS; ++r) STORE(LOAD(0, totals[r]) + sums[r], 0, totals[r]);
         }}
         for (i64 r = 0; r < LESSER(ROWS, rows - top); ++r)
-            for (i64 c = ownLeft - left; c < COLUMNS; ++c) out[(batch * rows + top + r) * columns + left + c] = totals[r][c];
+            for (i64 c = ownLeft - left; c < LANES; ++c) out[(batch * rows + top + r) * columns + left + c] = totals[r][c];
     }})";
 
 /// A block of SIDE by SIDE threads finds a tile of results, from slices of a and b that it shares.
@@ -102,23 +102,23 @@ constexpr std::string_view kSharedTiles = R"(    SHARED T aSlice[SIDE][TILE + 1]
     }})";
 
 /// The padding is multiplied too, as on the host, where a filter that is not finite shows at the edges.
-constexpr std::string_view kConvolution = R"(    const i64 groups = filters / GROUP;
+constexpr std::string_view kConvolution = R"(    const i64 groups = filters / LANES;
     FOR_EACH(task, tasks) {
         const i64 pixel = task / groups, line = pixel / outWidth, image = line / outHeight;
         const i64 top = (line - image * outHeight) * stride - padTop, left = (pixel - line * outWidth) * stride - padLeft;
-        GLOBAL const T* weights = w + (task - pixel * groups) * GROUP;
-        T sums[GROUP] = {0};
+        GLOBAL const T* weights = w + (task - pixel * groups) * LANES;
+        Vector sums = 0;
         for (i64 row = top; row < top + windowHeight; ++row) {
             for (i64 column = left; column < left + windowWidth; ++column) {
                 const bool isInside = row >= 0 && row < height && column >= 0 && column < width;
                 const i64 at = ((image * height + row) * width + column) * channels;
                 for (i64 channel = 0; channel < channels; ++channel, weights += filters) {
                     const T value = isInside ? x[at + channel] : 0;
-                    for (i32 k = 0; k < GROUP; ++k) sums[k] = MULTIPLY_ADD(value, weights[k], sums[k]);
+                    sums = MULTIPLY_ADD(value, LOAD(0, weights), sums);
                 }
             }
         }
-        for (i32 k = 0; k < GROUP; ++k) out[task * GROUP + k] = sums[k];
+        STORE(sums, task, out);
     })";
 
 class MatrixProducts {
@@ -140,7 +140,7 @@ public:
 
     void add() const {
         const DeviceTraits& traits = m_builder.traits();
-        if (traits.runsOnCpu && traits.language == DeviceLanguage::OpenCl && m_columns >= registerColumns()) {
+        if (usesVectorTypes(traits) && m_columns >= registerColumns()) {
             addRegisterTiles();
         } else if (!traits.runsOnCpu && std::min(m_rows, m_columns) >= kFewestTiledSide) {
             addSharedTiles();
@@ -168,9 +168,7 @@ private:
     void addRegisterTiles() const {
         const std::int64_t tasks = tileCount(kRegisterRows, registerColumns());
         launch("registers", kRegisterTiles, m_builder.gridForItems(tasks, m_depth * kRegisterRows * 2), tasks, [&] {
-            return fmt::format("#define ROWS {0}\n#define COLUMNS {1}\ntypedef {2}{1} Row;\n"
-                               "#define LOAD vload{1}\n#define STORE vstore{1}\n",
-                               kRegisterRows, registerColumns(), m_dtype == DType::Float32 ? "float" : "double");
+            return fmt::format("#define ROWS {}\n{}", kRegisterRows, vectorDefinitions(m_dtype, registerColumns()));
         });
     }
 
@@ -229,9 +227,10 @@ void addConv2d(ProgramBuilder& builder, const OpCall& call) {
     const DType dtype = call.output.dtype;
     const host::ConvolutionExtent height(call, 3);
     const host::ConvolutionExtent width(call, 2);
-    const std::int64_t group = builder.traits().runsOnCpu && w.size(3) % kVectorFilters == 0 ? kVectorFilters : 1;
+    const std::int64_t group =
+        usesVectorTypes(builder.traits()) && w.size(3) % kVectorFilters == 0 ? kVectorFilters : 1;
     const Source source = builder.source(fmt::format("conv2d_{}_by{}", typeName(dtype), group), [&] {
-        return KernelText{fmt::format("{}#define GROUP {}\n", productDefinitions(dtype, builder.traits()), group),
+        return KernelText{productDefinitions(dtype, builder.traits()) + vectorDefinitions(dtype, group),
                           {"const T, x", "const T, w", "T, out"},
                           {"tasks", "channels", "filters", "stride", "height", "windowHeight", "outHeight", "padTop",
                            "width", "windowWidth", "outWidth", "padLeft"},

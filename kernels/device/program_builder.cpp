@@ -120,6 +120,19 @@ std::string typeAlias(DType dtype, std::string_view alias) {
     return fmt::format("typedef {} {};\n", typeName(dtype), alias);
 }
 
+bool usesVectorTypes(const DeviceTraits& traits) {
+    return traits.runsOnCpu && traits.language == DeviceLanguage::OpenCl;
+}
+
+std::string vectorDefinitions(DType dtype, std::int64_t lanes) {
+    if (lanes == 1) {
+        return typeAlias(dtype, "Vector") +
+               "#define LANES 1\n#define LOAD(at, from) (from)[at]\n#define STORE(value, at, to) (to)[at] = (value)\n";
+    }
+    return fmt::format("typedef {0}{1} Vector;\n#define LANES {1}\n#define LOAD vload{1}\n#define STORE vstore{1}\n",
+                       dtype == DType::Float32 ? "float" : "double", lanes);
+}
+
 DType bitsOf(DType dtype) {
     if (!isFloat(dtype)) {
         return dtype;

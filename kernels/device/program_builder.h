@@ -66,6 +66,12 @@ private:
 /// "typedef f32 T;" and a line break.
 std::string typeAlias(DType dtype, std::string_view alias = "T");
 
+/// Whether kernels should spell out OpenCL's vector types, which a processor's compiler seldom finds by itself.
+bool usesVectorTypes(const DeviceTraits& traits);
+/// Defines LANES, the type Vector of so many floats, and LOAD and STORE as OpenCL's vloadn and vstoren. A Vector of one
+/// lane is a plain float, in either language.
+std::string vectorDefinitions(DType dtype, std::int64_t lanes);
+
 /// The integer dtype of the same size. Kernels that only move elements use it, so that dtypes share their sources.
 DType bitsOf(DType dtype);
 

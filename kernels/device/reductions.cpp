@@ -181,13 +181,10 @@ KernelText writeFoldKernel(const Fold& fold, DType dtype, const Team& team, cons
                       fmt::format("    TEAM_SCRATCH(T, scratch);{}{}{}", kForSegments,
                                   hasMeans ? "\n        const T mean = means[plane * inner + column];" : "",
                                   kFoldSegment)};
-    kernel.definitions +=
-        fmt::format("#define SEED {}\n#define READ(element) {}\n#define FINISH(sum) {}\n{}", isSum ? "0" : "from[0]",
-                    hasMeans ? "((element - mean) * (element - mean))" : "element",
-                    isSum && isFloat(dtype)
-                        ? "(divisor == 1 && !takesRoot ? sum : takesRoot ? sqrt(sum / (T)divisor) : sum / (T)divisor)"
-                        : "sum",
-                    kFoldTerms);
+    kernel.definitions += fmt::format(
+        "#define SEED {}\n#define READ(element) {}\n#define FINISH(sum) {}\n{}", isSum ? "0" : "from[0]",
+        hasMeans ? "((element - mean) * (element - mean))" : "element",
+        isSum && isFloat(dtype) ? "(takesRoot ? sqrt(sum / (T)divisor) : sum / (T)divisor)" : "sum", kFoldTerms);
     if (hasMeans) {
         kernel.buffers.emplace_back("const T, means");
     }

@@ -32,6 +32,7 @@ protected:
     void SetUp() override;
 
     const DeviceTraits& traits() const { return m_traits; }
+    void planWithoutFloat64() { m_traits.hasFloat64 = false; }
 
     /// Of the dtypes that the op accepts, those to test it with in this layout.
     static std::vector<DType> dtypesFor(OpCode op, const std::vector<DType>& onProcessor,

@@ -14,7 +14,7 @@ Array distinct(DType dtype, const Sizes& sizes) {
 }
 
 TEST_P(DeviceKernels, TransposeTakesEveryOrderOfAxes) {
-    for (const DType dtype : dtypesFor(OpCode::Transpose, {Float32}, {Float64})) {
+    for (const DType dtype : dtypesFor(OpCode::Transpose, {Float32}, {Float32})) {
         for (const Sizes& sizes : std::vector<Sizes>{{3, 67, 33}, {1, 301, 250}, {2, 0, 3}, {1, 1, 1}}) {
             Comparison how{.attributes = {.axes = {0, 1, 2}}, .unaligned = 0};
             do {
@@ -28,7 +28,7 @@ TEST_P(DeviceKernels, TransposeTakesEveryOrderOfAxes) {
 
 TEST_P(DeviceKernels, ConcatSliceMaskAndExpandMoveRuns) {
     const OpAttributes middle{.axis = 1};
-    for (const DType dtype : dtypesFor(OpCode::Concat, {Float32}, {Bool})) {
+    for (const DType dtype : dtypesFor(OpCode::Concat, {Float32}, {Float32})) {
         const Array x = distinct(dtype, {3, 5, 7001});
         EXPECT_TRUE(agrees(OpCode::Concat, {x, distinct(dtype, {3, 0, 7001}), distinct(dtype, {3, 2, 7001}), x},
                            {.attributes = middle}));
@@ -46,7 +46,7 @@ TEST_P(DeviceKernels, ConcatSliceMaskAndExpandMoveRuns) {
 }
 
 TEST_P(DeviceKernels, GatherChecksItsIndices) {
-    for (const DType dtype : dtypesFor(OpCode::Gather, {Float32}, {Bool})) {
+    for (const DType dtype : dtypesFor(OpCode::Gather, {Bool}, {Float32})) {
         for (const DType index : kIntegers) {
             const Array x = distinct(dtype, {9, 37});
             EXPECT_TRUE(agrees(OpCode::Gather, {x, randomArray(index, {50, 41}, -9, 8)}, {.unaligned = 1}));
@@ -65,7 +65,7 @@ TEST_P(DeviceKernels, GatherChecksItsIndices) {
 }
 
 TEST_P(DeviceKernels, UpdateWritesOneRowInPlaceOrInACopy) {
-    for (const DType dtype : dtypesFor(OpCode::Update, {Float32}, {Float64})) {
+    for (const DType dtype : dtypesFor(OpCode::Update, {Float64}, {Float32})) {
         for (const DType index : kIntegers) {
             for (const std::optional<std::size_t> inPlace : {std::optional<std::size_t>(), {0}}) {
                 for (const Sizes& value : std::vector<Sizes>{{3, 5}, {5}, {3, 1}, {}}) {

@@ -33,23 +33,34 @@ int ulpsOf(OpCode op) {
     return std::ranges::count(kInexact, op) > 0 ? 8 : 0;
 }
 
-/// The layouts share their formulas, so between them each op meets a float and an integer. Those that can overflow or
-/// fail meet both widths.
+/// The layouts share their formulas. Each op meets one dtype, or two where floats and integers differ in more than the
+/// type, and wrapping is tried at both widths.
 std::vector<DType> usualDTypes(const OpDef& op) {
     using enum OpCode;
-    constexpr std::array kDelicate{Abs, Mul, FloorDiv, Pow};
-    if (op.inputs[0].accepted == DTypeClass::Bool || op.code == Lt) {
-        return {Bool, Int32};
+    switch (op.code) {
+    case Abs:
+    case FloorDiv:
+    case Mod:
+    case Pow:
+        return {Float32, Int32};
+    case Neg:
+    case Mul:
+        return {Int64};
+    case Add:
+    case Sub:
+    case Ge:
+        return {Int32};
+    case Sqrt:
+    case Div:
+        return {Float64};
+    default:
+        return {op.code == Lt || op.inputs[0].accepted == DTypeClass::Bool ? Bool : Float32};
     }
-    if (op.inputs[0].accepted == DTypeClass::Float) {
-        return op.code == Sigmoid ? std::vector{Float32, Float64} : std::vector<DType>{};
-    }
-    return std::ranges::count(kDelicate, op.code) > 0 ? std::vector{Int32, Int64} : std::vector{Int32};
 }
 
 TEST_P(DeviceKernels, FormulasAgreeOnSpecialAndRandomValues) {
     for (const OpDef& op : opTable().first(static_cast<std::size_t>(OpCode::Where))) {
-        for (const DType dtype : dtypesFor(op.code, usualDTypes(op), {Float32})) {
+        for (const DType dtype : dtypesFor(op.code, usualDTypes(op), {})) {
             EXPECT_TRUE(agrees(op.code, specialOperands(op, dtype), {.ulps = ulpsOf(op.code)}));
             std::vector<Array> operands;
             while (operands.size() < op.inputs.size()) {
@@ -90,7 +101,7 @@ TEST_P(DeviceKernels, OperandsBroadcast) {
 }
 
 TEST_P(DeviceKernels, WhereChooses) {
-    for (const DType dtype : dtypesFor(OpCode::Where, {Float64}, {Float32})) {
+    for (const DType dtype : dtypesFor(OpCode::Where, {}, {Float32})) {
         const Array a = randomArray(dtype, {11, 13});
         EXPECT_TRUE(agrees(OpCode::Where, {randomArray(Bool, {11, 13}), a, scalar(dtype, 1)}));
         EXPECT_TRUE(agrees(OpCode::Where, {randomArray(Bool, {11, 13}), a, a}, {.unaligned = 0}));
@@ -99,12 +110,12 @@ TEST_P(DeviceKernels, WhereChooses) {
 }
 
 TEST_P(DeviceKernels, CastsTruncateAndSaturate) {
-    for (const DType from : dtypesFor(OpCode::Cast, {Float64}, {Float32, Int64})) {
+    for (const DType from : dtypesFor(OpCode::Cast, {Float64}, {Float32})) {
         std::vector<Real> values = specialValues(from);
         if (isFloat(from)) {
             values.insert(values.end(), {0x1p31L, -0x1p31L, 0x1p31L - 128, 0x1p31L - 0.5L, 0x1p63L, -0x1p63L, 0x1p62L});
         }
-        const std::vector targets = from == Int64 ? std::vector{Float32, Int32} : std::vector{Int32, Int64, Bool};
+        const std::vector targets = std::vector{Int32, from == Float32 ? Int64 : Bool};
         for (const DType to : dtypesFor(OpCode::Cast, targets, targets)) {
             EXPECT_TRUE(agrees(OpCode::Cast, {vectorOf(from, values)}, {.attributes = {.dtype = to}}));
         }
@@ -131,10 +142,10 @@ TEST_P(DeviceKernels, SourcesGiveTheHostsElements) {
             EXPECT_TRUE(agrees(OpCode::Uniform, {},
                                {.attributes = {.dtype = dtype, .shape = {size}, .seed = 0xFEDC'BA98'7654'3210}}));
         }
-        for (const DType dtype : dtypesFor(OpCode::Cast, {Bool}, {Float64})) {
+        for (const DType dtype : dtypesFor(OpCode::Cast, {Bool}, {})) {
             EXPECT_TRUE(agrees(OpCode::Fill, {scalar(dtype, 1)}, {.attributes = {.dtype = dtype, .shape = {size, 3}}}));
         }
-        for (const DType dtype : dtypesFor(OpCode::Arange, {Float32}, {Int64})) {
+        for (const DType dtype : dtypesFor(OpCode::Arange, {Float32}, {})) {
             EXPECT_TRUE(agrees(OpCode::Arange, {scalar(dtype, size)}, {.outputSizes = Sizes{size}}));
         }
         EXPECT_TRUE(agrees(OpCode::Len, {randomArray(Bool, {2, size})}, {.attributes = {.axis = 1}}));

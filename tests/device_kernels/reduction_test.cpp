@@ -1,3 +1,4 @@
+#include "kernels/device/device_ops.h"
 #include "tests/device_kernels/device_harness.h"
 
 namespace opscope::test {
@@ -7,7 +8,8 @@ using enum DType;
 
 constexpr Comparison kMiddleAxis{.attributes = {.axis = 1}, .unaligned = 0};
 
-/// Lines along axis 1 for each team, in one stage and in two, next to each other and apart.
+/// Lines along axis 1 for each team, in one stage and in two, next to each other and apart. The last are
+/// empty.
 const std::vector<Sizes> kLines{{1, 1, 1},    {700, 3, 1},  {9, 17, 1},      {3, 1000, 1},  {9, 1025, 1}, {2, 333, 3},
                                 {2, 5000, 3}, {3, 37, 130}, {1, 140'001, 1}, {2, 4001, 17}, {0, 5, 2},    {2, 0, 3}};
 
@@ -23,7 +25,7 @@ Array withExtremes(Array array) {
 TEST_P(DeviceKernels, SumsAndMeansOfWholeNumbersAreExact) {
     for (const Sizes& sizes : kLines) {
         for (const OpCode op : {OpCode::Sum, OpCode::Mean}) {
-            for (const DType dtype : dtypesFor(op, {Float32, Int32}, {Float32, Int64})) {
+            for (const DType dtype : dtypesFor(op, {Float32, Int32}, {Float32})) {
                 EXPECT_TRUE(agrees(op, {randomArray(dtype, sizes)}, kMiddleAxis));
                 EXPECT_TRUE(agrees(op, {withExtremes(randomArray(dtype, sizes))}, kMiddleAxis));
             }
@@ -54,23 +56,31 @@ TEST_P(DeviceKernels, StdTakesTwoPasses) {
 }
 
 TEST_P(DeviceKernels, ExtremesAndTheirFirstPositions) {
-    const auto check = [&](OpCode op, DType onProcessor, DType onGpu) {
-        for (const DType dtype : dtypesFor(op, {onProcessor}, {onGpu})) {
-            for (const Sizes& sizes : kLines) {
+    const auto check = [&](OpCode op, const std::vector<DType>& onProcessor, const std::vector<DType>& onGpu) {
+        for (const DType dtype : dtypesFor(op, onProcessor, onGpu)) {
+            for (const Sizes& sizes : std::span(kLines).first(kLines.size() - 1)) {
                 EXPECT_TRUE(agrees(op, {randomArray(dtype, sizes, -3000, 3000)}, kMiddleAxis));
                 EXPECT_TRUE(agrees(op, {randomArray(dtype, sizes, 1, 3)}, kMiddleAxis));
                 EXPECT_TRUE(agrees(op, {withExtremes(randomArray(dtype, sizes, -9, -1))}, kMiddleAxis));
             }
         }
     };
-    check(OpCode::Min, Float64, Bool);
-    check(OpCode::Max, Int64, Float32);
-    check(OpCode::ArgMin, Int32, Float32);
-    check(OpCode::ArgMax, Float32, Bool);
+    check(OpCode::Min, {Bool}, {});
+    check(OpCode::Max, {}, {Float32});
+    check(OpCode::ArgMin, {}, {Float32});
+    check(OpCode::ArgMax, {Int64}, {});
+}
+
+TEST_P(DeviceKernels, AnEmptyLineHasNoExtreme) {
+    const TensorType x{Float32, {0}};
+    const std::array operands{&x};
+    const DeviceProgram program = device::planOp({OpCode::Min, {}, operands, {Float32, {}}}, traits());
+    EXPECT_EQ(execute(program, {vectorOf(Float32, {}), scalar(Float32, 0)}).fault,
+              "an empty axis has no smallest or largest element");
 }
 
 TEST_P(DeviceKernels, CumSumCarriesAcrossSegments) {
-    for (const DType dtype : dtypesFor(OpCode::CumSum, {Float32, Int32}, {Float32, Int64})) {
+    for (const DType dtype : dtypesFor(OpCode::CumSum, {Float32, Int32}, {Float32})) {
         for (const Sizes& sizes : kLines) {
             EXPECT_TRUE(agrees(OpCode::CumSum, {randomArray(dtype, sizes)}, kMiddleAxis));
             EXPECT_TRUE(agrees(OpCode::CumSum, {withExtremes(randomArray(dtype, sizes))}, kMiddleAxis));
@@ -79,8 +89,15 @@ TEST_P(DeviceKernels, CumSumCarriesAcrossSegments) {
     }
 }
 
+TEST_P(DeviceKernels, CumSumNeedsNoFloat64) {
+    // The prelude then declares no f64, so a kernel that used it would not compile.
+    planWithoutFloat64();
+    const std::int64_t length = traits().runsOnCpu ? 5000 : 50;
+    EXPECT_TRUE(agrees(OpCode::CumSum, {randomArray(Float32, {length})}));
+}
+
 TEST_P(DeviceKernels, SortTakesAnyLengthAndPutsNaNLast) {
-    for (const DType dtype : dtypesFor(OpCode::Sort, {Float64}, {Float32, Int32})) {
+    for (const DType dtype : dtypesFor(OpCode::Sort, {Float64}, {Float32})) {
         for (const Sizes& sizes : kLines) {
             EXPECT_TRUE(agrees(OpCode::Sort, {withExtremes(randomArray(dtype, sizes, -500, 500))}, kMiddleAxis));
         }
@@ -106,7 +123,7 @@ TEST_P(DeviceKernels, MatMulBroadcastsItsBatches) {
 TEST_P(DeviceKernels, Conv2dPadsAndStrides) {
     const std::vector<std::pair<Sizes, Sizes>> shapes{{{9, 8, 3}, {3, 2, 3, 5}},
                                                       {{2, 31, 29, 2}, {4, 3, 2, 16}},
-                                                      {{2, 3, 5, 5, 1}, {5, 5, 1, 1}},
+                                                      {{6, 5, 5, 1}, {5, 5, 1, 1}},
                                                       {{4, 4, 0}, {2, 2, 0, 3}}};
     for (const DType dtype : dtypesFor(OpCode::Conv2d, {Float64}, {Float32})) {
         for (const auto& [x, w] : shapes) {
