@@ -128,6 +128,7 @@ Outcome DeviceKernels::execute(const DeviceProgram& program, const std::vector<A
                                const Comparison& how) const {
     std::list<DeviceBuffer> memory;
     std::vector<const DeviceBuffer*> numbered;
+    numbered.reserve(buffers.size() + program.scratchBytes.size());
     for (const Array& array : buffers) {
         numbered.push_back(&memory.emplace_back(*m_device, array, how.unaligned == numbered.size()));
     }
