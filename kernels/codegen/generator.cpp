@@ -110,9 +110,11 @@ private:
     }
 
     void storeAll(const Elements& targets, const Elements& sources) {
-        for (std::size_t index = 0; index < targets.size(); ++index) {
-            m_writer.store(targets[index], sources[index]);
-        }
+        m_writer.writeTogether([&] {
+            for (std::size_t index = 0; index < targets.size(); ++index) {
+                m_writer.store(targets[index], sources[index]);
+            }
+        });
     }
 
     void op(const Node& node, Frame& frame) {
@@ -222,9 +224,11 @@ private:
                 args.push_back(index < carried ? results[index] : m_writer.row(inputs[index], position));
             }
             const Elements outputs = block(loop.bodies[0], args, carried);
-            for (std::size_t index = carried; index < outputs.size(); ++index) {
-                m_writer.store(m_writer.row(results[index], position), outputs[index]);
-            }
+            m_writer.writeTogether([&] {
+                for (std::size_t index = carried; index < outputs.size(); ++index) {
+                    m_writer.store(m_writer.row(results[index], position), outputs[index]);
+                }
+            });
             advance(results, spares, outputs);
         });
     }
@@ -232,12 +236,14 @@ private:
     /// All next values are set aside first, since they may read any of the present ones.
     void advance(const Elements& carried, const Elements& spares, const Elements& next) {
         std::vector<std::size_t> changed;
-        for (std::size_t index = 0; index < spares.size(); ++index) {
-            if (next[index].pointer.empty() || next[index].pointer != carried[index].pointer) {
-                m_writer.store(spares[index], next[index]);
-                changed.push_back(index);
+        m_writer.writeTogether([&] {
+            for (std::size_t index = 0; index < spares.size(); ++index) {
+                if (next[index].pointer.empty() || next[index].pointer != carried[index].pointer) {
+                    m_writer.store(spares[index], next[index]);
+                    changed.push_back(index);
+                }
             }
-        }
+        });
         for (const std::size_t index : changed) {
             const Element& present = carried[index];
             if (!present.pointerType.empty() && present.pointerType == spares[index].pointerType) {

@@ -69,11 +69,25 @@ void KernelWriter::shareEach(const Shape& shape, const std::function<void(const 
 }
 
 void KernelWriter::writeEach(const Shape& shape, const std::function<void(const Index&)>& fill) {
-    if (m_isInStep && m_mayBeReading) {
+    if (m_isInStep && m_mayBeReading && !m_isWriting) {
         addLine("BARRIER();");
     }
     shareEach(shape, fill);
-    if (m_isInStep) {
+    m_isWriting = m_isInStep;
+    if (!m_isWritingTogether) {
+        endWrites();
+    }
+}
+
+void KernelWriter::writeTogether(const std::function<void()>& fill) {
+    m_isWritingTogether = true;
+    fill();
+    m_isWritingTogether = false;
+    endWrites();
+}
+
+void KernelWriter::endWrites() {
+    if (std::exchange(m_isWriting, false)) {
         addLine("BARRIER();");
         m_mayBeReading = false;
     }

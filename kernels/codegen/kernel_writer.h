@@ -73,12 +73,14 @@ public:
     void loop(const std::string& from, const std::string& to, const std::function<void(const std::string&)>& fill);
     void forEach(const Shape& shape, const std::function<void(const Index&)>& fill);
 
-    /// Whether a whole block runs the next statement together. If not, the team of the next three is one thread.
+    /// Whether a whole block runs the next statement together. If not, the team of the next four is one thread.
     bool isInStep() const { return m_isInStep; }
     /// Over the elements of a shape, each thread taking its share. `fill` may change only the thread's own variables.
     void shareEach(const Shape& shape, const std::function<void(const Index&)>& fill);
     /// The same for a `fill` that writes to memory, with the barriers that this needs.
     void writeEach(const Shape& shape, const std::function<void(const Index&)>& fill);
+    /// The writes of `fill` touch nothing that it reads, nor one another, so they need no barriers between them.
+    void writeTogether(const std::function<void()>& fill);
     /// Gives a variable of each thread the "Sum", "Min" or "Max" of them all.
     void combine(std::string_view reduction, DType dtype, std::string_view variable);
     /// The index of the element at this position in row-major order.
@@ -118,6 +120,7 @@ public:
     RowCode finish() { return std::move(m_code); }
 
 private:
+    void endWrites();
     /// Gives the name of a new array that the block shares.
     std::string addSharedArray(DType dtype, std::string_view length);
 
@@ -132,6 +135,9 @@ private:
     bool m_isInStep;
     /// Some thread may still be reading memory, as no barrier is certain to have followed the last read.
     bool m_mayBeReading = true;
+    /// The barrier after the last write is still to come.
+    bool m_isWriting = false;
+    bool m_isWritingTogether = false;
 };
 
 } // namespace opscope::codegen
