@@ -170,9 +170,15 @@ void storeReduced(KernelWriter& writer, const Element& result, const Shape& exte
     if (result.pointer.empty()) {
         assign({}, value({}));
     } else if (writer.isInStep() && isAtMost(shape, kMostResultsInTurn) && !isAtMost(extent, kWarpThreads)) {
-        writer.forEach(shape, [&](const Index& index) {
-            const std::string reduced = value(index);
-            writer.writeEach({}, [&](const Index&) { assign(index, reduced); });
+        std::vector<std::pair<Index, std::string>> reduced;
+        for (std::int64_t position = 0; position < shape.count(); ++position) {
+            const Index index = writer.unflatten(shape, std::to_string(position));
+            reduced.emplace_back(index, value(index));
+        }
+        writer.writeEach({}, [&](const Index&) {
+            for (const auto& [index, text] : reduced) {
+                assign(index, text);
+            }
         });
     } else {
         writer.writeEach(shape, [&](const Index& index) { assign(index, value(index)); });
