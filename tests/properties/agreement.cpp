@@ -62,7 +62,13 @@ constexpr std::array<Occasion, 5> kOccasions{{
     {"the first call", [](Executable& executable) { executable.call(); }},
     {"the second call", [](Executable& executable) { executable.call(); }},
     {"a traced call", [](Executable& executable) { executable.traceCall(16); }},
-    {"a call that records branches", [](Executable& executable) { executable.recordBranches(); }},
+    {"a call that records branches",
+     [](Executable& executable) {
+         // On an accelerator it declines without running anything.
+         if (!executable.recordBranches()) {
+             executable.call();
+         }
+     }},
     {"a call after empty kernels",
      [](Executable& executable) {
          if (executable.recordBranches()) {

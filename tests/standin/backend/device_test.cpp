@@ -168,6 +168,7 @@ public:
         const std::array memory{m_device.allocate(values.size() * sizeof(float), false),
                                 m_device.allocate(kRows * sizeof(float), false), m_device.allocate(4, false)};
         std::vector<const void*> buffers;
+        buffers.reserve(m_launch.buffers.size() + 1);
         for (const int index : m_launch.buffers) {
             buffers.push_back(memory.at(index));
         }
@@ -194,7 +195,7 @@ private:
 
 TEST(Device, FailsIfEitherBarrierOfARealReductionIsDeleted) {
     const RowSums intact(openAccelerator(kDevice));
-    const std::string text = intact.text();
+    const std::string& text = intact.text();
     EXPECT_THAT(intact.run(text), testing::Each(RowSums::kColumns));
 
     const std::string barrier = "BARRIER();";

@@ -133,14 +133,14 @@ void destroyGraph(CUgraph handle) {
 
 } // namespace opscope::standin
 
-CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph hGraph, CUcontext ctx,
+CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* pHandle, CUgraph hGraph, CUcontext ctx,
                                         unsigned defaultLaunchValue, unsigned flags) {
     return serve(__func__, Needs::Context, [&] {
         requireArgument(ctx == gpu().context, "there is no such context");
         requireArgument(flags == 0 || flags == CU_GRAPH_COND_ASSIGN_DEFAULT, "there is no such flag");
         Conditions& conditions = gpu().graphs.at(hGraph)->root().conditions;
-        *handle = nextHandleNumber();
-        conditions[*handle] = std::make_shared<Condition>(
+        *pHandle = nextHandleNumber();
+        conditions[*pHandle] = std::make_shared<Condition>(
             Condition{.atLaunch = flags != 0 ? std::optional(defaultLaunchValue) : std::nullopt});
     });
 }

@@ -12,7 +12,7 @@
 namespace opscope::standin {
 
 /// threadIdx, blockIdx, blockDim and gridDim.
-struct Position {
+struct Position { // NOLINT(misc-use-internal-linkage): the type of an export
     Dim3 thread;
     Dim3 block;
     Dim3 blockSize;

@@ -60,8 +60,9 @@ bool Memory::release(std::uintptr_t address) {
 }
 
 const Range* Memory::find(std::uintptr_t address, std::size_t bytes) const {
-    auto after = m_blocks.upper_bound(address);
-    return after != m_blocks.begin() && (--after)->second.holds(address, bytes) ? &after->second : nullptr;
+    const auto after = m_blocks.upper_bound(address);
+    const Range* block = after != m_blocks.begin() ? &std::prev(after)->second : nullptr;
+    return block != nullptr && block->holds(address, bytes) ? block : nullptr;
 }
 
 void Memory::protect() const {

@@ -330,6 +330,7 @@ CUresult cuStreamEndCapture(CUstream hStream, CUgraph* phGraph) {
     });
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the header's names are not in our style
 CUresult cuStreamGetCaptureInfo(CUstream hStream, CUstreamCaptureStatus* status, cuuint64_t* id, CUgraph* graph,
                                 const CUgraphNode** dependencies, const CUgraphEdgeData** edgeData, size_t* count) {
     return serve(__func__, Needs::Context, [&] {

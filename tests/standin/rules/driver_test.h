@@ -33,7 +33,7 @@ protected:
 
     template <class... Parameters>
     CUresult launch(CUfunction function, unsigned blocks, unsigned threads, Parameters... parameters) const {
-        std::vector<void*> addresses{&parameters...};
+        std::vector<void*> addresses{static_cast<void*>(&parameters)...};
         return cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, addresses.data(), nullptr);
     }
 
