@@ -124,7 +124,7 @@ void addTensorOps(std::vector<Recipe>& recipes) {
                                    {"concat", formula("concat(x, y, x, axis=1)"), {Float32, Bool}},
                                    {"arange", formula("arange(y[0][0] + 300)"), {Int32}},
                                    {"len", formula("len(mask(x, x[0][0] < sum(y, axis=1) - 47))")},
-                                   {"gather", formula("x[cast(y[0] * 4, dtype=int32) - 6]"), {Float32, Int64}},
+                                   {"gather", formula("x[cast(y[0], dtype=int32) * 3 - 6]"), {Float32, Int64}},
                                    {"slice", formula("x[cast(y[0][0], dtype=int32):-2]")},
                                    {"update", formula("update(x, cast(y[0][0], dtype=int32), y[1])"), {Float32, Int64}},
                                    {"mask", formula("mask(y, sum(x, axis=1) > 0)")},

@@ -7,16 +7,19 @@
 #include <stdexcept>
 #include <string>
 
-#define OPSCOPE_OPENCL_FUNCTIONS(EACH)                                                                                 \
-    EACH(clGetPlatformIDs)                                                                                             \
-    EACH(clGetPlatformInfo) EACH(clGetDeviceIDs) EACH(clGetDeviceInfo) EACH(clCreateContext) EACH(clReleaseContext)    \
-        EACH(clCreateCommandQueue) EACH(clReleaseCommandQueue) EACH(clCreateBuffer) EACH(clReleaseMemObject)           \
-            EACH(clCreateProgramWithSource) EACH(clCreateProgramWithBinary) EACH(clBuildProgram)                       \
-                EACH(clGetProgramBuildInfo) EACH(clGetProgramInfo) EACH(clReleaseProgram) EACH(clCreateKernel)         \
-                    EACH(clSetKernelArg) EACH(clReleaseKernel) EACH(clEnqueueNDRangeKernel) EACH(clEnqueueWriteBuffer) \
-                        EACH(clEnqueueReadBuffer) EACH(clEnqueueCopyBuffer) EACH(clFlush) EACH(clFinish)               \
-                            EACH(clWaitForEvents) EACH(clGetEventInfo) EACH(clGetEventProfilingInfo)                   \
-                                EACH(clRetainEvent) EACH(clReleaseEvent)
+// clang-format off
+#define OPSCOPE_OPENCL_FUNCTIONS(EACH) \
+    EACH(clGetPlatformIDs) EACH(clGetPlatformInfo) EACH(clGetDeviceIDs) \
+    EACH(clGetDeviceInfo) EACH(clCreateContext) EACH(clReleaseContext) \
+    EACH(clCreateCommandQueue) EACH(clReleaseCommandQueue) EACH(clCreateBuffer) \
+    EACH(clReleaseMemObject) EACH(clCreateProgramWithSource) EACH(clCreateProgramWithBinary) \
+    EACH(clBuildProgram) EACH(clGetProgramBuildInfo) EACH(clGetProgramInfo) \
+    EACH(clReleaseProgram) EACH(clCreateKernel) EACH(clSetKernelArg) \
+    EACH(clReleaseKernel) EACH(clEnqueueNDRangeKernel) EACH(clEnqueueWriteBuffer) \
+    EACH(clEnqueueReadBuffer) EACH(clEnqueueCopyBuffer) EACH(clFlush) \
+    EACH(clFinish) EACH(clWaitForEvents) EACH(clGetEventInfo) \
+    EACH(clGetEventProfilingInfo) EACH(clRetainEvent) EACH(clReleaseEvent)
+// clang-format on
 
 namespace opscope {
 class SharedLibrary;
