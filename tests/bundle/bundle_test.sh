@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Packs the given opscope-cli, unpacks it somewhere else and uses it there.
+# shellcheck disable=SC2016  # The stand-in compiler's code is expanded when it runs.
+set -euo pipefail
+
+command -v dpkg-query >/dev/null || { echo "skipped: a bundle is made on Debian" && exit 77; }
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export XDG_CACHE_HOME=$scratch/cache XDG_DATA_HOME=$scratch/data
+status=0
+
+# expect PATTERN COMMAND... matches all that is printed, and then the exit status, against a glob.
+expect() {
+    local said code=0
+    said=$("${@:2}" 2>&1) || code=$?
+    # shellcheck disable=SC2053
+    if [[ "$said -> $code" != $1 ]]; then
+        printf '%s: expected %s, found:\n%s -> %s\n' "${*:2}" "$1" "$said" "$code"
+        status=1
+    fi
+}
+
+scripts/bundle.sh "$1" "$scratch/bundle.tar.gz"
+cd "$scratch"
+tar --extract --file bundle.tar.gz
+top="$scratch/moved here"
+mv opscope "$top"
+ln -s "$top/bin/opscope-cli" link
+
+expect " -> 0" find "$top" -name 'libQt*' -o -name 'libcu*' -o -name 'libnv*' -o -name 'libOpenCL*'
+expect "*GNU* -> 0" cat "$top/LICENSE" "$top"/licenses/{libc6,libstdc++6,libtbb12,libcli11-dev}.txt
+
+# Every library, of the workers too, is the bundle's.
+quick=(run "$top/examples/square.json" --set n=4 --rounds 1 --max-rounds 1 --budget 0.01 --db bundled.db)
+expect "*graph* -> 0" env OPSCOPE_RUNTIME=bundled LD_DEBUG=files LD_DEBUG_OUTPUT=loaded ./link "${quick[@]}" --strategy graph
+expect "[2-9] -> 0" bash -c 'grep -l "calling init: $0/lib/libtbb" loaded.* | wc -l' "$top"
+expect " -> 1" bash -c 'for log in loaded.*; do sed -n "\|calling init: $0/lib/runtime/ld.so|,\$p" "$log"; done |
+    grep "calling init:" | grep -v "calling init: $0/lib/"' "$top"
+
+# The compiler keeps the system's libraries, and its kernels find vector maths though it does not link them to it.
+printf '#!/bin/sh\necho "[$LD_LIBRARY_PATH$LD_PRELOAD]" >seen\nexec cc "$@" -nostdlib -Wl,--as-needed\n' >old-cc
+sed -i 's/^exec cc "$@"/for word; do shift; [ "$word" = -lm ] || set -- "$@" "$word"; done\n&/' old-cc
+chmod +x old-cc
+expect "*10 agree with the host, 0 differ, 0 skipped -> 0" \
+    env -u LD_LIBRARY_PATH OPSCOPE_RUNTIME=bundled CC=./old-cc ./link selftest --device cpu --only tanh
+expect '\[\] -> 0' cat seen
+
+expect "*set it to system or bundled* -> 2" env OPSCOPE_RUNTIME=other ./link devices
+expect "Usage:* -> 2" "$top/try-device.sh" --device
+expect "*there is no device 'opencl:99'* -> 2" "$top/try-device.sh" --device opencl:99 --out none
+
+if [[ $(./link devices) == *opencl:0* ]]; then
+    example=$(basename "$(find "$top/examples/devices" -name '*.json' | sort | head -n 1)" .json)
+    expect "*== devices*== selftest*0 differ*== $example*opencl:0* -> 0" \
+        "$top/try-device.sh" --device opencl:0 --only "neg,$example" --out results \
+        -- --rounds 1 --max-rounds 1 --set n=4 --strategy graph
+    expect "*$example* -> 0" ./link sessions --db results/sessions.db
+else
+    echo "skipped try-device.sh: there is no OpenCL device"
+fi
+exit "$status"
