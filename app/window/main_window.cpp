@@ -23,6 +23,8 @@ using namespace views;
 namespace {
 
 constexpr QSize kPreferredSize(1600, 960);
+/// For the title bar and borders, whose size is not known until the window is shown.
+constexpr QMargins kFrameRoom(4, 44, 4, 8);
 constexpr int kLibraryWidth = 240;
 constexpr int kInspectorWidth = 300;
 
@@ -49,10 +51,11 @@ QWidget* column(QWidget* top, QWidget* rest) {
 } // namespace
 
 MainWindow::MainWindow(const std::filesystem::path& database, const QString& worker)
-    : m_results(database), m_workspace(m_document, m_results, *this), m_runs(m_document, m_results, worker),
-      m_runBar(new RunBar(m_document)), m_banner(new Banner), m_library(new LibraryPanel(m_results)),
-      m_canvas(new CanvasView(m_document, m_results)), m_scaling(new ScalingView(m_results)),
-      m_inspector(new Inspector(m_document, m_results)), m_status(new StatusBar) {
+    : m_results(database), m_devices(worker), m_workspace(m_document, m_results, *this),
+      m_runs(m_document, m_results, worker), m_runBar(new RunBar(m_document, m_devices)), m_banner(new Banner),
+      m_library(new LibraryPanel(m_results)), m_canvas(new CanvasView(m_document, m_results)),
+      m_scaling(new ScalingView(m_results)), m_inspector(new Inspector(m_document, m_results, m_devices)),
+      m_status(new StatusBar) {
     arrangeViews();
     addMenus();
     connectEditing();
@@ -75,7 +78,7 @@ void MainWindow::arrangeViews() {
     tabs->addView(tr("Scaling"), m_scaling, m_scaling->controls());
     tabs->addView(tr("Placement"), placement, placement->controls());
 
-    resize(kPreferredSize.boundedTo(screen()->availableSize()));
+    resize(kPreferredSize.boundedTo(screen()->availableSize().shrunkBy(kFrameRoom)));
     m_middle = splitter(Qt::Vertical, {column(m_banner, m_canvas), tabs});
     const auto sharing =
         connect(&m_workspace, &Workspace::opened, this, &MainWindow::shareHeight, Qt::QueuedConnection);
@@ -174,7 +177,7 @@ void MainWindow::connectMessages() {
 
 void MainWindow::run() {
     m_banner->hide();
-    m_runs.start(m_workspace.title(), m_runBar->chosenStrategies(), m_runBar->chosenDevices());
+    m_runs.start(m_workspace.title(), m_runBar->choices());
 }
 
 void MainWindow::updateTitle() {

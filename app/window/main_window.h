@@ -2,6 +2,7 @@
 
 #include "app/window/run_controller.h"
 #include "app/window/workspace.h"
+#include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 
@@ -32,6 +33,7 @@ public:
 
     views::Document& document() { return m_document; }
     views::Results& results() { return m_results; }
+    const views::DeviceCatalog& devices() const { return m_devices; }
     Workspace& workspace() { return m_workspace; }
     const RunController& runs() const { return m_runs; }
 
@@ -51,6 +53,7 @@ private:
 
     views::Document m_document;
     views::Results m_results;
+    views::DeviceCatalog m_devices;
     Workspace m_workspace;
     RunController m_runs;
 

@@ -3,6 +3,7 @@
 #include "engine/errors.h"
 #include "engine/platform/files.h"
 #include "engine/workload/workload_file.h"
+#include "views/bars/run_bar.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
@@ -93,7 +94,7 @@ bool RunController::refuseIfFaulty() {
     return true;
 }
 
-void RunController::start(const QString& title, const QStringList& strategies, const QStringList& devices) {
+void RunController::start(const QString& title, const views::RunChoices& choices) {
     if (isRunning() || !m_document.finishTyping() || refuseIfFaulty()) {
         return;
     }
@@ -111,7 +112,10 @@ void RunController::start(const QString& title, const QStringList& strategies, c
     emit runningChanged(true);
     emit progressed(0, 1, tr("Starting"));
     QStringList arguments{"run", toQt(file.string()), "--db", toQt(m_results.database().string()), "--events"};
-    arguments += {"--strategy", strategies.join(','), "--device", devices.join(',')};
+    arguments += {"--device", choices.devices.join(','), "--data", choices.dataModes.join(',')};
+    if (!choices.strategies.isEmpty()) {
+        arguments += {"--strategy", choices.strategies.join(',')};
+    }
     if (m_document.workload().name.empty()) {
         arguments += "--name=" + title;
     }

@@ -17,6 +17,7 @@ class TemporaryFolder;
 namespace views {
 class Document;
 class Results;
+struct RunChoices;
 } // namespace views
 
 /// Measures the document's workload in a worker process, and keeps the results on show up to date.
@@ -32,7 +33,7 @@ public:
     bool isRunning() const;
     /// Takes in what is still being typed. A faulty workload does not start. The session is named after the
     /// workload, or by `title` if that has no name.
-    void start(const QString& title, const QStringList& strategies, const QStringList& devices);
+    void start(const QString& title, const views::RunChoices& choices);
     void stop();
 
 signals:

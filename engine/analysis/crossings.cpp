@@ -89,6 +89,14 @@ std::vector<Crossover> crossovers(const Scaling& scaling) {
             addOvertakings(scaling, winner, loser, found);
         }
     }
+    const auto isOneStrategy = [&](const Crossover& each) {
+        return scaling.series[each.winner].strategy == scaling.series[each.loser].strategy;
+    };
+    std::erase_if(found, [&](const Crossover& each) {
+        return !each.takesLead && !isOneStrategy(each) &&
+               scaling.series[each.winner].device != scaling.series[each.loser].device;
+    });
+    std::ranges::stable_partition(found, isOneStrategy);
     std::ranges::stable_partition(found, &Crossover::takesLead);
     return found;
 }

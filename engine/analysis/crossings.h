@@ -24,7 +24,8 @@ struct Crossover {
 };
 
 /// Only where the order is clear on both sides, so that two curves that run together give none. Those that take the
-/// lead come first.
+/// lead come first, and then those within one strategy. Curves that share neither strategy nor device cross all the
+/// time and to no purpose, so they count only for the lead.
 std::vector<Crossover> crossovers(const Scaling& scaling);
 
 } // namespace opscope

@@ -11,12 +11,24 @@ void listOnce(std::string& list, const std::string& entry, const std::string& se
     }
 }
 
+void addCounts(CallCounts& counts, const OpRecord& op) {
+    counts.kernels += op.kind == "kernel" && op.totalNs ? op.calls : 0;
+    counts.launches += op.kind == "launch" ? op.calls : 0;
+    counts.transfers += op.kind == "transfer" ? op.calls : 0;
+    counts.transferBytes += op.bytes;
+    counts.syncs += op.kind == "sync" ? op.calls : 0;
+}
+
 } // namespace
+
+std::optional<double> chargedNs(const OpRecord& op) {
+    return op.exposedNs ? op.exposedNs : op.totalNs;
+}
 
 double tracedNs(const std::vector<OpRecord>& ops) {
     double total = 0;
     for (const OpRecord& op : ops) {
-        total += op.totalNs.value_or(0);
+        total += chargedNs(op).value_or(0);
     }
     return total;
 }
@@ -31,14 +43,14 @@ std::map<std::string, NodeCost> nodeCosts(const std::vector<OpRecord>& ops) {
     for (const OpRecord& op : ops) {
         for (std::string path = op.node; !path.empty(); path = graphPathOf(path)) {
             NodeCost& cost = costs[path];
-            listOnce(cost.device, op.device, ", ");
-            listOnce(cost.requestedDevice, op.requestedDevice, ", ");
-            if (path == op.node) {
-                listOnce(cost.reason, op.reason, "; ");
+            if (op.kind != "launch" && op.kind != "transfer" && op.kind != "sync") {
+                listOnce(cost.device, op.device, ", ");
+                listOnce(cost.requestedDevice, op.requestedDevice, ", ");
+                listOnce(cost.reason, path == op.node ? op.reason : "", "; ");
             }
-            if (op.totalNs) {
-                cost.kernels += op.kind == "kernel" ? op.calls : 0;
-                cost.totalNs = cost.totalNs.value_or(0) + *op.totalNs;
+            addCounts(cost.counts, op);
+            if (const std::optional<double> ns = chargedNs(op)) {
+                cost.totalNs = cost.totalNs.value_or(0) + *ns;
                 cost.share = shareOf(cost.totalNs, wholeNs);
             }
         }

@@ -12,18 +12,19 @@ namespace opscope {
 
 /// What one drawn node cost in one call of the workload. A container includes the nodes inside it.
 struct NodeCost {
-    /// Each lists the distinct values of the node's own ops.
+    /// Each lists the distinct values of the node's own ops. Copies and waits on its behalf do not count.
     std::string requestedDevice;
     std::string device;
     std::string reason;
-    /// How often its kernels ran.
-    std::int64_t kernels = 0;
+    CallCounts counts;
     /// Nothing if none of its ops was timed on its own, as inside a fused kernel.
     std::optional<double> totalNs;
     std::optional<double> share;
 };
 
-/// The time of all timed rows, which shares are parts of.
+/// The part of the call that a row accounts for. A wait for a busy device is long, but the kernels have that time.
+std::optional<double> chargedNs(const OpRecord& op);
+/// That of all rows, which shares are parts of.
 double tracedNs(const std::vector<OpRecord>& ops);
 std::optional<double> shareOf(std::optional<double> partNs, double wholeNs);
 

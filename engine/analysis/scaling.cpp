@@ -1,11 +1,13 @@
 #include "engine/analysis/scaling.h"
 
+#include "engine/devices/host_device.h"
 #include "engine/edit/value_text.h"
+#include "engine/measure/point_names.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 namespace opscope {
 namespace {
@@ -144,6 +146,30 @@ std::string seriesLabel(const Session& session, const Point& point) {
            threadsAndData(session, point);
 }
 
+int deviceNumber(const Session& session, const std::string& device) {
+    std::set<std::string> upToIt;
+    for (const Point& point : session.points) {
+        if (point.device != kHostDeviceName && point.device <= device) {
+            upToIt.insert(point.device);
+        }
+    }
+    return device == kHostDeviceName ? 0 : static_cast<int>(upToIt.size());
+}
+
+std::map<int, std::string> devicesOf(const Session& session, const Points& points) {
+    std::set<std::string> names;
+    for (const Point* point : points) {
+        if (hasResult(*point)) {
+            names.insert(point->device);
+        }
+    }
+    std::map<int, std::string> labels;
+    for (const std::string& name : names) {
+        labels[deviceNumber(session, name)] = deviceLabel(name, session);
+    }
+    return labels;
+}
+
 std::vector<Series> seriesOf(const Session& session, const Points& points, const AxisMapping& mapping) {
     std::map<double, double> fastestAt;
     std::vector<Series> all;
@@ -154,8 +180,10 @@ std::vector<Series> seriesOf(const Session& session, const Points& points, const
         const std::string label = seriesLabel(session, *point);
         auto series = std::ranges::find(all, label, &Series::label);
         if (series == all.end()) {
-            const auto variant = static_cast<int>(std::ranges::count(all, point->strategy, &Series::strategy));
-            series = all.insert(all.end(), Series{point->strategy, label, variant, {}});
+            const int device = deviceNumber(session, point->device);
+            const auto variant = static_cast<int>(std::ranges::count_if(
+                all, [&](const Series& other) { return other.strategy == point->strategy && other.device == device; }));
+            series = all.insert(all.end(), Series{point->strategy, label, device, variant, {}});
         }
         const Estimate time = point->timeNs.value_or(Estimate{});
         const double x = mapping.x(*point);
@@ -261,8 +289,12 @@ Scaling scalingOf(const Session& session, const SweepSlice& wanted) {
     const SweepSlice slice{along == nullptr ? "" : along->param, chooseFixed(session.workload, along, wanted.fixed)};
     const Points points = pointsOn(session, slice.fixed);
     const AxisMapping mapping(points, along);
-    return {slice, mapping.axis(), dataModeOf(session), seriesOf(session, points, mapping),
-            omissionsOf(session, points, slice.param)};
+    return {slice,
+            mapping.axis(),
+            dataModeOf(session),
+            seriesOf(session, points, mapping),
+            omissionsOf(session, points, slice.param),
+            devicesOf(session, points)};
 }
 
 const Point* findPoint(const Session& session, PointId id) {
@@ -272,15 +304,16 @@ const Point* findPoint(const Session& session, PointId id) {
 
 const Point* defaultPoint(const Session& session) {
     const auto best = std::ranges::max_element(session.points, {}, [&](const Point& point) {
-        return std::pair(hasResult(point), std::ranges::count_if(session.workload.params, [&](const auto& own) {
-                             return paramOf(point.params, own.first) == own.second;
-                         }));
+        const auto ownValues = std::ranges::count_if(
+            session.workload.params, [&](const auto& own) { return paramOf(point.params, own.first) == own.second; });
+        return std::tuple(hasResult(point), ownValues, point.device != kHostDeviceName);
     });
     return best == session.points.end() ? nullptr : &*best;
 }
 
 std::string pointCaption(const Session& session, const Point& point) {
-    std::string text = fmt::format("{} on {}{}", point.strategy, point.device, threadsAndData(session, point));
+    std::string text =
+        fmt::format("{} on {}{}", point.strategy, deviceLabel(point.device, session), threadsAndData(session, point));
     std::string_view lead = " at ";
     for (const SweepAxis& axis : session.workload.sweep) {
         text += fmt::format("{}{} = {}", lead, axis.param, paramText(paramOf(point.params, axis.param)));

@@ -3,6 +3,7 @@
 #include "engine/store/session.h"
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,7 +36,9 @@ struct Series {
     std::string strategy;
     /// The strategy, and whatever else tells this series from the others.
     std::string label;
-    /// Counts the series of one strategy.
+    /// 0 is the host, and the session's accelerators count from 1.
+    int device = 0;
+    /// Counts the series of one strategy on one device.
     int variant = 0;
     /// By rising x.
     std::vector<SeriesPoint> points;
@@ -75,13 +78,16 @@ struct Scaling {
     std::string dataMode;
     std::vector<Series> series;
     std::vector<Omission> omissions;
+    /// The labels of the series' devices, by Series::device.
+    std::map<int, std::string> devices;
 };
 
 /// The x axis is the number of input elements where that follows the parameter, and else the parameter.
 Scaling scalingOf(const Session& session, const SweepSlice& wanted = {});
 
 const Point* findPoint(const Session& session, PointId id);
-/// The point to show before the user picks one: the simplest strategy, as near the workload's own parameters as may be.
+/// The point to show before the user picks one: the simplest strategy, as near the workload's own parameters as may be,
+/// and on an accelerator, where there is more to see.
 const Point* defaultPoint(const Session& session);
 /// "graph on cpu at n = 4,096".
 std::string pointCaption(const Session& session, const Point& point);

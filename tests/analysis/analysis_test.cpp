@@ -1,10 +1,13 @@
 #include "engine/analysis/crossings.h"
 #include "engine/analysis/node_costs.h"
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/wire_copies.h"
+#include "engine/workload/workload_file.h"
 
 #include <gmock/gmock.h>
 
 #include <functional>
+#include <span>
 
 namespace opscope {
 namespace {
@@ -202,6 +205,64 @@ TEST(Crossovers, AreFoundAcrossATieAndNotInNoise) {
     EXPECT_NEAR(found[0].x, 3 * 16, 1e-6);
 }
 
+TEST(Crossovers, BetweenDevicesCompareOneStrategyUnlessTheLeadChanges) {
+    Session session = sweepOf(integers({1, 100}));
+    session.machine = {{"devices", parseJson(R"([{"name": "opencl:0", "kind": "cpu"}])")}};
+    addSeries(session, "graph", [](double n) { return 10 + n; });
+    addSeries(session, "fused", constant(1));
+    addSeries(session, "graph", constant(50));
+    addSeries(session, "eager", constant(70));
+    for (Point& point : std::span(session.points).subspan(4)) {
+        point.device = "opencl:0";
+    }
+    const Scaling scaling = scalingOf(session);
+    EXPECT_THAT(scaling.devices, ElementsAre(testing::Pair(0, "cpu"), testing::Pair(1, "opencl:0 (on the CPU)")));
+    EXPECT_THAT(scaling.series.at(2), testing::FieldsAre("graph", "graph on opencl:0", 1, 0, testing::_));
+    EXPECT_EQ(scaling.series.at(3).device, 1);
+    EXPECT_THAT(crossovers(scaling), ElementsAre(testing::FieldsAre(2, 0, testing::_, testing::_, false)));
+}
+
+OpRecord copying(const std::string& op, const std::string& source, const std::string& node, std::int64_t calls) {
+    return {.node = node, .op = op, .kind = "transfer", .calls = calls, .bytes = 10 * calls, .source = source};
+}
+
+TEST(WireCopies, FollowTheValueFromItsNodeToItsReader) {
+    const Workload workload = parseWorkload(R"({"format": 1, "outputs": ["y"], "nodes": [
+        {"id": "x", "op": "uniform", "shape": [4, 4]},
+        {"id": "y", "op": "map", "inputs": ["x"], "body": {"args": ["row"], "outputs": ["c"], "nodes": [
+            {"id": "a", "op": "neg", "inputs": ["row"]}, {"id": "b", "op": "sort", "inputs": ["a"]},
+            {"id": "c", "op": "add", "inputs": ["a", "b"]}]}}]})");
+    const auto wireOf = [&](const OpRecord& copy) {
+        const std::map<Inlet, WireCopies> copies = copiesOnWires(workload, {copy});
+        if (copies.empty()) {
+            return std::string("none");
+        }
+        const auto& [inlet, copied] = *copies.begin();
+        EXPECT_EQ(copied, (WireCopies{copy.calls, copy.bytes}));
+        return (inlet.kind == Inlet::Kind::NodePort ? "port " : "output ") + inlet.path + std::to_string(inlet.index);
+    };
+    EXPECT_EQ(wireOf(copying("download", "y/a", "y/b", 4)), "port y/b0");
+    EXPECT_EQ(wireOf(copying("upload", "y/b", "y/c", 4)), "port y/c1");
+    EXPECT_EQ(wireOf(copying("download", "y", "y/a", 4)), "port y/a0");
+    EXPECT_EQ(wireOf(copying("upload", "y/c", "y", 4)), "output y0");
+    EXPECT_EQ(wireOf(copying("download", "x", "y/a", 1)), "port y0") << "as when the map is vectorized";
+    EXPECT_EQ(wireOf(copying("upload", "", "x", 1)), "port y0");
+    EXPECT_EQ(wireOf(copying("download", "", "y", 1)), "output 0");
+    EXPECT_EQ(wireOf(copying("download", "y/b", "y/b", 4)), "none");
+    EXPECT_EQ(wireOf(copying("upload", "", "y/b", 4)), "none");
+    EXPECT_EQ(wireOf(copying("upload", "y/b", "y/c", 0)), "none");
+}
+
+TEST(NodeCosts, AWaitCountsOnlyWhileNoKernelRunsAndDoesNotMoveTheNode) {
+    const auto costs = nodeCosts({{"a", "mul", "kernel", "cuda:0", "cuda:0", "", 1, 80.0},
+                                  {"h", "sync", "sync", "cuda:0", "cuda:0", "", 1, 85.0, 5.0},
+                                  {"h", "download", "transfer", "cuda:0", "cuda:0", "", 1, 5.0, 5.0, 64, "a"},
+                                  {"h", "sort", "kernel", "cuda:0", "cpu", "", 1, 10.0}});
+    EXPECT_THAT(costs.at("h").share, Optional(0.2));
+    EXPECT_EQ(costs.at("h").device, "cpu");
+    EXPECT_THAT(costs.at("h").counts, testing::FieldsAre(1, 0, 1, 64, 1));
+}
+
 TEST(NodeCosts, AddUpIntoContainers) {
     const auto costs = nodeCosts({{"y/z", "mean", "kernel", "cpu", "cpu", "", 8, 30.0},
                                   {"y/z", "sub", "kernel", "gpu", "cpu", "no accelerator", 8, 20.0},
@@ -209,7 +270,7 @@ TEST(NodeCosts, AddUpIntoContainers) {
                                   {"y", "map", "dispatch", "cpu", "cpu", "", 1, 25.0},
                                   {"", "call", "dispatch", "cpu", "cpu", "", 1, 25.0}});
     EXPECT_THAT(costs.at("y/z").share, Optional(0.5));
-    EXPECT_EQ(costs.at("y/z").kernels, 16);
+    EXPECT_EQ(costs.at("y/z").counts.kernels, 16);
     EXPECT_EQ(costs.at("y/z").requestedDevice, "cpu, gpu");
     EXPECT_EQ(costs.at("y/z").reason, "no accelerator");
     EXPECT_EQ(costs.at("y/w").share, std::nullopt);

@@ -1,20 +1,26 @@
 #include "views/bars/run_bar.h"
 
-#include "engine/devices/device_list.h"
 #include "engine/edit/value_text.h"
 #include "engine/execute/strategy.h"
+#include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/theme/theme.h"
 
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QLabel>
+#include <QMenu>
 #include <QPushButton>
+
+#include <algorithm>
 
 namespace opscope::views {
 namespace {
 
+constexpr int kNarrowestSweepText = 40;
 constexpr int kWidestSweepText = 320;
+/// Further devices wait in a menu until they are chosen.
+constexpr qsizetype kMostIdleDeviceChips = 3;
 
 QPushButton* addButton(QBoxLayout& row, const QString& name, const char* role, const QString& toolTip) {
     auto* button = new QPushButton(name);
@@ -27,22 +33,29 @@ QPushButton* addButton(QBoxLayout& row, const QString& name, const char* role, c
     return button;
 }
 
-void addCaption(QBoxLayout& row, const QString& text) {
-    row.addSpacing(16);
-    row.addWidget(plainLabel(text, "muted"));
-    row.addSpacing(3);
+QLabel* addCaption(QBoxLayout& row, const QString& text) {
+    QLabel* caption = plainLabel(text, "muted");
+    caption->setContentsMargins(12, 0, 3, 0);
+    row.addWidget(caption);
+    return caption;
+}
+
+void colourChip(QPushButton& chip, const QColor& colour) {
+    chip.setStyleSheet(
+        QString("QPushButton:checked { border-color: %1; color: %2; }").arg(colour.name(), colour.darker(115).name()));
 }
 
 QStringList chosenIn(const QButtonGroup& group) {
     QStringList names;
     for (const QAbstractButton* chip : group.buttons()) {
-        if (chip->isChecked()) {
+        if (chip->isChecked() && !chip->isHidden()) {
             names += chip->text();
         }
     }
     return names;
 }
 
+/// The last chip of a group that is on cannot be switched off.
 QPushButton* addChip(QBoxLayout& row, QButtonGroup& group, const QString& name, const QString& toolTip, bool isOn) {
     QPushButton* chip = addButton(row, name, "chip", toolTip);
     chip->setCheckable(true);
@@ -56,9 +69,13 @@ QPushButton* addChip(QBoxLayout& row, QButtonGroup& group, const QString& name, 
 
 } // namespace
 
-RunBar::RunBar(const Document& document, QWidget* parent)
-    : QFrame(parent), m_strategies(new QButtonGroup(this)), m_devices(new QButtonGroup(this)) {
+RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* parent)
+    : QFrame(parent), m_document(document), m_catalog(catalog), m_strategies(new QButtonGroup(this)),
+      m_devices(new QButtonGroup(this)), m_dataModes(new QButtonGroup(this)), m_deviceRow(new QHBoxLayout),
+      m_dataChoice(new QWidget) {
     setObjectName("runBar");
+    // However many chips there are, they must not push the window past the screen.
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(14, 5, 14, 9);
     row->setSpacing(6);
@@ -66,41 +83,102 @@ RunBar::RunBar(const Document& document, QWidget* parent)
     m_run->setText(tr("▶  Run"));
     m_stop = addButton(*row, "Stop", "quiet", tr("Stop, and keep the points so far (Ctrl+.)"));
 
-    addCaption(*row, tr("Strategies"));
-    for (const StrategyInfo& strategy : strategies()) {
-        if (strategy.appliesOnHost) {
-            const QColor colour = strategyColour(strategy.name);
-            addChip(*row, *m_strategies, toQt(strategy.name), toQt(strategy.summary), true)
-                ->setStyleSheet(QString("QPushButton:checked { border-color: %1; color: %2; }")
-                                    .arg(colour.name(), colour.darker(115).name()));
-        }
-    }
-    addCaption(*row, tr("Devices"));
-    for (const DeviceInfo& device : listDevices().devices) {
-        addChip(*row, *m_devices, toQt(device.name), toQt(device.model), device.name == "cpu");
-    }
+    addStrategies(*row);
+    m_deviceCaption = addCaption(*row, tr("Devices"));
+    row->addLayout(m_deviceRow);
+    addDataModes(*row);
     addCaption(*row, tr("Sweep"));
-    QPushButton* sweep = addButton(*row, "Sweep", "chip", tr("Change the values to measure at"));
-    sweep->setStyleSheet("QPushButton { color: " + kText.name() + "; }");
+    m_sweep = addButton(*row, "Sweep", "chip", tr("Change the values to measure at"));
+    m_sweep->setStyleSheet("QPushButton { color: " + kText.name() + "; }");
     row->addStretch();
+    addDevices();
 
     connect(m_run, &QPushButton::clicked, this, &RunBar::runPressed);
     connect(m_stop, &QPushButton::clicked, this, &RunBar::stopPressed);
-    connect(sweep, &QPushButton::clicked, this, &RunBar::sweepPressed);
-    connect(&document, &Document::changed, sweep, [sweep, &document] {
-        const QString text = toQt(sweepText(document.workload().sweep)).replace("&", "&&");
-        sweep->setText(text.isEmpty() ? tr("none")
-                                      : sweep->fontMetrics().elidedText(text, Qt::ElideRight, kWidestSweepText));
-    });
+    connect(m_sweep, &QPushButton::clicked, this, &RunBar::sweepPressed);
+    connect(&document, &Document::changed, this, &RunBar::fitSweep);
+    connect(&catalog, &DeviceCatalog::completed, this, &RunBar::addDevices);
     setRunning(false);
 }
 
-QStringList RunBar::chosenStrategies() const {
-    return chosenIn(*m_strategies);
+void RunBar::addStrategies(QHBoxLayout& row) {
+    addCaption(row, tr("Strategies"));
+    for (const StrategyInfo& strategy : strategies()) {
+        colourChip(*addChip(row, *m_strategies, toQt(strategy.name), toQt(strategy.summary), true),
+                   strategyColour(strategy.name));
+    }
 }
 
-QStringList RunBar::chosenDevices() const {
-    return chosenIn(*m_devices);
+void RunBar::addDataModes(QHBoxLayout& row) {
+    auto* choice = new QHBoxLayout(m_dataChoice);
+    choice->setContentsMargins(0, 0, 0, 0);
+    choice->setSpacing(row.spacing());
+    addCaption(*choice, tr("Data"));
+    addChip(*choice, *m_dataModes, "resident", tr("Inputs are on their device before a call, and outputs stay there"),
+            true);
+    addChip(*choice, *m_dataModes, "host", tr("Each call uploads its inputs and downloads its outputs"), false);
+    row.addWidget(m_dataChoice);
+}
+
+void RunBar::addDevices() {
+    QMenu* more = nullptr;
+    for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
+        if (index == m_devices->buttons().size()) {
+            QPushButton* added = addChip(*m_deviceRow, *m_devices, device.name, {}, index == 0);
+            colourChip(*added, index == 0 ? kText : deviceColour(device.name.toStdString()));
+            connect(added, &QPushButton::clicked, this, &RunBar::followDevices);
+        }
+        QAbstractButton* chip = m_devices->buttons().at(index);
+        chip->setToolTip(plainToolTip(device.description));
+        if (index++ >= kMostIdleDeviceChips) {
+            more = more != nullptr ? more : new QMenu(this);
+            more->addAction(QString(device.description).replace("&", "&&"), chip, [this, chip] {
+                chip->setChecked(true);
+                followDevices();
+            });
+        }
+    }
+    if (more != nullptr) {
+        addButton(*m_deviceRow, tr("More"), "quiet", tr("The other devices"))->setMenu(more);
+    }
+    m_deviceCaption->setToolTip(plainToolTip(m_catalog.shortfalls().join('\n')));
+    m_dataChoice->setVisible(m_catalog.devices().size() > 1);
+    followDevices();
+}
+
+void RunBar::followDevices() {
+    QStringList applying;
+    for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
+        QAbstractButton* chip = m_devices->buttons().at(index);
+        chip->setVisible(index++ < kMostIdleDeviceChips || chip->isChecked());
+        applying += chip->isChecked() ? device.strategies : QStringList();
+    }
+    for (QAbstractButton* chip : m_strategies->buttons()) {
+        chip->setVisible(applying.contains(chip->text()));
+    }
+    if (chosenIn(*m_strategies).isEmpty()) {
+        m_strategies->buttons().front()->setChecked(true);
+    }
+    fitSweep();
+}
+
+void RunBar::fitSweep() {
+    const QFontMetrics metrics = m_sweep->fontMetrics();
+    const int room = width() - layout()->sizeHint().width() + metrics.horizontalAdvance(m_sweep->text());
+    const QString text = toQt(sweepText(m_document.workload().sweep)).replace("&", "&&");
+    m_sweep->setText(text.isEmpty() ? tr("none")
+                                    : metrics.elidedText(text, Qt::ElideRight,
+                                                         std::clamp(room, kNarrowestSweepText, kWidestSweepText)));
+}
+
+void RunBar::resizeEvent(QResizeEvent* /*event*/) {
+    fitSweep();
+}
+
+RunChoices RunBar::choices() const {
+    const bool takesAll = std::ranges::all_of(
+        m_strategies->buttons(), [](const QAbstractButton* chip) { return chip->isChecked() || chip->isHidden(); });
+    return {takesAll ? QStringList() : chosenIn(*m_strategies), chosenIn(*m_devices), chosenIn(*m_dataModes)};
 }
 
 void RunBar::setRunning(bool isRunning) {

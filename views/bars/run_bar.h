@@ -3,22 +3,31 @@
 #include <QFrame>
 
 class QButtonGroup;
+class QHBoxLayout;
+class QLabel;
 class QPushButton;
 
 namespace opscope::views {
 
+class DeviceCatalog;
 class Document;
 
-/// Run and Stop, and what a run covers: strategies, devices and the sweep.
+/// The names that are switched on.
+struct RunChoices {
+    /// Empty if all are, which means those that apply on each device.
+    QStringList strategies;
+    QStringList devices;
+    QStringList dataModes;
+};
+
+/// Run and Stop, and what a run covers: strategies, devices, data modes and the sweep.
 class RunBar : public QFrame {
     Q_OBJECT
 
 public:
-    explicit RunBar(const Document& document, QWidget* parent = nullptr);
+    RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* parent = nullptr);
 
-    /// The names that are switched on. There is always at least one.
-    QStringList chosenStrategies() const;
-    QStringList chosenDevices() const;
+    RunChoices choices() const;
     void setRunning(bool isRunning);
 
 signals:
@@ -26,11 +35,29 @@ signals:
     void stopPressed();
     void sweepPressed();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    void addStrategies(QHBoxLayout& row);
+    void addDataModes(QHBoxLayout& row);
+    void addDevices();
+    /// Shows the chips that make sense for the chosen devices.
+    void followDevices();
+    /// The sweep's text gets the width that the rest leaves.
+    void fitSweep();
+
+    const Document& m_document;
+    const DeviceCatalog& m_catalog;
     QPushButton* m_run;
     QPushButton* m_stop;
+    QPushButton* m_sweep;
     QButtonGroup* m_strategies;
     QButtonGroup* m_devices;
+    QButtonGroup* m_dataModes;
+    QLabel* m_deviceCaption;
+    QHBoxLayout* m_deviceRow;
+    QWidget* m_dataChoice;
 };
 
 } // namespace opscope::views

@@ -1,5 +1,6 @@
 #include "views/canvas/canvas_items.h"
 
+#include "engine/analysis/scaling.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>
@@ -28,13 +29,18 @@ void fillRounded(QPainter& painter, const QRectF& area, double radius, const QCo
     painter.drawRoundedRect(area, radius, radius);
 }
 
+QFont badgeFont() {
+    return textFont(10, QFont::DemiBold);
+}
+
 /// At the right end of the line. Returns its width.
-double paintPill(QPainter& painter, const QRectF& line, const QString& text) {
-    const QFont font = textFont(10, QFont::DemiBold);
+double paintDeviceBadge(QPainter& painter, const QRectF& line, const QString& text) {
+    const QFont font = badgeFont();
+    const QColor colour = deviceColour(text.toStdString());
     const double width = std::min(QFontMetricsF(font).horizontalAdvance(text) + 18, line.width() / 2);
     const QRectF pill(line.right() - width, line.top(), width, line.height());
-    fillRounded(painter, pill, pill.height() / 2, QColor(0xe4, 0xe9, 0xf1));
-    drawLine(painter, pill, text, font, kMutedText, Qt::AlignHCenter);
+    fillRounded(painter, pill, pill.height() / 2, QColor(colour.red(), colour.green(), colour.blue(), 0x24));
+    drawLine(painter, pill, text, font, colour, Qt::AlignHCenter);
     return width;
 }
 
@@ -97,7 +103,7 @@ void NodeItem::paintFrame(QPainter& painter) const {
 QRectF NodeItem::paintTitle(QPainter& painter) const {
     QRectF rest = line(9);
     if (!m_look.device.isEmpty()) {
-        rest.setRight(rest.right() - paintPill(painter, rest, m_look.device) - 8);
+        rest.setRight(rest.right() - paintDeviceBadge(painter, rest, m_look.device) - 8);
     }
     rest.setLeft(rest.left() + drawLine(painter, rest, m_look.title, textFont(13, QFont::DemiBold), kText) + 8);
     return rest;
@@ -185,8 +191,27 @@ void OutputsItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opt
              Qt::AlignHCenter);
 }
 
-QPen wirePen(bool isSelected) {
-    return {isSelected ? kAccent : kWire, isSelected ? 2.6 : 1.6};
+CopiesItem::CopiesItem(const QPainterPath& route, std::int64_t count)
+    : m_count(toQt(groupedDigits(count))), m_word(count == 1 ? QObject::tr("copy") : QObject::tr("copies")),
+      m_width(QFontMetricsF(badgeFont()).horizontalAdvance(text()) + 2),
+      m_isSplit(m_width + (2 * kPortRadius) > route.boundingRect().width()) {
+    setPos(route.pointAtPercent(0.5));
+    setZValue(kWireLayer);
+}
+
+QRectF CopiesItem::boundingRect() const {
+    return {-m_width / 2, -kLineHeight, m_width, 2 * kLineHeight};
+}
+
+void CopiesItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
+    const QRectF above = boundingRect().adjusted(0, 0, 0, -kLineHeight);
+    drawLine(*painter, above, m_isSplit ? m_count : text(), badgeFont(), kCopy, Qt::AlignHCenter);
+    drawLine(*painter, above.translated(0, kLineHeight), m_isSplit ? m_word : "", badgeFont(), kCopy, Qt::AlignHCenter);
+}
+
+QPen wirePen(bool isSelected, bool isCopied) {
+    return {isSelected ? kAccent : (isCopied ? kCopy : kWire), isSelected ? 2.6 : 1.6,
+            isCopied ? Qt::DashLine : Qt::SolidLine};
 }
 
 } // namespace opscope::views

@@ -86,6 +86,23 @@ private:
     QRectF m_box;
 };
 
-QPen wirePen(bool isSelected);
+/// "4,096 copies", by the middle of a wire.
+class CopiesItem : public QGraphicsItem {
+public:
+    /// Where the wire is too short for one line, the count stands above it and the word below.
+    CopiesItem(const QPainterPath& route, std::int64_t count);
+
+    QString text() const { return m_count + " " + m_word; }
+    QRectF boundingRect() const override;
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    QString m_count;
+    QString m_word;
+    double m_width;
+    bool m_isSplit;
+};
+
+QPen wirePen(bool isSelected, bool isCopied = false);
 
 } // namespace opscope::views

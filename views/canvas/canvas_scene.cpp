@@ -1,8 +1,10 @@
 #include "views/canvas/canvas_scene.h"
 
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/wire_copies.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
+#include "engine/measure/units.h"
 #include "kernels/ops/op_table.h"
 #include "views/canvas/canvas_items.h"
 #include "views/canvas/wire_routes.h"
@@ -44,17 +46,25 @@ std::optional<Port> nearest(const std::map<Port, QPointF>& ports, QPointF point,
     return found;
 }
 
+QString countText(std::int64_t count, const char* one, const char* several) {
+    return " · " + toQt(groupedDigits(count)) + " " + QObject::tr(count == 1 ? one : several);
+}
+
 QString costText(const NodeCost& cost, bool isContainer) {
     if (!cost.share) {
         return cost.reason.empty() ? QObject::tr("not timed on its own") : toQt(cost.reason);
     }
+    const QString share = percentText(*cost.share);
+    const CallCounts& counts = cost.counts;
     // Dispatch and allocation belong to the call as a whole, so even the outermost container has only a part.
-    if (isContainer || cost.kernels == 0) {
-        return (isContainer ? QObject::tr("its ops: %1 of the time") : QObject::tr("%1 of the time"))
-            .arg(percentText(*cost.share));
+    if (isContainer) {
+        return QObject::tr("its ops: %1").arg(share) +
+               (counts.syncs > 0 ? countText(counts.syncs, "sync", "syncs") : QObject::tr(" of the time"));
     }
-    return QObject::tr("%1 · %2 %3")
-        .arg(percentText(*cost.share), toQt(groupedDigits(cost.kernels)), cost.kernels == 1 ? "kernel" : "kernels");
+    if (counts.launches > 0) {
+        return share + countText(counts.launches, "launch", "launches");
+    }
+    return share + (counts.kernels > 0 ? countText(counts.kernels, "kernel", "kernels") : QObject::tr(" of the time"));
 }
 
 QString unmeasuredText(const DrawnNode& node, const std::string& path, bool isMeasured) {
@@ -97,11 +107,23 @@ void CanvasScene::present(const Workload& workload, const std::optional<Inlet>& 
     m_freeInlets[""] = {Inlet::Kind::GraphOutput, "", workload.graph.outputs.size()};
     addItem(new OutputsItem(m_outputsBox));
     addGraph(workload.graph, geometry, "", 0);
-    for (const Wire& wire : m_wires) {
-        m_routes.push_back(routeWire(centreOf(wire.from), centreOf(wire.to), m_obstacles));
-        addLink(m_routes.back(), wire.to == selectedWire);
-    }
+    addWires(workload, selectedWire);
     m_contentBox = itemsBoundingRect();
+}
+
+void CanvasScene::addWires(const Workload& workload, const std::optional<Inlet>& selectedWire) {
+    const auto copies = m_isMeasured ? copiesOnWires(workload, m_results.ops()) : std::map<Inlet, WireCopies>();
+    for (const Wire& wire : m_wires) {
+        const auto copied = copies.find(wire.to);
+        m_routes.push_back(routeWire(centreOf(wire.from), centreOf(wire.to), m_obstacles));
+        addLink(m_routes.back(), wirePen(wire.to == selectedWire, copied != copies.end()));
+        if (copied != copies.end()) {
+            auto* label = new CopiesItem(m_routes.back(), copied->second.count);
+            label->setToolTip(
+                tr("%1 between host and device in one call").arg(toQt(formatBytes(copied->second.bytes))));
+            addItem(label);
+        }
+    }
 }
 
 void CanvasScene::addGraph(const DrawnGraph& graph, const GraphGeometry& geometry, const std::string& path, int depth) {
@@ -150,7 +172,7 @@ void CanvasScene::addNode(const DrawnNode& node, const NodeGeometry& geometry, c
         m_bodies.push_back({bodyPath(path, body.role), toRect(inside.box), toPoint(inside.origin)});
         addGraph(body, inside, bodyPath(path, body.role), depth + 1);
         for (std::size_t output = 0; output < body.outputs.size(); ++output) {
-            addLink(wirePath(toPoint(inside.outputs[output]), toPoint(geometry.outlets[output])), false);
+            addLink(wirePath(toPoint(inside.outputs[output]), toPoint(geometry.outlets[output])), wirePen(false));
         }
     }
 }
@@ -222,8 +244,8 @@ void CanvasScene::addOutlet(const Outlet& outlet, Position centre, const QString
     addItem(port);
 }
 
-void CanvasScene::addLink(const QPainterPath& route, bool isSelected) {
-    addPath(route, wirePen(isSelected))->setZValue(kWireLayer);
+void CanvasScene::addLink(const QPainterPath& route, const QPen& pen) {
+    addPath(route, pen)->setZValue(kWireLayer);
 }
 
 const NodeLook* CanvasScene::lookOf(const std::string& path) const {

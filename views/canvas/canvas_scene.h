@@ -60,7 +60,8 @@ private:
     NodeLook lookFor(const DrawnNode& node, const NodeGeometry& geometry, const std::string& path) const;
     void addInputPorts(const DrawnNode& node, const NodeGeometry& geometry, const std::string& path);
     void addOutlet(const Outlet& outlet, Position centre, const QString& type);
-    void addLink(const QPainterPath& route, bool isSelected);
+    void addWires(const Workload& workload, const std::optional<Inlet>& selectedWire);
+    void addLink(const QPainterPath& route, const QPen& pen);
 
     const Document& m_document;
     const Results& m_results;

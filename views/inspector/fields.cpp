@@ -1,7 +1,6 @@
 #include "views/inspector/fields.h"
 
 #include "engine/analysis/scaling.h"
-#include "engine/devices/device_list.h"
 #include "engine/edit/edits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
@@ -85,17 +84,14 @@ Field attributeField(Document& document, const std::string& path, const Attribut
     });
 }
 
-Field deviceField(Document& document, const DrawnNode& node, const std::string& path) {
-    static const DeviceList kFound = listDevices();
-    Field field{.kind = Kind::Choice,
-                .key = "device",
-                .label = tr("Device"),
-                .value = attributeText(node, "device"),
-                .placeholder = tr("as the run"),
-                .toolTip = tr("Where the node, and any body of it, should run.")};
-    for (const DeviceInfo& device : kFound.devices) {
-        field.choices += toQt(device.name);
-    }
+Field deviceField(Document& document, const DrawnNode& node, const std::string& path, const QStringList& devices) {
+    const Field field{.kind = Kind::Choice,
+                      .key = "device",
+                      .label = tr("Device"),
+                      .value = attributeText(node, "device"),
+                      .placeholder = tr("as the run"),
+                      .toolTip = tr("Where the node, and any body of it, should run. gpu stands for any accelerator."),
+                      .choices = devices + QStringList{"gpu"}};
     return editable(document, field, [path](Workload& workload, const std::string& text) {
         setAttribute(workload, path, "device", parseScalarText(text));
     });
@@ -226,6 +222,17 @@ QString durationText(std::optional<double> ns) {
     return ns ? toQt(formatDuration(*ns)) : QString();
 }
 
+void addCounts(Fields& fields, const CallCounts& counts) {
+    const auto add = [&](const QString& label, std::int64_t count, const QString& more = {}) {
+        addFact(fields, label, count > 0 ? toQt(groupedDigits(count)) + more : QString(),
+                tr("In one call of the workload."));
+    };
+    add(tr("Kernels"), counts.kernels);
+    add(tr("Launches"), counts.launches);
+    add(tr("Copies"), counts.transfers, " · " + toQt(formatBytes(counts.transferBytes)));
+    add(tr("Syncs"), counts.syncs);
+}
+
 void addPointFacts(Fields& fields, const Point& point) {
     if (point.status != PointStatus::Ok) {
         addText(fields, Kind::Problem, "status", toQt(statusName(point.status)) + ": " + toQt(point.reason));
@@ -239,8 +246,7 @@ void addPointFacts(Fields& fields, const Point& point) {
                 point.overheadShare ? percentText(point.overheadShare->value) : toQt(point.overheadReason),
                 tr("The share of a call in which no kernel was running."));
     }
-    addFact(fields, tr("Kernels"), point.isTraced() ? toQt(groupedDigits(point.counts.kernels)) : QString(),
-            tr("In one call."));
+    addCounts(fields, point.counts);
     addFact(fields, tr("Set-up"), durationText(point.setupNs), tr("Planning and compiling, paid once."));
     addFact(fields, tr("Peak memory"), point.peakBytes ? toQt(formatBytes(*point.peakBytes)) : QString());
     addFact(fields, tr("Agrees with"), toQt(point.checkedAgainst),
@@ -251,15 +257,14 @@ void addNodeFacts(Fields& fields, const NodeCost& cost) {
     addFact(fields, tr("Asked for"), toQt(cost.requestedDevice));
     addFact(fields, tr("Ran on"), toQt(cost.device));
     addFact(fields, tr("Why"), toQt(cost.reason));
-    addFact(fields, tr("Kernels"), cost.kernels > 0 ? toQt(groupedDigits(cost.kernels)) : QString(),
-            tr("In one call of the workload."));
+    addCounts(fields, cost.counts);
     addFact(fields, tr("Time"), durationText(cost.totalNs), tr("In one traced call of the workload."));
     addFact(fields, tr("Share"), cost.share ? percentText(*cost.share) : QString(), tr("Of the traced call's time."));
 }
 
 } // namespace
 
-Fields nodeFields(Document& document, const std::string& path) {
+Fields nodeFields(Document& document, const std::string& path, const QStringList& devices) {
     const DrawnNode& node = *findNode(document.workload(), path);
     const OpDef* op = findOp(node.op);
     Fields fields;
@@ -287,7 +292,7 @@ Fields nodeFields(Document& document, const std::string& path) {
     fields.push_back(
         editable(document, {.kind = Kind::Line, .key = "label", .label = tr("Label"), .value = toQt(node.label)},
                  [path](Workload& workload, const std::string& text) { nodeAt(workload, path).label = text; }));
-    fields.push_back(deviceField(document, node, path));
+    fields.push_back(deviceField(document, node, path, devices));
     addFact(fields, tr("Output"), document.typeAt(path));
     addInputs(fields, document, node, path);
     for (const DrawnGraph& body : node.bodies) {

@@ -10,7 +10,7 @@ class Document;
 class Results;
 
 /// What can be edited of a node. It follows from the op table.
-Fields nodeFields(Document& document, const std::string& path);
+Fields nodeFields(Document& document, const std::string& path, const QStringList& devices);
 /// The workload's name, notes, outputs, parameters and sweep.
 Fields workloadFields(Document& document);
 /// What the selected point measured of a node, or of the whole workload for the empty path.

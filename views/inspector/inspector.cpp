@@ -1,6 +1,7 @@
 #include "views/inspector/inspector.h"
 
 #include "views/inspector/fields.h"
+#include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
@@ -9,8 +10,8 @@
 
 namespace opscope::views {
 
-Inspector::Inspector(Document& document, const Results& results, QWidget* parent)
-    : QScrollArea(parent), m_document(document), m_results(results), m_form(new Form) {
+Inspector::Inspector(Document& document, const Results& results, const DeviceCatalog& devices, QWidget* parent)
+    : QScrollArea(parent), m_document(document), m_results(results), m_devices(devices), m_form(new Form) {
     setAccessibleName(tr("Inspector"));
     setWidget(m_form);
     setWidgetResizable(true);
@@ -20,6 +21,7 @@ Inspector::Inspector(Document& document, const Results& results, QWidget* parent
     connect(&document, &Document::selectionChanged, this, &Inspector::refresh);
     connect(&document, &Document::typingMustFinish, m_form, &Form::finishTyping);
     connect(&results, &Results::pointChanged, this, &Inspector::refresh);
+    connect(&devices, &DeviceCatalog::completed, this, &Inspector::refresh);
 }
 
 void Inspector::editNode() {
@@ -48,7 +50,7 @@ void Inspector::refresh() {
         return;
     }
     const std::string path = selection.empty() ? "" : selection.front();
-    Fields fields = selection.empty() ? workloadFields(m_document) : nodeFields(m_document, path);
+    Fields fields = selection.empty() ? workloadFields(m_document) : nodeFields(m_document, path, m_devices.names());
     const Fields measured = measuredFields(m_document, m_results, path);
     fields.insert(fields.end(), measured.begin(), measured.end());
     m_form->present(fields, toQt(path));

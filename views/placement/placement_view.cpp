@@ -1,6 +1,7 @@
 #include "views/placement/placement_view.h"
 
 #include "engine/analysis/scaling.h"
+#include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -13,6 +14,7 @@
 #include <QStackedLayout>
 #include <QTreeWidget>
 
+#include <algorithm>
 #include <array>
 
 namespace opscope::views {
@@ -24,7 +26,7 @@ struct Column {
     bool isNumber = false;
 };
 
-constexpr std::array<Column, 9> kColumns{{
+constexpr std::array<Column, 10> kColumns{{
     {"Node", "The path of the drawn node"},
     {"Op", "What ran for it; a formula expands to several ops"},
     {"Kind", "A kernel, or the part of overhead that this is"},
@@ -32,19 +34,27 @@ constexpr std::array<Column, 9> kColumns{{
     {"Ran on", "The device that did the work"},
     {"Why", "Why it did not run where or how it was asked to"},
     {"Calls", "How often it ran in one call of the workload", true},
+    {"Bytes", "What all those copies moved", true},
     {"Time", "All those calls together, in a traced pass", true},
-    {"Share", "Of the time of all rows", true},
+    {"Share", "Of the call. Time in which a kernel was running counts for that kernel only", true},
 }};
 constexpr int kWhyColumn = 5;
+constexpr int kBytesColumn = 7;
 
-QTreeWidgetItem* rowFor(const OpRecord& op, double wholeNs) {
-    const std::optional<double> share = shareOf(op.totalNs, wholeNs);
+QString whyText(const OpRecord& op) {
+    return op.reason.empty() && !op.source.empty() ? QObject::tr("the value of %1").arg(toQt(op.source))
+                                                   : toQt(op.reason);
+}
+
+QTreeWidgetItem* rowFor(const Session& session, const OpRecord& op, double wholeNs) {
+    const std::optional<double> share = shareOf(chargedNs(op), wholeNs);
     auto* row = new QTreeWidgetItem(
         QStringList{op.node.empty() ? QObject::tr("(whole call)") : toQt(op.node), toQt(op.op), toQt(op.kind),
-                    toQt(op.requestedDevice), toQt(op.device), toQt(op.reason), toQt(groupedDigits(op.calls)),
+                    toQt(op.requestedDevice), toQt(deviceLabel(op.device, session)), whyText(op),
+                    toQt(groupedDigits(op.calls)), op.bytes > 0 ? toQt(formatBytes(op.bytes)) : "",
                     op.totalNs ? toQt(formatDuration(*op.totalNs)) : "–", share ? percentText(*share) : "–"});
     row->setData(0, Qt::UserRole, toQt(op.node));
-    row->setToolTip(kWhyColumn, plainToolTip(toQt(op.reason)));
+    row->setToolTip(kWhyColumn, plainToolTip(whyText(op)));
     for (int column = kWhyColumn + 1; column < row->columnCount(); ++column) {
         row->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     }
@@ -119,8 +129,10 @@ void PlacementView::refresh() {
     const double wholeNs = tracedNs(m_results.ops());
     m_table->clear();
     for (const OpRecord& op : m_results.ops()) {
-        m_table->addTopLevelItem(rowFor(op, wholeNs));
+        m_table->addTopLevelItem(rowFor(*m_results.session(), op, wholeNs));
     }
+    m_table->setColumnHidden(kBytesColumn,
+                             std::ranges::none_of(m_results.ops(), [](const OpRecord& op) { return op.bytes > 0; }));
     m_table->doItemsLayout();
     m_table->verticalScrollBar()->setValue(scrolled);
     m_empty->setText(whyEmpty(m_results.point()));

@@ -28,6 +28,9 @@ constexpr std::size_t kMostNotesOnScreen = 2;
 constexpr std::size_t kMostNamedCrossovers = 2;
 constexpr double kClickReach = 12;
 constexpr QSize kExportSize(1200, 520);
+/// Colour stands for the strategy and the line for the device, which leaves these for threads and data modes.
+constexpr std::array kShapes{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare, QCPScatterStyle::ssTriangle,
+                             QCPScatterStyle::ssTriangleInverted};
 
 void styleAxis(QCPAxis& axis) {
     axis.setBasePen(Qt::NoPen);
@@ -191,14 +194,16 @@ private:
     void addSeries(const Panel& panel, const Series& series) {
         const QColor colour = strategyColour(series.strategy);
         QCPGraph* line = addGraph(panel.xAxis(), panel.yAxis());
-        line->setPen(QPen(colour, 2, static_cast<Qt::PenStyle>(Qt::SolidLine + (series.variant % 5))));
+        line->setPen(QPen(colour, 2, lineStyle(series.device)));
         auto* intervals = new QCPErrorBars(panel.xAxis(), panel.yAxis());
         intervals->setDataPlottable(line);
         intervals->setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 120), 1));
         intervals->setWhiskerWidth(5);
         intervals->setSymbolGap(0);
-        QCPGraph* solid = addDots(panel, QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(kPaper, 1), colour, 8));
-        QCPGraph* hollow = addDots(panel, QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(colour, 1.5), kPaper, 6));
+        const QCPScatterStyle::ScatterShape shape =
+            kShapes.at(static_cast<std::size_t>(series.variant) % kShapes.size());
+        QCPGraph* solid = addDots(panel, QCPScatterStyle(shape, QPen(kPaper, 1), colour, 8));
+        QCPGraph* hollow = addDots(panel, QCPScatterStyle(shape, QPen(colour, 1.5), kPaper, 6));
         for (const SeriesPoint& point : series.points) {
             if (const auto estimate = point.estimate(panel.measure)) {
                 const double y = panel.scale.place(estimate->value);

@@ -8,9 +8,25 @@
 #include <QObject>
 
 #include <algorithm>
+#include <array>
 
 namespace opscope::views {
 namespace {
+
+struct LineStyle {
+    Qt::PenStyle pen;
+    const char* name;
+};
+
+/// Only the host's is solid.
+LineStyle styleOf(int device) {
+    static constexpr std::array<LineStyle, 4> kBroken{{{Qt::DashLine, "dashed"},
+                                                       {Qt::DotLine, "dotted"},
+                                                       {Qt::DashDotLine, "dash-dot"},
+                                                       {Qt::DashDotDotLine, "dash-dot-dot"}}};
+    return device == 0 ? LineStyle{Qt::SolidLine, "solid"}
+                       : kBroken.at(static_cast<std::size_t>(device - 1) % kBroken.size());
+}
 
 QString durationText(double ns) {
     return toQt(formatDuration(ns));
@@ -21,6 +37,10 @@ QString withInterval(const Estimate& estimate, QString (*text)(double)) {
 }
 
 } // namespace
+
+Qt::PenStyle lineStyle(int device) {
+    return styleOf(device).pen;
+}
 
 QString plotTitle(Measure measure) {
     switch (measure) {
@@ -60,6 +80,9 @@ QString legendText(const Scaling& scaling) {
     QStringList parts;
     for (const auto& [name, value] : scaling.slice.fixed) {
         parts += toQt(name + " = " + valueText(value));
+    }
+    for (const auto& [device, label] : scaling.devices) {
+        parts += scaling.devices.size() > 1 ? QObject::tr(styleOf(device).name) + ": " + toQt(label) : toQt(label);
     }
     parts += toQt(scaling.dataMode);
     parts += QObject::tr("bars are 95% intervals");

@@ -6,12 +6,14 @@
 
 namespace opscope::views {
 
+Qt::PenStyle lineStyle(int device);
+
 QString plotTitle(Measure measure);
 /// What a point's tooltip says.
 QString pointText(const Scaling& scaling, const Series& series, const SeriesPoint& point);
 /// "retrace skipped at n = 1M: …".
 QString omissionText(const Omission& omission);
-/// The data mode, and what the marks on the plots mean.
+/// The devices, the data mode, and what the marks on the plots mean.
 QString legendText(const Scaling& scaling);
 
 } // namespace opscope::views

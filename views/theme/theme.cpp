@@ -62,6 +62,15 @@ QColor strategyColour(std::string_view strategy) {
     return entry == kColours.end() ? kMutedText : QColor(entry->second);
 }
 
+QColor deviceColour(std::string_view device) {
+    static constexpr std::array<QRgb, 4> kColours{0x00795a, 0x6a4bc4, 0xa05a00, 0x006d9c};
+    const QString name = toQt(device);
+    bool isAccelerator = false;
+    const unsigned number = name.section(':', 1).toUInt(&isAccelerator);
+    const unsigned slot = number + (name.startsWith("cuda") ? 0 : 1);
+    return isAccelerator ? QColor(kColours.at(slot % kColours.size())) : kMutedText;
+}
+
 QFont textFont(int pixelSize, QFont::Weight weight) {
     QFont font(QStringList{"Inter", "sans-serif"});
     font.setPixelSize(pixelSize);

@@ -25,6 +25,11 @@ constexpr QColor kDanger(0xc0, 0x28, 0x1c);
 /// From Okabe and Ito's palette, which stays distinct for colour-blind readers.
 QColor strategyColour(std::string_view strategy);
 
+/// Grey for the host and for a list of devices. An accelerator's follows from its name, so it is the same everywhere.
+QColor deviceColour(std::string_view device);
+/// Of a copy between devices.
+constexpr QColor kCopy(0xb0, 0x4a, 0x8f);
+
 QFont textFont(int pixelSize, QFont::Weight weight = QFont::Normal);
 QFont codeFont(int pixelSize);
 
