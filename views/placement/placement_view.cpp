@@ -1,7 +1,6 @@
 #include "views/placement/placement_view.h"
 
 #include "engine/analysis/scaling.h"
-#include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -46,12 +45,12 @@ QString whyText(const OpRecord& op) {
                                                    : toQt(op.reason);
 }
 
-QTreeWidgetItem* rowFor(const Session& session, const OpRecord& op, double wholeNs) {
+QTreeWidgetItem* rowFor(const OpRecord& op, double wholeNs) {
     const std::optional<double> share = shareOf(chargedNs(op), wholeNs);
     auto* row = new QTreeWidgetItem(
         QStringList{op.node.empty() ? QObject::tr("(whole call)") : toQt(op.node), toQt(op.op), toQt(op.kind),
-                    toQt(op.requestedDevice), toQt(deviceLabel(op.device, session)), whyText(op),
-                    toQt(groupedDigits(op.calls)), op.bytes > 0 ? toQt(formatBytes(op.bytes)) : "",
+                    toQt(op.requestedDevice), toQt(op.device), whyText(op), toQt(groupedDigits(op.calls)),
+                    op.bytes > 0 ? toQt(formatBytes(op.bytes)) : "",
                     op.totalNs ? toQt(formatDuration(*op.totalNs)) : "–", share ? percentText(*share) : "–"});
     row->setData(0, Qt::UserRole, toQt(op.node));
     row->setToolTip(kWhyColumn, plainToolTip(whyText(op)));
@@ -129,7 +128,7 @@ void PlacementView::refresh() {
     const double wholeNs = tracedNs(m_results.ops());
     m_table->clear();
     for (const OpRecord& op : m_results.ops()) {
-        m_table->addTopLevelItem(rowFor(*m_results.session(), op, wholeNs));
+        m_table->addTopLevelItem(rowFor(op, wholeNs));
     }
     m_table->setColumnHidden(kBytesColumn,
                              std::ranges::none_of(m_results.ops(), [](const OpRecord& op) { return op.bytes > 0; }));
