@@ -8,16 +8,16 @@ namespace opscope {
 namespace {
 
 /// `gpu` means a real one if there is any, before one that runs on the processor.
-const DeviceInfo* findRequested(const DeviceList& list, const std::string& requested) {
-    const auto find = [&](const auto& test) {
-        const auto found = std::ranges::find_if(list.devices, test);
-        return found == list.devices.end() ? nullptr : &*found;
-    };
+std::optional<DeviceInfo> findRequested(const std::string& requested) {
     if (requested != "gpu") {
-        return find([&](const DeviceInfo& device) { return device.name == requested; });
+        return findDevice(requested);
     }
-    const DeviceInfo* real = find([](const DeviceInfo& device) { return device.kind == "gpu"; });
-    return real != nullptr ? real : find([](const DeviceInfo& device) { return device.name != kHostDeviceName; });
+    const std::vector<DeviceInfo> devices = listDevices().devices;
+    auto found = std::ranges::find(devices, "gpu", &DeviceInfo::kind);
+    if (found == devices.end()) {
+        found = std::ranges::find_if(devices, [](const DeviceInfo& device) { return device.name != kHostDeviceName; });
+    }
+    return found == devices.end() ? std::nullopt : std::optional(*found);
 }
 
 Placement resolve(const std::string& requested, Place runPlace, DeviceSet& devices) {
@@ -25,9 +25,8 @@ Placement resolve(const std::string& requested, Place runPlace, DeviceSet& devic
     if (requested == kHostDeviceName) {
         target = Place::Host;
     } else if (!requested.empty() && (requested != "gpu" || runPlace == Place::Host)) {
-        const DeviceList list = listDevices();
-        const DeviceInfo* device = findRequested(list, requested);
-        if (device == nullptr) {
+        const std::optional<DeviceInfo> device = findRequested(requested);
+        if (!device) {
             return {.reason = requested == "gpu" ? "there is no accelerator" : "there is no device " + requested,
                     .isFallback = true};
         }
