@@ -53,6 +53,17 @@ TEST(Device, MultipliesMatricesItselfWithoutCublas) {
     expectHostValues(prepared, workloadOf(kProduct));
 }
 
+// PoCL's optimizer gets these two wrong when a block shares a row, so they are checked here with real barriers.
+TEST(Device, FusesReductionsThatABlockShares) {
+    for (const std::string& nodes :
+         {mapOver("[3, 50, 4]", "sum(row * 2.0, axis=0) + mean(row * row) + sum(std(row, axis=1))"),
+          mapOver("[2, 1000003]", "(row - mean(row)) / (std(row) + 1e-6) + 3.0")}) {
+        Prepared prepared(workloadOf(nodes), onDevice(Strategy::Fused));
+        EXPECT_EQ(countsOfACall(prepared).kernelLaunches, 1);
+        expectHostValues(prepared, workloadOf(nodes));
+    }
+}
+
 TEST(Device, CopiesOnEachCallOnlyIfDataStartsOnTheHost) {
     const Workload workload = workloadOf(mapOver("[5, 7]", "row + row"));
     for (const Strategy strategy : {Strategy::Graph, Strategy::Replay}) {
