@@ -65,7 +65,8 @@ Dialect deviceDialect(const DeviceTraits& traits) {
             .formula = device::deviceFormula,
             .raise = "{{ RAISE({}); return; }}",
             .hasFault = "*(volatile GLOBAL i32*)faultWord != 0",
-            .unroll = "#pragma unroll {}",
+            // PoCL takes a minute to build an unrolled loop that it builds in a second otherwise.
+            .unroll = traits.runsOnCpu ? "" : "#pragma unroll {}",
             .hasFloat64 = traits.hasFloat64};
 }
 
