@@ -228,7 +228,11 @@ private:
         const bool isView = opDef(node.op).kind == OpKind::View;
         if (isView || node.op == OpCode::Stack) {
             placed.place = naturalPlace(placed.inputs[0], node.site);
-            sites()[node.site].placement.used = placed.place;
+            Placement& placement = sites()[node.site].placement;
+            placement.used = placed.place;
+            if (isView && placed.place != placement.target) {
+                placement.reason = "it moves no data, so it stays where its input lies";
+            }
         } else {
             placed.place = record(node.site, decide(node, placed.inputs));
         }

@@ -100,6 +100,13 @@ TEST_F(Placed, ANodeCanAskForAnAcceleratorInARunOnTheHost) {
     EXPECT_EQ(rowOf(run, "y", "upload").bytes, 80);
 }
 
+TEST_F(Placed, AViewStaysWithItsInputAndSaysSo) {
+    const Prepared run = onDevice(R"({"id": "x", "op": "fill", "shape": [4], "value": 2, "device": "cpu"},
+                                     {"id": "y", "op": "reshape", "inputs": ["x"], "shape": [2, 2]})");
+    EXPECT_EQ(rowOf(run, "y", "reshape").device, "cpu");
+    EXPECT_THAT(rowOf(run, "y", "reshape").reason, HasSubstr("moves no data"));
+}
+
 TEST_F(Placed, WhatABodyCapturesIsCopiedOnce) {
     const Prepared run = onDevice(R"({"id": "w", "op": "fill", "shape": [4], "value": 2, "device": "cpu"},)" +
                                   mapOver("[5, 4]", "row * w"));
