@@ -2,13 +2,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(opscope_engine STATIC)
 opscope_add_sources(opscope_engine .)
 opscope_enable_warnings(opscope_engine)
 target_link_libraries(opscope_engine
     PUBLIC opscope_kernels
-    PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3 Threads::Threads ${CMAKE_DL_LIBS})
+    PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3 Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Only the toolkit's headers are used: NVIDIA's libraries are opened at run time.
 find_package(CUDAToolkit 13.0 QUIET)

@@ -5,7 +5,7 @@
 build_packages=(
     g++ gcc cmake ninja-build pkg-config ccache mold
     libfmt-dev nlohmann-json3-dev libcli11-dev libsqlite3-dev libhwy-dev libtbb-dev libopenblas-dev opencl-c-headers
-    qt6-base-dev qt6-svg-dev libgl-dev libqcustomplot-dev
+    zlib1g-dev qt6-base-dev qt6-svg-dev libgl-dev libqcustomplot-dev
 )
 # PoCL is an OpenCL device that runs on the processor, so that every machine has an accelerator to try.
 device_packages=(ocl-icd-libopencl1 pocl-opencl-icd)

@@ -97,6 +97,26 @@ AttributeValue choiceOf(const std::string& word, const AttributeSpec& spec, cons
     return {Literal{choice}, {}};
 }
 
+AttributeValue valueOfKey(const AttributeSpec& spec, const JsonValue& json, const Scope& scope, const Params& params) {
+    const auto* text = json.as<std::string>();
+    switch (spec.type) {
+    case AttributeType::Json:
+        return {.json = &json};
+    case AttributeType::Word:
+    case AttributeType::Expression:
+    case AttributeType::Text:
+        if (text == nullptr) {
+            throw OperandError(fmt::format("'{}' must be text in quotes, but is {}", spec.name, toJson(json)));
+        }
+        return spec.type == AttributeType::Word ? choiceOf(*text, spec, params) : AttributeValue{Literal{*text}, {}};
+    default:
+        if (text != nullptr && std::ranges::find(spec.choices, *text) != spec.choices.end()) {
+            return {Literal{*text}, {}};
+        }
+        return valueOf(json, scope, spec.name);
+    }
+}
+
 } // namespace
 
 Attributes::Attributes(const OpDef& op, const JsonObject& keys, const Scope& scope, const Params& params) {
@@ -105,16 +125,7 @@ Attributes::Attributes(const OpDef& op, const JsonObject& keys, const Scope& sco
             continue;
         }
         const AttributeSpec& spec = requireSpec(op, key, true);
-        if (spec.type != AttributeType::Word && spec.type != AttributeType::Expression) {
-            m_values[spec.name] = valueOf(json, scope, key);
-            continue;
-        }
-        const auto* text = json.as<std::string>();
-        if (text == nullptr) {
-            throw OperandError(fmt::format("'{}' must be text in quotes, but is {}", key, toJson(json)));
-        }
-        m_values[spec.name] =
-            spec.type == AttributeType::Word ? choiceOf(*text, spec, params) : AttributeValue{Literal{*text}, {}};
+        m_values[spec.name] = valueOfKey(spec, json, scope, params);
     }
     requireAll(op);
 }
@@ -159,9 +170,9 @@ const std::string& Attributes::text(std::string_view key) const {
     return std::get<std::string>(literal(key).value);
 }
 
-bool Attributes::flag(std::string_view key) const {
+bool Attributes::flag(std::string_view key, bool fallback) const {
     if (!has(key)) {
-        return false;
+        return fallback;
     }
     if (const auto* truth = literal(key).as<bool>()) {
         return *truth;

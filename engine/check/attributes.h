@@ -10,6 +10,8 @@ namespace opscope {
 struct AttributeValue {
     std::optional<Literal> literal;
     std::vector<AttributeValue> items;
+    /// In place of both, for an attribute of the type Json.
+    const JsonValue* json = nullptr;
 };
 
 /// The attributes of one op, from a node's keys or a call's keywords, checked against the op's row and evaluated.
@@ -23,7 +25,10 @@ public:
     const AttributeValue& value(std::string_view key) const { return m_values.at(key); }
     const Literal& literal(std::string_view key) const;
     const std::string& text(std::string_view key) const;
-    bool flag(std::string_view key) const;
+    /// Whether a numeric attribute holds one of its op's `choices` instead.
+    bool isWord(std::string_view key) const { return has(key) && literal(key).as<std::string>() != nullptr; }
+    const JsonValue& json(std::string_view key) const { return *value(key).json; }
+    bool flag(std::string_view key, bool fallback = false) const;
     std::int64_t integer(std::string_view key, std::int64_t fallback) const;
     std::int64_t atLeast(std::string_view key, std::int64_t least, std::int64_t fallback) const;
     std::vector<Literal> list(std::string_view key) const;

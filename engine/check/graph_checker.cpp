@@ -1,7 +1,9 @@
 #include "engine/check/graph_checker.h"
 
 #include "engine/check/control_checker.h"
+#include "engine/check/mapspec_checker.h"
 #include "engine/check/node_order.h"
+#include "engine/check/reader_checker.h"
 #include "engine/errors.h"
 #include "engine/workload/suggest.h"
 #include "kernels/tensor/errors.h"
@@ -93,22 +95,24 @@ void separateSources(Program& program, const ValueIds& sourceValues) {
 
 } // namespace
 
-GraphChecker::GraphChecker(const Params& params, std::vector<std::string> symbolic, Inspection* inspection)
-    : m_ops(m_program, params), m_symbolic(std::move(symbolic)), m_inspection(inspection) {}
+GraphChecker::GraphChecker(const Workload& workload, const Params& params, std::vector<std::string> symbolic,
+                           Inspection* inspection)
+    : m_workload(workload), m_ops(m_program, params, workload.folder), m_symbolic(std::move(symbolic)),
+      m_inspection(inspection) {}
 
-Program GraphChecker::check(const Workload& workload) {
+Program GraphChecker::check() {
     Scope scope;
     declareParams(scope);
     attempt("", [&] {
         m_program.graph.root = m_ops.builder().block({}, [&] {
             const SiteId site = m_program.sites.add({"", "outputs"});
             ValueIds outputs;
-            for (const Operand& output : graph(workload.graph, scope, {})) {
+            for (const Operand& output : graph(m_workload.graph, scope, {})) {
                 outputs.push_back(m_ops.tensor(output, site));
             }
             return outputs;
         });
-        if (workload.graph.outputs.empty()) {
+        if (m_workload.graph.outputs.empty()) {
             throw OperandError("the workload has no outputs, so nothing would run; name a node in 'outputs'");
         }
     });
@@ -202,12 +206,14 @@ Operands GraphChecker::node(const DrawnNode& drawn, const Scope& scope, Origin o
     if (op.kind == OpKind::Expression) {
         return {m_ops.formula(attributes.text("text"), scope, origin)};
     }
-    if (op.kind == OpKind::Control) {
-        const ValueIds outputs = checkControl(*this, {op, drawn, operands, attributes, scope, origin});
+    if (op.kind == OpKind::Control || op.kind == OpKind::Sweep) {
+        const auto check = op.kind == OpKind::Sweep ? checkMapSpec : checkControl;
+        const ValueIds outputs = check(*this, {op, drawn, operands, attributes, scope, origin});
         return {outputs.begin(), outputs.end()};
     }
-    const Operand result = m_ops.apply(op, operands, attributes, origin);
-    const bool isSource = op.kind == OpKind::Constant || op.kind == OpKind::Source;
+    const Operand result = op.kind == OpKind::FileSource ? checkFileSource(m_ops, op, attributes, origin)
+                                                         : m_ops.apply(op, operands, attributes, origin);
+    const bool isSource = op.kind == OpKind::Constant || op.kind == OpKind::Source || op.kind == OpKind::FileSource;
     if (isSource && origin.path == drawn.id) {
         m_topLevelSources.push_back(std::get<ValueId>(result));
     }

@@ -14,10 +14,11 @@ struct RecordedProblem : Problem {
 class GraphChecker {
 public:
     /// Parameters in `symbolic` keep their names in sizes. Types go to `inspection` if there is one.
-    GraphChecker(const Params& params, std::vector<std::string> symbolic, Inspection* inspection);
+    GraphChecker(const Workload& workload, const Params& params, std::vector<std::string> symbolic,
+                 Inspection* inspection);
 
     /// The program is of use only if no problem was recorded.
-    Program check(const Workload& workload);
+    Program check();
 
     /// Checks a body's nodes into the block that is being built, and gives its outputs.
     Operands body(const DrawnGraph& graph, const ValueIds& args, const Scope& outer, const Origin& owner);
@@ -48,6 +49,7 @@ private:
     Operands node(const DrawnNode& drawn, const Scope& scope, Origin origin);
     void noteTypes(const std::string& path, const Operands& outputs);
 
+    const Workload& m_workload;
     Program m_program;
     OpChecker m_ops;
     std::vector<std::string> m_symbolic;

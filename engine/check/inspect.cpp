@@ -11,8 +11,8 @@ Inspection inspect(const Workload& workload) {
         names.push_back(name);
     }
     Inspection inspection;
-    GraphChecker checker(workload.params, std::move(names), &inspection);
-    checker.check(workload);
+    GraphChecker checker(workload, workload.params, std::move(names), &inspection);
+    checker.check();
     inspection.problems.assign(checker.problems().begin(), checker.problems().end());
     return inspection;
 }

@@ -11,8 +11,8 @@ std::shared_ptr<const Program> lower(const Workload& workload, const Params& par
     for (const SweepAxis& axis : workload.sweep) {
         swept.push_back(axis.param);
     }
-    GraphChecker checker(params, std::move(swept), nullptr);
-    auto program = std::make_shared<const Program>(checker.check(workload));
+    GraphChecker checker(workload, params, std::move(swept), nullptr);
+    auto program = std::make_shared<const Program>(checker.check());
     if (!checker.problems().empty()) {
         throw InputError(checker.problems().front().node, checker.problems().front().message);
     }

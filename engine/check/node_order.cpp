@@ -75,7 +75,8 @@ Names namesRead(const DrawnNode& node) {
     const OpDef* op = findOp(node.op);
     for (const auto& [key, value] : node.attributes) {
         const AttributeSpec* spec = op != nullptr ? op->findAttribute(key) : nullptr;
-        if (spec == nullptr || spec->type == AttributeType::Word) {
+        if (spec == nullptr || spec->type == AttributeType::Word || spec->type == AttributeType::Text ||
+            spec->type == AttributeType::Json) {
             continue;
         }
         Names read;

@@ -110,8 +110,8 @@ DType commonDType(const std::vector<const Literal*>& literals) {
 
 } // namespace
 
-OpChecker::OpChecker(Program& program, const Params& params)
-    : m_program(program), m_params(params), m_builder(program.graph.values) {}
+OpChecker::OpChecker(Program& program, const Params& params, std::string folder)
+    : m_program(program), m_params(params), m_folder(std::move(folder)), m_builder(program.graph.values) {}
 
 Operand OpChecker::apply(const OpDef& op, const Operands& operands, const Attributes& attributes,
                          const Origin& origin) {
@@ -161,7 +161,7 @@ Operand OpChecker::evaluate(const Expression& expression, const Scope& scope, co
 
 Operand OpChecker::call(const Expression& expression, const Scope& scope, const Origin& origin) {
     const OpDef& op = requireOp(expression.name);
-    if (op.inputs.empty() || op.kind == OpKind::Control) {
+    if (op.inputs.empty() || !op.bodies.empty() || op.kind == OpKind::Stage || op.kind == OpKind::Sink) {
         throw OperandError(fmt::format("{} cannot be called in a formula; make it a node of its own", op.name));
     }
     Operands operands;
@@ -388,10 +388,6 @@ void checkRank(const TensorType& type) {
 const OpDef& requireOp(std::string_view name) {
     if (const OpDef* op = findOp(name)) {
         return *op;
-    }
-    if (name == "csv" || name == "npy" || name == "mapspec" || name.starts_with("data.")) {
-        throw OperandError(
-            fmt::format("this release cannot run '{}': it has no file readers, streams or mapspec", name));
     }
     std::vector<std::string_view> names;
     for (const OpDef& op : opTable()) {

@@ -17,7 +17,7 @@ struct Origin {
 /// Everything here throws OperandError.
 class OpChecker {
 public:
-    OpChecker(Program& program, const Params& params);
+    OpChecker(Program& program, const Params& params, std::string folder);
 
     Operand apply(const OpDef& op, const Operands& operands, const Attributes& attributes, const Origin& origin);
     Operand formula(const std::string& text, const Scope& scope, const Origin& origin);
@@ -33,6 +33,11 @@ public:
 
     Builder& builder() { return m_builder; }
     const Params& params() const { return m_params; }
+    SiteTable& sites() const { return m_program.sites; }
+    /// As Workload::folder.
+    const std::string& folder() const { return m_folder; }
+    /// A size that keeps its name if the literal follows a swept parameter.
+    Dim dimOf(const Literal& literal, std::int64_t size);
 
 private:
     Operand evaluate(const Expression& expression, const Scope& scope, const Origin& origin);
@@ -47,10 +52,10 @@ private:
     void resolveShape(OpAttributes& resolved, const Attributes& attributes, bool allowsInferred);
     std::optional<Dim> knownSize(const OpDef& op, const Operands& operands, const ValueIds& inputs);
     std::optional<Dim> knownCount(const Operand& operand);
-    Dim dimOf(const Literal& literal, std::int64_t size);
 
     Program& m_program;
     const Params& m_params;
+    std::string m_folder;
     Builder m_builder;
     std::map<std::string, Symbol> m_symbols;
     /// The size that each result of `len` stands for.

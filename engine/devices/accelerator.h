@@ -87,6 +87,20 @@ public:
                            const std::function<void()>& queueBody) = 0;
 };
 
+/// A second queue, on which a producer thread uploads through pinned memory while another thread uses the accelerator.
+/// Its slots are numbers by which the two threads agree when a buffer may be written again.
+class StagingQueue {
+public:
+    virtual ~StagingQueue() = default;
+
+    /// For the thread that uses the accelerator: the work queued so far is the last that reads the slot's buffers.
+    virtual void markLastRead(std::size_t slot) = 0;
+    /// For the producer: waits until that work has run. Returns at once if the slot has no mark.
+    virtual void waitUntilRead(std::size_t slot) = 0;
+    /// For the producer: the data is on the device when it returns. It is not asked for 0 bytes.
+    virtual void upload(const WorkLabel& label, void* to, const void* from, std::size_t bytes) = 0;
+};
+
 struct CompileCounts {
     int compiled = 0;
     int cached = 0;
@@ -115,6 +129,8 @@ public:
     /// Within the device. The two ranges do not overlap. None of the three copies is asked for 0 bytes.
     virtual void copy(const WorkLabel& label, void* to, const void* from, std::size_t bytes) = 0;
     virtual void synchronize() = 0;
+    /// The producer that uses it may also call `allocate` and `release` meanwhile. Its uploads show in a trace.
+    virtual std::unique_ptr<StagingQueue> openStagingQueue(std::size_t /*slots*/) { return nullptr; }
 
     /// Times all work from here on, at a cost that is not paid otherwise. A graph has to be captured after this.
     virtual void startTrace() = 0;

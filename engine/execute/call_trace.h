@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/execute/pipeline_profile.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -52,7 +54,7 @@ struct OpTotal {
 struct TraceEvent {
     /// Indexes CallTrace::ops.
     std::int32_t op = 0;
-    /// 0 is the calling thread; the workers of parallel maps follow. Accelerators count down from -1.
+    /// 0 is the calling thread; the workers of parallel maps and stages follow. Accelerators count down from -1.
     std::int32_t lane = 0;
     double startNs = 0;
     double durationNs = 0;
@@ -63,6 +65,7 @@ struct CallTrace {
     std::vector<OpTotal> ops;
     std::vector<TraceEvent> events;
     std::int64_t droppedEvents = 0;
+    PipelineProfile pipeline;
 
     /// As the clock read it, with the probes in it.
     double wallNs = 0;
@@ -73,7 +76,7 @@ struct CallTrace {
     /// The time in which none was, less the probes' share of it.
     double gapNs = 0;
     std::int64_t kernels = 0;
-    /// A map ran its slices on several threads, so kernels overlapped dispatch.
+    /// A map or a stream ran on several threads, so kernels overlapped dispatch.
     bool isConcurrent = false;
     /// How accelerators timed their work (DeviceTrace::method); empty if the call used none.
     std::string deviceTiming;

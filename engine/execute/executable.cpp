@@ -2,6 +2,7 @@
 
 #include "engine/execute/runner.h"
 #include "engine/execute/trace_summary.h"
+#include "engine/sweeps/function_log.h"
 
 namespace opscope {
 namespace {
@@ -82,7 +83,8 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
     KernelActivity activity;
     std::vector<Tracer> tracers;
     for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
-        tracers.emplace_back(activity, lane > 0, runtime.sites().size(), eventCap / runtime.laneCount());
+        tracers.emplace_back(activity, lane > 0 || runtime.hasOwnLanes(), runtime.sites().size(),
+                             eventCap / runtime.laneCount());
         if (runtime.usesAccelerators()) {
             tracers.back().keepAllEvents();
         }
@@ -90,6 +92,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
     TracedCall traced{.tracers = tracers, .activity = activity, .probe = *state.probe};
     runtime.startCall();
     runtime.resetPeak();
+    runtime.functions().startTrace();
     {
         DeviceTracing devices(runtime);
         if (replay != nullptr) {
@@ -109,6 +112,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
         traced.deviceTraces = devices.finish();
     }
     CallTrace trace = summarize(traced, runtime.sites(), placement(), eventCap);
+    trace.pipeline.functions = runtime.functions().finishTrace();
     trace.isConcurrent = runtime.ranConcurrently();
     trace.peakBytes = runtime.peakBytes() - state.runner.boundary().residentBytes();
     if (replay != nullptr) {

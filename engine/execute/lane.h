@@ -5,15 +5,22 @@
 #include "engine/execute/tracer.h"
 #include "kernels/host/host_kernel.h"
 
+#include <stop_token>
+
 namespace opscope {
 
 class Runtime;
+class StageTracer;
+
+/// Unwinds a thread whose stream has been closed. It never leaves that thread.
+class Cancelled : public std::exception {};
 
 /// How the lanes treat the next call.
 struct CallMode {
     Tracer* tracer = nullptr;
     BranchTape* tape = nullptr;
     bool skipsKernels = false;
+    StageTracer* stages = nullptr;
 };
 
 /// One thread of execution: all kernels, allocations and reads of tensor data in a plan go through it. So the same
@@ -66,6 +73,16 @@ public:
         }
     }
 
+    /// Whatever can go on for long without returning asks this, so that a closed stream's threads end promptly.
+    void throwIfStopped() const {
+        if (m_stop.stop_requested()) [[unlikely]] {
+            throw Cancelled();
+        }
+    }
+    const std::stop_token& stopToken() const { return m_stop; }
+    void setStopToken(std::stop_token stop) { m_stop = std::move(stop); }
+
+    StageTracer* stageTracer() const { return m_mode.stages; }
     Tracer* tracer() const { return m_mode.tracer; }
     /// The tracer, where buffers come from malloc and so take a time worth showing.
     Tracer* allocationTracer() const { return m_isPooled ? nullptr : m_mode.tracer; }
@@ -94,6 +111,7 @@ private:
     void allocate(Tensor& tensor, std::int64_t bytes);
 
     CallMode m_mode;
+    std::stop_token m_stop;
     bool m_isWatched = false;
     bool m_isPooled;
     void (*m_onDispatch)();

@@ -55,7 +55,7 @@ public:
         for (std::size_t index = 0; index < workers; ++index) {
             Planner own = planner.forWorker();
             Worker& worker = m_workers.emplace_back(
-                Worker{SliceBody(own, node, m_inputs, m_stackers), &planner.runtime().lane(index + 1)});
+                Worker{SliceBody(own, node, m_inputs, m_stackers), &planner.runtime().mapLane(index)});
             for (const ValueId capture : node.captures) {
                 worker.borrowed.emplace_back(&planner.tensor(capture), &own.tensor(capture));
             }

@@ -155,10 +155,16 @@ PlannedBlock Planner::closedBlock(const Block& block, const BlockOptions& option
 }
 
 Planner Planner::forWorker() const {
-    Planner worker(*m_context, m_dispatch);
+    Planner worker = forCopy();
     worker.m_isInWorker = true;
-    worker.m_holdsLock = m_holdsLock;
     return worker;
+}
+
+Planner Planner::forCopy() const {
+    Planner copy(*m_context, m_dispatch);
+    copy.m_isInWorker = m_isInWorker;
+    copy.m_holdsLock = m_holdsLock;
+    return copy;
 }
 
 std::unique_ptr<Step> Planner::step(const NodeContext& context) {
@@ -184,6 +190,8 @@ std::unique_ptr<Step> Planner::step(const NodeContext& context) {
     case OpCode::BatchedWhile:
     case OpCode::BatchedCond:
         return planBatchedControl(*this, context);
+    case OpCode::MapSpec:
+        return planMapSpec(*this, context);
     case OpCode::Fused:
         return planFused(*this, context);
     default:

@@ -69,8 +69,10 @@ public:
     PlannedBlock block(const Block& block, const BlockOptions& options = {});
     /// Plans the body of a host_call, to which no optimisation applies.
     PlannedBlock closedBlock(const Block& block, const BlockOptions& options, bool holdsLock);
-    /// A planner with places of its own, for one thread of a parallel map.
+    /// A planner with places of its own, for one thread of a parallel map or stage.
     Planner forWorker() const;
+    /// The same for one more copy of a body on this thread.
+    Planner forCopy() const;
 
     Tensor& tensor(ValueId value);
     std::vector<Tensor*> tensors(std::span<const ValueId> values);
@@ -127,6 +129,9 @@ std::unique_ptr<Step> planStacking(Planner& planner, const NodeContext& context)
 std::unique_ptr<Step> planLoop(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planCall(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planBatchedControl(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planMapSpec(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planSink(Planner& planner, const NodeContext& context);
+std::unique_ptr<Step> planStreamState(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planFused(Planner& planner, const NodeContext& context);
 
 /// Whether planOp makes a step for this node that can write to a place given from outside.

@@ -32,9 +32,10 @@ Runner::Recipe Runner::recipeOf(Strategy strategy) {
     case Strategy::Graph:
         return {{unrollLoops}};
     case Strategy::Vectorized:
-        return {{inlineCalls, vectorizeMaps, unrollLoops}};
+        return {{inlineCalls, sweepsToMaps, vectorizeMaps, unrollLoops}};
     case Strategy::Fused:
-        return {{inlineCalls, fuseOuterControlFlow, vectorizeMaps, fuseRemainingControlFlow, unrollLoops, fuseChains},
+        return {{inlineCalls, sweepsToMaps, fuseOuterControlFlow, vectorizeMaps, fuseRemainingControlFlow, unrollLoops,
+                 fuseChains},
                 Dispatch::Planned,
                 true};
     case Strategy::Replay:
@@ -83,6 +84,7 @@ Runner::Runner(std::shared_ptr<const Program> program, std::shared_ptr<const Inp
 
 const Graph& Runner::transform(const Recipe& recipe, Steering steering) {
     m_plan.reset();
+    m_runtime.startPlan();
     const Graph* latest = &m_program->graph;
     for (const Pass pass : recipe.passes) {
         m_transformed = pass(*latest, m_sites);

@@ -2,17 +2,20 @@
 
 #include "engine/devices/device_set.h"
 #include "engine/execute/device_queue.h"
+#include "engine/streams/stage_table.h"
+#include "engine/sweeps/function_log.h"
 
 namespace opscope {
 
 Runtime::Runtime(const DeviceSet& devices, SiteTable& sites, const RuntimeOptions& options)
     : m_devices(devices), m_sites(sites), m_options(options), m_budget(options.memoryCapBytes, options.inputBytes),
       m_allocationSite(sites.add({"", "allocate", SpanKind::Allocation})),
-      m_releaseSite(sites.add({"", "free", SpanKind::Allocation})) {
+      m_releaseSite(sites.add({"", "free", SpanKind::Allocation})), m_stages(std::make_unique<StageTable>()),
+      m_functions(std::make_unique<FunctionLog>()) {
     for (const SiteId site : {m_allocationSite, m_releaseSite}) {
         sites[site].isReported = sites[site].isTimed = options.reuse == Allocator::Reuse::Never;
     }
-    lane(0);
+    m_lanes.push_back(std::make_unique<Lane>(*this));
     for (const Place place : devices.places()) {
         if (place != Place::Host) {
             m_queues.push_back(std::make_unique<DeviceQueue>(*this, place));
@@ -22,11 +25,19 @@ Runtime::Runtime(const DeviceSet& devices, SiteTable& sites, const RuntimeOption
 
 Runtime::~Runtime() = default;
 
-Lane& Runtime::lane(std::size_t index) {
-    while (m_lanes.size() <= index) {
-        m_lanes.push_back(std::make_unique<Lane>(*this));
+Lane& Runtime::mapLane(std::size_t worker) {
+    return laneIn(m_mapLanes, worker);
+}
+
+Lane& Runtime::ownLane() {
+    return laneIn(m_ownLanes, m_ownLanesTaken++);
+}
+
+Lane& Runtime::laneIn(std::vector<Lane*>& group, std::size_t index) {
+    while (group.size() <= index) {
+        group.push_back(m_lanes.emplace_back(std::make_unique<Lane>(*this)).get());
     }
-    return *m_lanes[index];
+    return *group[index];
 }
 
 void Runtime::resetPeak() {

@@ -8,6 +8,8 @@ namespace opscope {
 
 class DeviceQueue;
 class DeviceSet;
+class FunctionLog;
+class StageTable;
 
 struct RuntimeOptions {
     /// On the host. An accelerator's buffers are always pooled, as getting one from its driver waits for its queue.
@@ -25,9 +27,15 @@ public:
     Runtime(const Runtime&) = delete;
     Runtime& operator=(const Runtime&) = delete;
 
-    /// Lane 0 is the caller's. The others are made while planning, and all parallel maps share them, as only an
-    /// outermost map runs in parallel.
-    Lane& lane(std::size_t index);
+    /// Lane 0 is the caller's. The others are made while planning.
+    Lane& lane(std::size_t index) const { return *m_lanes[index]; }
+    /// All parallel maps share these, as only an outermost map runs in parallel.
+    Lane& mapLane(std::size_t worker);
+    /// A lane that nothing else in the plan uses, for work that goes on beside the caller's.
+    Lane& ownLane();
+    bool hasOwnLanes() const { return !m_ownLanes.empty(); }
+    /// Lets the next plan have the lanes of the last one, which has to be gone.
+    void startPlan() { m_ownLanesTaken = 0; }
     std::size_t laneCount() const { return m_lanes.size(); }
 
     bool usesAccelerators() const { return !m_queues.empty(); }
@@ -41,6 +49,9 @@ public:
     SiteId allocationSite() const { return m_allocationSite; }
     SiteId releaseSite() const { return m_releaseSite; }
 
+    StageTable& stages() const { return *m_stages; }
+    FunctionLog& functions() const { return *m_functions; }
+
     /// Held by each host_call that has `lock`.
     std::mutex& interpreterLock() { return m_interpreterLock; }
 
@@ -53,6 +64,8 @@ public:
     std::int64_t peakBytes() const { return m_options.inputBytes + m_peakBytes; }
 
 private:
+    Lane& laneIn(std::vector<Lane*>& group, std::size_t index);
+
     const DeviceSet& m_devices;
     SiteTable& m_sites;
     RuntimeOptions m_options;
@@ -60,10 +73,15 @@ private:
     SiteId m_allocationSite;
     SiteId m_releaseSite;
     std::mutex m_interpreterLock;
-    bool m_ranConcurrently = false;
+    std::atomic<bool> m_ranConcurrently = false;
     std::atomic<std::int64_t> m_peakBytes = 0;
     std::vector<std::unique_ptr<Lane>> m_lanes;
+    std::vector<Lane*> m_mapLanes;
+    std::vector<Lane*> m_ownLanes;
+    std::size_t m_ownLanesTaken = 0;
     std::vector<std::unique_ptr<DeviceQueue>> m_queues;
+    std::unique_ptr<StageTable> m_stages;
+    std::unique_ptr<FunctionLog> m_functions;
 };
 
 } // namespace opscope

@@ -60,6 +60,7 @@ void Tracer::Span::end() {
     Total& total = m_tracer->total(m_site);
     ++total.calls;
     ++total.spans;
+    ++m_tracer->m_spanCount;
     total.ticks += ticks - m_innerTicks;
     total.innerSpans += m_innerSpans;
     if (m_tracer->m_events.size() < m_tracer->m_eventCap) {

@@ -83,6 +83,8 @@ public:
     /// Past the memory set aside, too: the spans are then laid over those of an accelerator.
     void keepAllEvents() { m_eventCap = m_events.max_size(); }
 
+    /// How many spans have ended so far.
+    std::int64_t spanCount() const { return m_spanCount; }
     const std::vector<Total>& totals() const { return m_totals; }
     const std::vector<Event>& events() const { return m_events; }
 
@@ -95,6 +97,7 @@ private:
     std::vector<Event> m_events;
     std::size_t m_eventCap;
     Span* m_open = nullptr;
+    std::int64_t m_spanCount = 0;
 };
 
 /// What a probe costs on this machine, now.

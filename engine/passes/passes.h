@@ -20,6 +20,12 @@ double unrolledNodeCount(const Node& node, const ValueTable& values);
 /// runs that many steps for each test, and keeps the results of those for which the test held.
 Graph unrollLoops(const Graph& graph, SiteTable& sites);
 
+/// Replaces each mapspec that is serial and in memory by nested maps, which can be vectorized.
+Graph sweepsToMaps(const Graph& graph, SiteTable& sites);
+
+/// Merges adjacent maps of a stream, and moves a batch ahead of a map, whose body then maps over the batch.
+Graph optimizeStreams(const Graph& graph, SiteTable& sites);
+
 /// Turns maps into ops on whole tensors. Calls have to be inlined first.
 Graph vectorizeMaps(const Graph& graph, SiteTable& sites);
 

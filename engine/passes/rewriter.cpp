@@ -85,7 +85,8 @@ std::vector<ValueInfo> Rewriter::infosOf(const ValueIds& old) const {
 }
 
 Node withInputs(const Node& node, ValueIds inputs) {
-    return {node.op, node.site, std::move(inputs), {}, node.attributes, node.loop, {}, {}, node.constant};
+    return {node.op, node.site, std::move(inputs), {},          node.attributes, node.loop,
+            {},      {},        node.constant,     Place::Host, node.detail};
 }
 
 Graph withoutUnusedHelpers(Graph graph) {

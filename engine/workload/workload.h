@@ -65,6 +65,9 @@ struct Workload {
     Params params;
     Sweep sweep;
     DrawnGraph graph;
+    /// The absolute folder that its paths are relative to, which is that of its file and is not saved in it. Empty for
+    /// the working folder.
+    std::string folder;
 
     bool operator==(const Workload&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace opscope {
@@ -50,6 +51,14 @@ struct LoopAttributes {
 /// What every strategy says when a while loop passes its `maxSteps`.
 std::string tooManyStepsMessage(const LoopAttributes& loop);
 
+/// What only the engine knows about a node, such as a stage's file. Passes keep it.
+struct NodeDetail {
+    virtual ~NodeDetail() = default;
+
+    /// If set, the node and everything in its bodies stay on the host, for this reason.
+    std::string hostReason;
+};
+
 struct Node;
 
 struct Block {
@@ -68,6 +77,8 @@ struct Block {
 ///   them. The args of BatchedWhile match its inputs; those of BatchedCond match the inputs after the test.
 /// - Fused: one generated kernel, which runs the body on each row. The first `attributes.batchRank` axes of every
 ///   input and output number the rows; what all rows share is captured.
+/// - MapSpec: one body, whose args are the slices of the inputs.
+/// - DataCollect, DataReduce: the stream, then reduce's body. engine/streams/stage_detail.h describes streams.
 struct Node {
     OpCode op{};
     SiteId site{};
@@ -80,6 +91,12 @@ struct Node {
     ValueIds captures;
     std::shared_ptr<const Constant> constant;
     Place place = Place::Host;
+    std::shared_ptr<const NodeDetail> detail;
+
+    template <class Detail>
+    const Detail& detailAs() const {
+        return static_cast<const Detail&>(*detail);
+    }
 };
 
 /// The types of all values of a graph.

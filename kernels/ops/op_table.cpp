@@ -1,6 +1,7 @@
 #include "kernels/ops/op_table.h"
 
 #include "kernels/host/host_ops.h"
+#include "kernels/ops/pipeline_ops.h"
 #include "kernels/ops/shape_rules.h"
 
 #include <algorithm>
@@ -342,7 +343,7 @@ void addInternal(Table& table) {
 Table buildTable() {
     Table table;
     for (const auto add : {addPointwise, addSources, addReductions, addLinearAlgebra, addShapeOps, addIndexing,
-                           addDelays, addControl, addInternal}) {
+                           addDelays, addControl, addPipelineOps, addInternal}) {
         add(table);
     }
     Table byCode(table.size());

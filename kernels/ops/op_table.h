@@ -34,6 +34,14 @@ enum class OpKind : std::uint8_t {
     Delay,
     Expression,
     Control,
+    /// A body run over named axes: mapspec.
+    Sweep,
+    /// A tensor that is read from a file.
+    FileSource,
+    /// Gives a stream.
+    Stage,
+    /// Turns a stream into tensors.
+    Sink,
     Internal,
 };
 
@@ -41,21 +49,26 @@ enum class DTypeClass : std::uint8_t { Any, Numeric, Float, Integer, Bool };
 
 bool accepts(DTypeClass accepted, DType dtype);
 
+enum class Takes : std::uint8_t { Tensor, Stream, Path };
+
 struct InputSpec {
     std::string_view name;
     DTypeClass accepted = DTypeClass::Any;
     /// All such inputs of one op have the same dtype, which a literal among them takes.
     bool sharesDType = true;
+    Takes takes = Takes::Tensor;
 };
 
 enum class AttributeType : std::uint8_t {
-    Integer,     ///< a number, or text with an expression over parameters
+    Integer,     ///< a number, text with an expression over parameters, or one of `choices`
     Number,      ///< the same, but it need not be whole
     Flag,        ///< true or false
     IntegerList, ///< a list of Integer
     Word,        ///< one of `choices`
     Values,      ///< a number, a boolean or nested lists of them
     Expression,  ///< text in the expression language
+    Text,        ///< text that is taken as it stands, such as a path
+    Json,        ///< a list or an object, which the op's own checker reads
 };
 
 struct AttributeSpec {

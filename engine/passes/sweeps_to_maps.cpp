@@ -1,0 +1,9 @@
+#include "engine/passes/passes.h"
+
+namespace opscope {
+
+Graph sweepsToMaps(const Graph& graph, SiteTable&) {
+    return graph;
+}
+
+} // namespace opscope

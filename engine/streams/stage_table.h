@@ -1,0 +1,7 @@
+#pragma once
+
+namespace opscope {
+
+class StageTable {};
+
+} // namespace opscope
