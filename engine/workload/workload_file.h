@@ -16,6 +16,7 @@ inline constexpr int kMaxBodyDepth = 32;
 /// Reads the structure of a workload and throws InputError where that is wrong. What the nodes mean (ops, attributes,
 /// names, types) is left to the checker, so that the window can open a faulty workload and mark the node.
 Workload parseWorkload(std::string_view text);
+/// Also sets the workload's `folder`.
 Workload loadWorkload(const std::filesystem::path& path);
 
 std::string formatWorkload(const Workload& workload);

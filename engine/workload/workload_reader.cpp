@@ -259,6 +259,14 @@ private:
     int m_depth;
 };
 
+/// A pipe or standard input lies in no folder, so its paths count from the working one.
+std::filesystem::path folderOf(const std::filesystem::path& file) {
+    std::error_code error;
+    const std::filesystem::path parent = std::filesystem::absolute(file, error).parent_path();
+    const bool isFile = std::filesystem::is_regular_file(file, error) && parent != "/dev" && parent != "/dev/fd";
+    return isFile ? std::filesystem::canonical(parent, error) : std::filesystem::current_path(error);
+}
+
 } // namespace
 
 Workload parseWorkload(std::string_view text) {
@@ -267,7 +275,9 @@ Workload parseWorkload(std::string_view text) {
 }
 
 Workload loadWorkload(const std::filesystem::path& path) {
-    return parseWorkload(readFile(path, kMaxFileBytes));
+    Workload workload = parseWorkload(readFile(path, kMaxFileBytes));
+    workload.folder = folderOf(path).string();
+    return workload;
 }
 
 } // namespace opscope

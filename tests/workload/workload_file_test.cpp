@@ -179,7 +179,7 @@ TEST(WorkloadFile, DoesNotReplaceAFileWithOneThatCannotBeOpened) {
     Workload bad = good;
     bad.params.emplace_back("n", 1.0);
     EXPECT_THAT(inputErrorOf([&] { saveWorkload(bad, path); }), HasSubstr("'n' appears twice"));
-    EXPECT_EQ(loadWorkload(path), good);
+    EXPECT_EQ(formatWorkload(loadWorkload(path)), formatWorkload(good));
 }
 
 TEST(Names, TakesReferencesApart) {
