@@ -2,6 +2,7 @@
 
 #include "engine/errors.h"
 #include "engine/workload/expression.h"
+#include "engine/workload/mapspec.h"
 #include "kernels/ops/op_table.h"
 
 #include <algorithm>
@@ -74,6 +75,11 @@ Names namesRead(const DrawnNode& node) {
     }
     const OpDef* op = findOp(node.op);
     for (const auto& [key, value] : node.attributes) {
+        if (op != nullptr && op->code == OpCode::MapSpec && key == "spec" && value.as<std::string>() != nullptr) {
+            for (const SpecArray& input : mapSpecInputs(*value.as<std::string>())) {
+                names.insert(input.name);
+            }
+        }
         const AttributeSpec* spec = op != nullptr ? op->findAttribute(key) : nullptr;
         if (spec == nullptr || spec->type == AttributeType::Word || spec->type == AttributeType::Text ||
             spec->type == AttributeType::Json) {
