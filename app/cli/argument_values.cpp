@@ -126,6 +126,13 @@ Sweep parseSweep(const Params& params, const std::vector<std::string>& assignmen
 
 Workload workloadFrom(const Arguments& arguments) {
     Workload workload = loadWorkload(arguments.file);
+    if (arguments.folder) {
+        std::error_code error;
+        if (!std::filesystem::is_directory(*arguments.folder, error)) {
+            throw InputError(fmt::format("--folder: '{}' is not a folder", *arguments.folder));
+        }
+        workload.folder = std::filesystem::absolute(*arguments.folder).string();
+    }
     for (const std::string& assignment : arguments.assignments) {
         applySetting(workload, assignment);
     }

@@ -53,7 +53,9 @@ public:
     CommandBuilder& workload() {
         return operand("FILE", &Arguments::file, "The workload, a JSON file")
             .values("--set", "NAME=VALUE", &Arguments::assignments,
-                    "Set a parameter and take it out of the sweep; repeat for others");
+                    "Set a parameter and take it out of the sweep; repeat for others")
+            .value("--folder", "PATH", &Arguments::folder,
+                   "The folder that the workload's paths are relative to (default: that of FILE)");
     }
     CommandBuilder& sweep() {
         return values("--sweep", "NAME=A,B", &Arguments::sweeps,

@@ -14,6 +14,7 @@ struct Arguments {
     std::string session;
     std::optional<std::string> database;
     std::optional<std::string> name;
+    std::optional<std::string> folder;
     std::vector<std::string> assignments;
     std::vector<std::string> sweeps;
 

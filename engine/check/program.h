@@ -12,6 +12,8 @@ struct Program {
     /// The top-level const, fill and uniform nodes, which run before any clock starts.
     Block sources;
     SiteTable sites;
+    /// False if a stage may give its elements in any order, so that two calls need not give the same outputs.
+    bool isOrdered = true;
 };
 
 } // namespace opscope

@@ -35,6 +35,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyAnswer, devices, refusal)
 
 namespace {
 
+struct WorkloadMessage {
+    std::string text;
+    std::vector<unsigned char> folder;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadMessage, text, folder)
+
 std::string encode(const nlohmann::json& message) {
     // A reason can quote a compiler, whose output need not be UTF-8.
     return message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -52,7 +58,8 @@ Message decode(std::string_view line) {
 } // namespace
 
 std::string encodeWorkload(const Workload& workload) {
-    return encode(formatWorkload(workload));
+    // A folder's name need not be UTF-8, so it travels as bytes.
+    return encode(WorkloadMessage{formatWorkload(workload), {workload.folder.begin(), workload.folder.end()}});
 }
 
 std::string encodeRequest(const RoundRequest& request) {
@@ -72,7 +79,10 @@ std::string encodeSurveyAnswer(const SurveyAnswer& answer) {
 }
 
 Workload decodeWorkload(std::string_view line) {
-    return parseWorkload(decode<std::string>(line));
+    const auto message = decode<WorkloadMessage>(line);
+    Workload workload = parseWorkload(message.text);
+    workload.folder.assign(message.folder.begin(), message.folder.end());
+    return workload;
 }
 
 RoundRequest decodeRequest(std::string_view line) {

@@ -167,8 +167,10 @@ Session SessionReader::load(SessionId id) const {
 
     const Transaction snapshot(*m_database, Transaction::Access::Read);
     const Statement row = selectSession(
-        *m_database, id, "workload, settings, machine, (SELECT count(*) FROM point WHERE session_id = :id) AS planned");
+        *m_database, id,
+        "workload, folder, settings, machine, (SELECT count(*) FROM point WHERE session_id = :id) AS planned");
     session.workload = parseWorkload(row.text("workload"));
+    session.workload.folder = row.text("folder");
     session.settings = readObject(row, "settings");
     session.machine = readObject(row, "machine");
     session.plannedPoints = static_cast<int>(row.integer("planned"));

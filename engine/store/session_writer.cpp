@@ -16,14 +16,16 @@ Id insertRow(Statement& insert) {
 }
 
 SessionId insertSession(const Database& database, const Session& plan) {
-    Statement insert(database, "INSERT INTO session (name, workload_name, writer, settings, machine, workload) "
-                               "VALUES (:name, :workload_name, :writer, :settings, :machine, :workload) RETURNING id");
+    Statement insert(database,
+                     "INSERT INTO session (name, workload_name, writer, settings, machine, workload, folder) "
+                     "VALUES (:name, :workload_name, :writer, :settings, :machine, :workload, :folder) RETURNING id");
     insert.bind("name", plan.summary.name)
         .bind("workload_name", plan.workload.name)
         .bind("writer", processIdentity())
         .bind("settings", toJson(plan.settings))
         .bind("machine", toJson(plan.machine))
-        .bind("workload", formatWorkload(plan.workload));
+        .bind("workload", formatWorkload(plan.workload))
+        .bind("folder", plan.workload.folder);
     return insertRow<SessionId>(insert);
 }
 
