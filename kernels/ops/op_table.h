@@ -9,6 +9,9 @@
 
 namespace opscope {
 
+// GCC takes a scoped enumerator to shadow a type of its name.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
 /// How an op relates its output to its operands. Batching and fusion have one rule for each kind.
 enum class OpKind : std::uint8_t {
     Constant,
@@ -44,6 +47,7 @@ enum class OpKind : std::uint8_t {
     Sink,
     Internal,
 };
+#pragma GCC diagnostic pop
 
 enum class DTypeClass : std::uint8_t { Any, Numeric, Float, Integer, Bool };
 
