@@ -1,5 +1,6 @@
 #include "engine/check/inspect.h"
 
+#include "engine/check/file_sources.h"
 #include "engine/check/graph_checker.h"
 
 namespace opscope {
@@ -12,8 +13,8 @@ Inspection inspect(const Workload& workload) {
     }
     Inspection inspection;
     GraphChecker checker(workload, workload.params, std::move(names), &inspection);
-    checker.check();
-    inspection.problems.assign(checker.problems().begin(), checker.problems().end());
+    inspection.problems = unreadFiles(checker.check());
+    inspection.problems.insert(inspection.problems.begin(), checker.problems().begin(), checker.problems().end());
     return inspection;
 }
 

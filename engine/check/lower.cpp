@@ -1,5 +1,6 @@
 #include "engine/check/lower.h"
 
+#include "engine/check/file_sources.h"
 #include "engine/check/graph_checker.h"
 #include "engine/errors.h"
 
@@ -15,6 +16,9 @@ std::shared_ptr<const Program> lower(const Workload& workload, const Params& par
     auto program = std::make_shared<const Program>(checker.check());
     if (!checker.problems().empty()) {
         throw InputError(checker.problems().front().node, checker.problems().front().message);
+    }
+    if (const std::vector<Problem> unread = unreadFiles(*program); !unread.empty()) {
+        throw RunError(unread.front().node, unread.front().message);
     }
     return program;
 }

@@ -25,6 +25,8 @@ Specs csvAttributes(const AttributeSpec& path) {
             {"columns", Json, "A list of names, or of positions from 0.", "all"},
             kElementType,
             {"separator", Text, "What stands between two cells.", "detected"},
+            {"decimal", Text, "The decimal mark, a point or a comma.", "detected"},
+            {"skip", Integer, "How many lines at the top to leave out.", "0"},
             {"header", Flag, "Whether a row of names comes first.", "detected"},
             {"missing", Number, "The value of an empty or non-numeric cell; may be nan.", "an error", "", kNotANumber}};
 }

@@ -1,0 +1,132 @@
+#include "engine/readers/csv/sample.h"
+
+#include "engine/errors.h"
+#include "engine/readers/csv/column_names.h"
+#include "engine/readers/csv/row_scanner.h"
+#include "engine/readers/number_text.h"
+#include "engine/workload/source_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kMostRows = 256;
+
+constexpr std::array<std::string_view, 14> kGaps{"na",   "n/a",  "#n/a", "n.a.", "nan", "-nan", "inf",
+                                                 "-inf", "null", "none", "-",    "--",  "?",    "."};
+
+CellKind kindOf(std::string_view cell, DType dtype) {
+    const auto spells = [&](std::string_view word) { return std::ranges::equal(cell, word, {}, lowerCase); };
+    if (cell.empty()) {
+        return CellKind::Empty;
+    }
+    if (double value = 0; parseShortNumber(cell, '.', value)) {
+        return CellKind::Number;
+    }
+    if (std::ranges::any_of(kGaps, spells)) {
+        return CellKind::Gap;
+    }
+    const bool isTruth = dtype == DType::Bool && (spells("true") || spells("false"));
+    return isTruth || toPlainNumber(cell, '.') || toPlainNumber(cell, ',') ? CellKind::Number : CellKind::Text;
+}
+
+/// Rows of numbers count most, and titles least. A tie goes to the later rows, as titles come first.
+void measureWidth(Sample& sample) {
+    std::map<std::size_t, std::size_t> votes;
+    std::size_t mostVotes = 0;
+    for (const SampleRow& row : sample.rows) {
+        const std::size_t weight = row.has(CellKind::Number) ? kMostRows : row.filled() > 1 ? 1 : 0;
+        if (const std::size_t total = votes[row.cells.size()] += weight; total >= mostVotes) {
+            mostVotes = total;
+            sample.width = row.cells.size();
+        }
+    }
+    const bool hasNumbers = mostVotes >= kMostRows;
+    for (const SampleRow& row : sample.rows) {
+        if (row.cells.size() == sample.width && (!hasNumbers || row.has(CellKind::Number))) {
+            sample.extent = std::max({sample.extent, row.extent(), std::size_t{1}});
+        }
+    }
+}
+
+bool holdsNames(const SampleRow& row, const CsvOptions& options) {
+    const std::vector<std::string> names = toColumnNames(row.cells);
+    return std::ranges::all_of(options.columns, [&](const ColumnChoice& choice) {
+        const auto* name = std::get_if<std::string>(&choice);
+        return name == nullptr || !findColumn(names, *name).empty();
+    });
+}
+
+} // namespace
+
+std::size_t SampleRow::count(CellKind kind) const {
+    return static_cast<std::size_t>(std::ranges::count(kinds, kind));
+}
+
+std::size_t SampleRow::extent() const {
+    std::size_t size = kinds.size();
+    while (size > 0 && kinds[size - 1] == CellKind::Empty) {
+        --size;
+    }
+    return size;
+}
+
+Sample takeSample(const Prefix& prefix, char separator) {
+    Sample sample{separator};
+    const RowScanner scanner(separator);
+    Row row;
+    std::int64_t line = prefix.firstLine;
+    bool followsBlankRow = false;
+    for (std::size_t at = 0; at < prefix.text.size() && sample.rows.size() < kMostRows;
+         at += row.bytes, line += row.lines) {
+        if (const Scan result = scanner.scan(prefix.text.substr(at), prefix.isWholeFile, row); result != Scan::Done) {
+            sample.isBroken = result == Scan::UnclosedQuote;
+            break;
+        }
+        if (row.isBlank()) {
+            followsBlankRow = true;
+            continue;
+        }
+        SampleRow seen{row.cells, {}, line, at, at + row.bytes, line + row.lines, followsBlankRow};
+        for (std::string_view& cell : seen.cells) {
+            cell = trimSpaces(cell);
+            seen.kinds.push_back(kindOf(cell, prefix.options.dtype));
+        }
+        if (!row.isComment) {
+            sample.rows.push_back(std::move(seen));
+            followsBlankRow = false;
+        } else if (sample.rows.empty()) {
+            sample.comment = std::move(seen);
+        }
+    }
+    measureWidth(sample);
+    return sample;
+}
+
+const SampleRow* findNamedHeader(const Sample& sample, const CsvOptions& options) {
+    if (!options.choosesByName()) {
+        return nullptr;
+    }
+    const SampleRow* found = nullptr;
+    for (const SampleRow& row : sample.rows) {
+        // A title may happen to hold the names too, but it has fewer cells than the header below it.
+        if (found != nullptr && row.has(CellKind::Number)) {
+            break;
+        }
+        if (sample.fits(row) && (found == nullptr || row.filled() > found->filled()) && holdsNames(row, options)) {
+            found = &row;
+        }
+    }
+    const auto& comment = sample.comment;
+    return found == nullptr && comment && sample.fits(*comment) && holdsNames(*comment, options) ? &*comment : found;
+}
+
+void refuseAt(const Prefix& prefix, const SampleRow& row, const std::string& problem) {
+    throw InputError(fmt::format("'{}', line {}: {}", prefix.path, row.line, problem));
+}
+
+} // namespace opscope
