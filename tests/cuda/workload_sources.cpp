@@ -27,6 +27,15 @@ public:
     void launch(const WorkLabel& /*label*/) override {}
 };
 
+class PlainCopies final : public StagingQueue {
+public:
+    void markLastRead(std::size_t /*slot*/) override {}
+    void waitUntilRead(std::size_t /*slot*/) override {}
+    void upload(const WorkLabel& /*label*/, void* to, const void* from, std::size_t bytes) override {
+        std::memcpy(to, from, bytes);
+    }
+};
+
 /// A CUDA device that notes the sources it is given, and runs none.
 class Recorder final : public Accelerator, public GraphCapture {
 public:
@@ -62,6 +71,9 @@ public:
         copy(label, to, from, bytes);
     }
     void synchronize() override {}
+    std::unique_ptr<StagingQueue> openStagingQueue(std::size_t /*slots*/) override {
+        return std::make_unique<PlainCopies>();
+    }
     void startTrace() override {}
     DeviceTrace finishTrace() override { return {}; }
 

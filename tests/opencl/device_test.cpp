@@ -6,9 +6,6 @@
 #include <chrono>
 #include <fstream>
 
-/// A function that the back end itself has no use for.
-#define OPSCOPE_FIND(name) reinterpret_cast<decltype(&(name))>(realApi().loader->find(#name))
-
 namespace opscope {
 namespace {
 

@@ -5,6 +5,9 @@
 
 #include <gmock/gmock.h>
 
+/// A function that the back end itself has no use for.
+#define OPSCOPE_FIND(name) reinterpret_cast<decltype(&(name))>(realApi().loader->find(#name))
+
 namespace opscope {
 
 inline constexpr const char* kOpenClDevice = "opencl:0";

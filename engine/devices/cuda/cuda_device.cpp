@@ -1,6 +1,7 @@
 #include "engine/devices/cuda/cuda_device.h"
 
 #include "engine/devices/cuda/blas.h"
+#include "engine/devices/cuda/second_stream.h"
 #include "engine/devices/cuda/staging.h"
 #include "engine/devices/cuda/stream_capture.h"
 
@@ -63,6 +64,10 @@ public:
         });
     }
     void synchronize() override { m_staging.synchronize(); }
+    std::unique_ptr<StagingQueue> openStagingQueue(std::size_t /*slots*/) override {
+        m_queue->requireNoCapture("a prefetch");
+        return openSecondStream(m_queue);
+    }
 
     void startTrace() override {
         synchronize();

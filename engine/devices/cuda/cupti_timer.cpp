@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <unordered_map>
@@ -120,7 +121,7 @@ struct Recording {
     std::vector<Activity> activities;
     std::unordered_map<std::uint32_t, std::int32_t> callTags;
     std::unordered_map<std::uint64_t, std::int32_t> nodeTags;
-    bool sawWork = false;
+    std::atomic<bool> sawWork = false;
 };
 
 /// CUPTI serves one client in a process, gives its buffer callbacks no argument of ours, and has a thread of its own.
@@ -208,7 +209,7 @@ public:
         }
     }
 
-    void time(std::int32_t tag, WorkKind kind, const std::function<void()>& queueWork) override {
+    void time(std::int32_t tag, WorkKind kind, CUstream /*stream*/, const std::function<void()>& queueWork) override {
         m_api.check(m_api.cuptiActivityPushExternalCorrelationId(kTagKind, static_cast<std::uint32_t>(tag)),
                     "cuptiActivityPushExternalCorrelationId");
         t_capturedTag = kind == WorkKind::Captured ? std::optional(tag) : std::nullopt;
@@ -219,7 +220,9 @@ public:
             throw;
         }
         m_api.check(popTag(), "cuptiActivityPopExternalCorrelationId");
-        m_recording.sawWork = m_recording.sawWork || kind == WorkKind::Queued;
+        if (kind == WorkKind::Queued) {
+            m_recording.sawWork = true;
+        }
     }
 
     DeviceTrace finish() override {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <mutex>
 
 namespace opscope::cuda {
 namespace {
@@ -18,23 +19,22 @@ public:
           m_origin(queue.makeEvent(CU_EVENT_DEFAULT)) {
         // Events tell only intervals, so one on the idle stream ties them to the host's clock.
         const std::int64_t beforeNs = steadyNowNs();
-        record(m_origin);
+        record(m_origin, queue.stream());
         wait(m_origin);
         m_originNs = beforeNs + (steadyNowNs() - beforeNs) / 2;
     }
 
-    void time(std::int32_t tag, WorkKind kind, const std::function<void()>& queueWork) override {
+    void time(std::int32_t tag, WorkKind kind, CUstream stream, const std::function<void()>& queueWork) override {
         if (kind == WorkKind::Captured) {
             queueWork();
             return;
         }
-        Pair pair = m_unread.size() < kMostUnreadPairs
-                        ? Pair{m_queue.makeEvent(CU_EVENT_DEFAULT), m_queue.makeEvent(CU_EVENT_DEFAULT)}
-                        : readOldest();
+        Pair pair = takePair();
         pair.tag = tag;
-        record(pair.start);
+        record(pair.start, stream);
         queueWork();
-        record(pair.end);
+        record(pair.end, stream);
+        const std::scoped_lock lock(m_mutex);
         m_unread.push_back(std::move(pair));
         m_sawGraph = m_sawGraph || kind == WorkKind::Graph;
     }
@@ -54,8 +54,15 @@ private:
         std::int32_t tag = 0;
     };
 
-    void record(const Owned<CUevent>& event) const {
-        m_driver.check(m_driver.cuEventRecord(event.get(), m_queue.stream()), "cuEventRecord");
+    Pair takePair() {
+        if (const std::scoped_lock lock(m_mutex); m_unread.size() >= kMostUnreadPairs) {
+            return readOldest();
+        }
+        return {m_queue.makeEvent(CU_EVENT_DEFAULT), m_queue.makeEvent(CU_EVENT_DEFAULT)};
+    }
+
+    void record(const Owned<CUevent>& event, CUstream stream) const {
+        m_driver.check(m_driver.cuEventRecord(event.get(), stream), "cuEventRecord");
     }
 
     void wait(const Owned<CUevent>& event) const {
@@ -84,6 +91,8 @@ private:
     std::string m_cuptiProblem;
     Owned<CUevent> m_origin;
     std::int64_t m_originNs = 0;
+    /// For the members below.
+    std::mutex m_mutex;
     std::deque<Pair> m_unread;
     std::vector<DeviceSpan> m_spans;
     bool m_sawGraph = false;

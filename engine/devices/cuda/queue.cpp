@@ -19,7 +19,7 @@ NvtxRange::~NvtxRange() {
 Queue::Queue(std::shared_ptr<const Driver> driver, CUdevice device) : m_driver(std::move(driver)), m_device(device) {
     m_driver->check(m_driver->cuDevicePrimaryCtxRetain(&m_context, device), "cuDevicePrimaryCtxRetain");
     try {
-        addStream();
+        m_streams.push_back(makeStream());
     } catch (...) {
         close();
         throw;
@@ -46,11 +46,11 @@ bool Queue::tryEnter() const noexcept {
     return m_driver->cuCtxSetCurrent(m_context) == CUDA_SUCCESS;
 }
 
-void Queue::addStream() {
+Owned<CUstream> Queue::makeStream() const {
     const RelaxedCapture relaxed(*this);
     CUstream created = nullptr;
     m_driver->check(m_driver->cuStreamCreate(&created, CU_STREAM_NON_BLOCKING), "cuStreamCreate");
-    m_streams.emplace_back(created, m_driver->cuStreamDestroy);
+    return {created, m_driver->cuStreamDestroy};
 }
 
 void Queue::launch(const WorkLabel& label, CUfunction function, std::int64_t blocks, int threads,
@@ -120,7 +120,7 @@ void Queue::requireNoCapture(const char* action) const {
 
 void Queue::pushCapture() {
     if (m_captureDepth == m_streams.size()) {
-        addStream();
+        m_streams.push_back(makeStream());
     }
     ++m_captureDepth;
 }

@@ -16,7 +16,8 @@ public:
     NvtxRange& operator=(const NvtxRange&) = delete;
 };
 
-/// A device's primary context and the stream that all its work runs on.
+/// A device's primary context and the stream that its work runs on. Outside a capture, a second thread may allocate,
+/// release, make events and submit to a stream of its own.
 class Queue {
 public:
     Queue(std::shared_ptr<const Driver> driver, CUdevice device);
@@ -37,12 +38,17 @@ public:
     /// Calls `queueWork(stream)` in the context, under the label's name and, in a trace, its tag.
     template <typename QueueWork>
     void submit(const WorkLabel& label, const QueueWork& queueWork, WorkKind kind = WorkKind::Queued) {
+        submitTo(stream(), label, isCapturing() ? WorkKind::Captured : kind, queueWork);
+    }
+
+    template <typename QueueWork>
+    void submitTo(CUstream target, const WorkLabel& label, WorkKind kind, const QueueWork& queueWork) const {
         enter();
         const NvtxRange range(label.name);
         if (m_timer) {
-            m_timer->time(label.tag, isCapturing() ? WorkKind::Captured : kind, [&] { queueWork(stream()); });
+            m_timer->time(label.tag, kind, target, [&] { queueWork(target); });
         } else {
-            queueWork(stream());
+            queueWork(target);
         }
     }
 
@@ -50,6 +56,8 @@ public:
                 std::span<const void* const> buffers, std::span<const std::int64_t> numbers);
     void synchronize() const;
     Owned<CUevent> makeEvent(unsigned flags) const;
+    /// It does not wait for the legacy stream.
+    Owned<CUstream> makeStream() const;
 
     /// Null if there is no memory left. Both may be called during a capture.
     void* allocate(std::size_t bytes) const;
@@ -70,7 +78,6 @@ public:
     }
 
 private:
-    void addStream();
     void close() noexcept;
 
     std::shared_ptr<const Driver> m_driver;

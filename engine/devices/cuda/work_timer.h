@@ -2,6 +2,8 @@
 
 #include "engine/devices/cuda/library_search.h"
 
+#include <cuda.h>
+
 #include <chrono>
 
 namespace opscope::cuda {
@@ -15,8 +17,9 @@ class WorkTimer {
 public:
     virtual ~WorkTimer() = default;
 
-    /// Calls `queueWork`, and notes that what it queues belongs to `tag`.
-    virtual void time(std::int32_t tag, WorkKind kind, const std::function<void()>& queueWork) = 0;
+    /// Calls `queueWork`, and notes that what it queues on the stream belongs to `tag`. Two threads may call it at
+    /// once, for different streams.
+    virtual void time(std::int32_t tag, WorkKind kind, CUstream stream, const std::function<void()>& queueWork) = 0;
     /// The queue has to be idle.
     virtual DeviceTrace finish() = 0;
 };

@@ -18,7 +18,8 @@
     EACH(clReleaseKernel) EACH(clEnqueueNDRangeKernel) EACH(clEnqueueWriteBuffer) \
     EACH(clEnqueueReadBuffer) EACH(clEnqueueCopyBuffer) EACH(clFlush) \
     EACH(clFinish) EACH(clWaitForEvents) EACH(clGetEventInfo) \
-    EACH(clGetEventProfilingInfo) EACH(clRetainEvent) EACH(clReleaseEvent)
+    EACH(clGetEventProfilingInfo) EACH(clRetainEvent) EACH(clReleaseEvent) \
+    EACH(clEnqueueMapBuffer) EACH(clEnqueueUnmapMemObject) EACH(clEnqueueMarkerWithWaitList)
 // clang-format on
 
 namespace opscope {

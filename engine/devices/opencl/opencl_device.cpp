@@ -1,8 +1,7 @@
 #include "engine/devices/opencl/opencl_device.h"
 
 #include "engine/devices/opencl/opencl_kernels.h"
-#include "engine/devices/opencl/opencl_memory.h"
-#include "engine/devices/opencl/opencl_trace.h"
+#include "engine/devices/opencl/opencl_staging.h"
 #include "engine/devices/opencl/opencl_transfers.h"
 
 #include <fmt/core.h>
@@ -12,7 +11,7 @@
 namespace opscope::opencl {
 namespace {
 
-class OpenClDevice final : public Accelerator {
+class OpenClDevice final : public Accelerator, private StagingOwner {
 public:
     OpenClDevice(Api api, DeviceFacts facts)
         : m_api(std::move(api)), m_facts(std::move(facts)),
@@ -39,7 +38,7 @@ public:
             }
             // The driver frees a buffer only when the work that uses it is done.
             m_memory.trim();
-            finish();
+            check("clFinish", m_api.clFinish(queue()));
             return m_memory.allocate(bytes);
         });
     }
@@ -101,7 +100,15 @@ public:
     }
 
     void synchronize() override {
-        translated([&] { finish(); });
+        translated([&] {
+            check("clFinish", m_api.clFinish(queue()));
+            m_transfers.collect();
+        });
+    }
+
+    std::unique_ptr<StagingQueue> openStagingQueue(std::size_t /*slots*/) override {
+        return translated(
+            [&] { return makeStagingQueue(m_api, m_context.get(), createQueue(CL_QUEUE_PROFILING_ENABLE), *this); });
     }
 
     void startTrace() override {
@@ -111,11 +118,11 @@ public:
 
     DeviceTrace finishTrace() override {
         cl_command_queue traced = queue();
-        const std::unique_ptr<EventTrace> trace = std::move(m_trace);
+        const std::unique_ptr<EventTrace> events = std::move(m_trace);
         return translated([&] {
             check("clFinish", m_api.clFinish(traced));
             m_transfers.collect();
-            return trace ? trace->read() : DeviceTrace();
+            return events ? events->read() : DeviceTrace();
         });
     }
 
@@ -126,12 +133,9 @@ private:
     }
 
     /// A queue that can be profiled is slower, whether or not anybody asks for its events.
-    cl_command_queue queue() const { return m_trace ? m_profilingQueue.get() : m_plainQueue.get(); }
-
-    void finish() {
-        check("clFinish", m_api.clFinish(queue()));
-        m_transfers.collect();
-    }
+    cl_command_queue queue() const override { return m_trace ? m_profilingQueue.get() : m_plainQueue.get(); }
+    Memory& memory() override { return m_memory; }
+    EventTrace* trace() const override { return m_trace.get(); }
 
     void setArguments(cl_kernel kernel, std::span<const void* const> buffers,
                       std::span<const std::int64_t> numbers) const {
@@ -175,25 +179,16 @@ private:
         check("clFlush", m_api.clFlush(queue()));
     }
 
-    template <class Work>
-    std::invoke_result_t<Work> translated(const Work& work) {
-        try {
-            return work();
-        } catch (const CallError& error) {
-            raise(error);
-        }
-    }
-
     /// Drivers give the same codes for a lack of memory and for a crashed kernel. Only the crash breaks the queue.
-    [[noreturn]] void raise(const CallError& error) {
+    std::exception_ptr errorFor(const CallError& error) override {
         if (m_api.clFinish(queue()) != CL_SUCCESS) {
-            throw DeviceLost(fmt::format("{} has stopped working: {}", name(), error.what()));
+            return std::make_exception_ptr(DeviceLost(fmt::format("{} has stopped working: {}", name(), error.what())));
         }
         if (error.isOutOfMemory()) {
             m_memory.trim();
-            throw Unavailable(fmt::format("{} has no memory left: {}", name(), error.what()));
+            return std::make_exception_ptr(Unavailable(fmt::format("{} has no memory left: {}", name(), error.what())));
         }
-        throw RunError(fmt::format("{}: {}", name(), error.what()));
+        return std::make_exception_ptr(RunError(fmt::format("{}: {}", name(), error.what())));
     }
 
     Api m_api;

@@ -39,7 +39,9 @@ void* Memory::allocate(std::size_t bytes) {
     if (bytes > m_facts.largestBufferBytes || bytes >= kSlotBytes) {
         return nullptr;
     }
+    const std::scoped_lock lock(m_mutex);
     std::optional<std::size_t> slot = takeSpare(capacityFor(bytes));
+    const bool isInherited = slot.has_value();
     if (!slot) {
         slot = takeNew(capacityFor(bytes));
     }
@@ -48,6 +50,7 @@ void* Memory::allocate(std::size_t bytes) {
     }
     m_slots[*slot].bytes = bytes;
     m_slots[*slot].isLive = true;
+    m_slots[*slot].isInherited = isInherited;
     return std::bit_cast<void*>(kFirstAddress + *slot * kSlotBytes);
 }
 
@@ -63,7 +66,7 @@ std::optional<std::size_t> Memory::takeSpare(std::size_t capacity) {
 std::optional<std::size_t> Memory::takeNew(std::size_t capacity) {
     // A sweep leaves buffers of sizes that never come again.
     if (m_spareBytes > m_facts.memoryBytes / 4) {
-        trim();
+        dropSpares();
     }
     Owned<cl_mem> buffer = tryCreate(capacity);
     if (!buffer) {
@@ -99,13 +102,24 @@ void Memory::release(void* address) {
     if (locate(address).buffer == nullptr) {
         return;
     }
+    const std::scoped_lock lock(m_mutex);
     Slot& slot = m_slots[slotOf(address)];
     slot.isLive = false;
     m_spareSlots[capacityFor(slot.bytes)].push_back(slotOf(address));
     m_spareBytes += capacityFor(slot.bytes);
 }
 
+bool Memory::takeIsInherited(const void* address) {
+    const std::scoped_lock lock(m_mutex);
+    return std::exchange(m_slots.at(slotOf(address)).isInherited, false);
+}
+
 void Memory::trim() {
+    const std::scoped_lock lock(m_mutex);
+    dropSpares();
+}
+
+void Memory::dropSpares() {
     for (const auto& [capacity, slots] : m_spareSlots) {
         for (const std::size_t slot : slots) {
             m_slots[slot].buffer.reset();
@@ -122,6 +136,7 @@ BufferOffset Memory::locate(const void* address, std::size_t bytes) const {
     }
     const std::size_t slot = slotOf(address);
     const std::size_t offset = std::bit_cast<std::uintptr_t>(address) % kSlotBytes;
+    const std::scoped_lock lock(m_mutex);
     if (slot >= m_slots.size() || !m_slots[slot].isLive || offset + bytes > m_slots[slot].bytes) {
         throw RunError(fmt::format("the {} bytes at {} lie in no buffer of {}", bytes, address, m_facts.info.name));
     }

@@ -14,6 +14,7 @@ std::int64_t EventTrace::nowNs() {
 
 void EventTrace::add(std::int32_t tag, std::int64_t beforeQueuedNs, cl_event event) {
     constexpr std::size_t kMostEvents = 1'000'000;
+    const std::scoped_lock lock(m_mutex);
     if (m_commands.size() == kMostEvents) {
         ++m_droppedCount;
         return;

@@ -2,6 +2,8 @@
 
 #include "engine/devices/opencl/opencl_device.h"
 
+#include <mutex>
+
 namespace opscope::opencl {
 
 /// The profiling events of one trace.
@@ -12,7 +14,7 @@ public:
     /// The host's time, to be taken just before a command is queued.
     static std::int64_t nowNs();
 
-    /// Takes a reference of its own to the event.
+    /// Takes a reference of its own to the event. Any thread may call it.
     void add(std::int32_t tag, std::int64_t beforeQueuedNs, cl_event event);
     /// Once the queue is empty.
     DeviceTrace read() const;
@@ -25,6 +27,7 @@ private:
     };
 
     const Api& m_api;
+    std::mutex m_mutex;
     std::vector<Command> m_commands;
     std::size_t m_droppedCount = 0;
 };

@@ -25,6 +25,8 @@ enum class Rule : std::uint8_t {
     Misaligned,
     /// Two threads use an element, one of them to write, with no barrier between them.
     Race,
+    /// An upload writes to a block that work on another stream uses, and nothing puts the two in order.
+    StreamRace,
     /// A barrier or a shuffle that not all of its threads reach.
     Divergence,
     IllegalInCapture,

@@ -61,7 +61,8 @@ void queueCopy(CUstream stream, End to, End from, std::size_t bytes, const std::
                             from.check(bytes);
                             std::memcpy(pointerTo(to.address), pointerTo(from.address), bytes);
                         },
-                    .touchesPageableMemory = to.memory == nullptr || from.memory == nullptr});
+                    .touchesPageableMemory = to.memory == nullptr || from.memory == nullptr,
+                    .footprint = {{to.address, from.address}, from.memory != &gpu().device}});
 }
 
 } // namespace

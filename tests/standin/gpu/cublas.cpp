@@ -102,7 +102,10 @@ void multiply(cublasHandle_t handle, Product<T> product) {
     product.workspace = blas.workspace;
     ++gpu().counts.blasCalls;
     if (product.c.extent(product.batches).bytes > 0) {
-        submit(blas.stream, {CU_GRAPH_NODE_TYPE_KERNEL, product});
+        submit(blas.stream,
+               {.type = CU_GRAPH_NODE_TYPE_KERNEL,
+                .run = product,
+                .footprint = {{product.a.extent(1).start, product.b.extent(1).start, product.c.extent(1).start}}});
     }
 }
 

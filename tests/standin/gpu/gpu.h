@@ -5,6 +5,8 @@
 #include <cublas_v2.h>
 #include <nvrtc.h>
 
+#include <list>
+
 namespace opscope::standin {
 
 /// Everything that the driver and the libraries know. There is one device, with its primary context.
@@ -30,6 +32,8 @@ struct Gpu {
     Handles<CUgraphExec, Instance> instances;
     Handles<cublasHandle_t, BlasHandle> blasHandles;
     Handles<nvrtcProgram, RtcProgram> programs;
+    /// Of the work that is queued and has not run, in the order of its queuing.
+    std::list<Footprint> pending;
     /// Those of the graph that is running, or null.
     const Conditions* conditions = nullptr;
 

@@ -101,14 +101,21 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
         requireShape(launch, sharedMemBytes);
         requireArgument(extra == nullptr && (kernelParams != nullptr || function.kernel->parameterBytes.empty()),
                         "the stand-in takes parameters only as a list");
+        Footprint footprint;
         for (const std::size_t bytes : function.kernel->parameterBytes) {
             const auto* first = static_cast<const std::byte*>(kernelParams[launch.parameters.size()]);
             launch.parameters.emplace_back(first, first + bytes);
+            if (bytes == sizeof(std::uintptr_t)) {
+                std::memcpy(&footprint.addresses.emplace_back(), first, bytes);
+            }
         }
-        submit(hStream, {CU_GRAPH_NODE_TYPE_KERNEL, [launch = std::move(launch), module = function.module] {
-                             requireLoaded(*module);
-                             runGrid(launch, {findMemory, setConditional});
-                         }});
+        submit(hStream, {.type = CU_GRAPH_NODE_TYPE_KERNEL,
+                         .run =
+                             [launch = std::move(launch), module = function.module] {
+                                 requireLoaded(*module);
+                                 runGrid(launch, {findMemory, setConditional});
+                             },
+                         .footprint = std::move(footprint)});
         ++gpu().counts.kernelLaunches;
     });
 }

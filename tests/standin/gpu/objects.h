@@ -44,11 +44,19 @@ private:
     std::map<Handle, std::shared_ptr<Object>> m_objects;
 };
 
+/// The device memory that a piece of work is given.
+struct Footprint {
+    /// Those that lie in no block, such as a kernel's numbers, are ignored.
+    std::vector<std::uintptr_t> addresses;
+    bool isUpload = false;
+};
+
 /// Something for the device to do later, in a stream or as a node of a graph.
 struct Work {
     CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
     std::function<void()> run;
     bool touchesPageableMemory = false;
+    Footprint footprint;
 };
 
 struct Condition {

@@ -39,6 +39,24 @@ void waitFor(Stream& waiting, const std::shared_ptr<Stream>& other, std::uint64_
     }
 }
 
+bool sharesBlock(const Footprint& one, const Footprint& other) {
+    return std::ranges::any_of(one.addresses, [&](std::uintptr_t address) {
+        const Range* block = gpu().device.find(address, 1);
+        return block != nullptr &&
+               std::ranges::any_of(other.addresses, [&](std::uintptr_t used) { return block->holds(used, 1); });
+    });
+}
+
+/// Work runs as late as it may. So what was queued before this and has still not run is in no order with it.
+void startWork(std::list<Footprint>::iterator work) {
+    const bool races = std::any_of(gpu().pending.begin(), work, [&](const Footprint& earlier) {
+        return (work->isUpload || earlier.isUpload) && sharesBlock(*work, earlier);
+    });
+    gpu().pending.erase(work);
+    require(!races, Rule::StreamRace, CUDA_ERROR_LAUNCH_FAILED,
+            "an upload and work on another stream use one block, and neither waits for the other");
+}
+
 [[noreturn]] void spoil(Capture& capture, CUresult code, const char* message) {
     capture.isSpoiled = true;
     throw Refusal(Rule::IllegalInCapture, code, message);
@@ -172,8 +190,11 @@ void submit(CUstream handle, Work work) {
     Stream& stream = *streamOf(handle);
     if (!stream.capture) {
         orderWithLegacyStream(stream);
-        stream.queue.emplace_back(
-            [work = std::move(work), correlation = gpu().correlation] { tracer::run(work, correlation, nullptr); });
+        const auto pending = gpu().pending.insert(gpu().pending.end(), std::move(work.footprint));
+        stream.queue.emplace_back([work = std::move(work), pending, correlation = gpu().correlation] {
+            startWork(pending);
+            tracer::run(work, correlation, nullptr);
+        });
         return;
     }
     requireUnspoiled(*stream.capture);

@@ -118,13 +118,37 @@ TEST_F(Calls, PinnedMemoryIsReadLateAndPageableMemoryAtOnce) {
 }
 
 TEST_F(Calls, StreamsAreOrderedOnlyByEvents) {
-    const CUdeviceptr block = upload({7});
-    CUevent uploaded = newEvent();
-    cuEventRecord(uploaded, stream);
+    const CUdeviceptr block = allocate(4);
+    cuMemcpyDtoDAsync(block, upload({7}), 4, stream);
+    CUevent copied = newEvent();
+    cuEventRecord(copied, stream);
     stream = newStream();
     EXPECT_THAT(download(block, 1), ElementsAre(kGarbageInt));
-    cuStreamWaitEvent(stream, uploaded, 0);
+    cuStreamWaitEvent(stream, copied, 0);
     EXPECT_THAT(download(block, 1), ElementsAre(7));
+}
+
+TEST_F(Calls, AnUploadMustNotOverwriteWhatAQueuedKernelUses) {
+    const CUdeviceptr block = allocate(8);
+    CUstream second = newStream();
+    CUevent used = newEvent();
+    const auto overwrite = [&] {
+        const int value = 1;
+        cuMemcpyHtoDAsync(block, &value, sizeof value, second);
+        return cuStreamSynchronize(second);
+    };
+    launch(kernel(kFill), 1, 1, block + 4, 7);
+    cuEventRecord(used, stream);
+    cuEventSynchronize(used);
+    EXPECT_EQ(overwrite(), CUDA_SUCCESS);
+    launch(kernel(kFill), 1, 1, block + 4, 7);
+    expectBroken(overwrite(), CUDA_ERROR_LAUNCH_FAILED, Rule::StreamRace);
+}
+
+TEST_F(Calls, AKernelMustNotUseWhatIsStillBeingUploaded) {
+    const CUdeviceptr block = upload({7});
+    stream = newStream();
+    expectBroken(run(kernel(kFill), 1, 1, block, 7), CUDA_ERROR_LAUNCH_FAILED, Rule::StreamRace);
 }
 
 TEST_F(Calls, EventsHaveTimesOnlyOnceTheyHaveHappened) {

@@ -1,0 +1,36 @@
+// Uploads beside the main stream, as a prefetch to the device makes them.
+
+#include "tests/opencl/staging_rounds.h"
+#include "tests/standin/backend/machine.h"
+
+namespace opscope::standin {
+namespace {
+
+TEST(Staging, FeedsAConsumerAndIsTracedWithCuptiOrWithEvents) {
+    test::expectStagedAndTraced(openAccelerator(kDevice));
+    CudaLibraryPaths libraries = allLibraries();
+    libraries.cupti.clear();
+    useMachine({}, libraries);
+    test::expectStagedAndTraced(openAccelerator(kDevice));
+}
+
+TEST(Staging, UploadsAnySize) {
+    test::expectStagedAtAnySize(openAccelerator(kDevice));
+}
+
+/// The stand-in runs work only when it is waited for, so this also shows that an upload leaves the main stream alone.
+TEST(Staging, IsCaughtOverwritingASlotThatWasNotWaitedFor) {
+    {
+        const std::unique_ptr<Accelerator> device = openPrivately();
+        const std::unique_ptr<StagingQueue> staging = device->openStagingQueue(1);
+        void* slot = device->allocate(1, false);
+        device->copy({}, device->allocate(1, false), slot, 1);
+        staging->markLastRead(0);
+        EXPECT_THROW(staging->upload({}, slot, "x", 1), DeviceLost);
+        EXPECT_THAT(takeViolations(), testing::ElementsAre(testing::Field(&Violation::rule, Rule::StreamRace)));
+    }
+    useMachine({});
+}
+
+} // namespace
+} // namespace opscope::standin
