@@ -76,7 +76,9 @@ public:
     }
     CommandBuilder& json() { return flag("--json", &Arguments::printsJson, "Print JSON in place of a table"); }
     CommandBuilder& ops() {
-        return flag("--ops", &Arguments::printsOps, "Also print each op's device, count and time");
+        return flag("--ops", &Arguments::printsOps, "Also print each op's device, count and time")
+            .value("--pipeline", "all|IDS", &Arguments::pipeline,
+                   "The points whose stages and functions to print (default: a typical one)");
     }
     void footer(const std::string& text) { m_app->footer(text); }
     void hide() { m_app->group(""); }

@@ -37,6 +37,7 @@ struct Arguments {
     bool printsJson = false;
     bool printsEvents = false;
     bool printsOps = false;
+    std::optional<std::string> pipeline;
 };
 
 /// Nothing if it has printed the help or the version instead. Throws InputError.

@@ -2,6 +2,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/events.h"
 #include "app/cli/output.h"
+#include "app/cli/pipeline_output.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/session_json.h"
 #include "app/cli/session_tables.h"
@@ -56,11 +57,11 @@ SessionId measure(const Arguments& arguments, const Session& plan, const RunSett
 }
 
 void printSession(const Arguments& arguments, const SessionReader& reader, const Session& session) {
-    const SessionReader* opsReader = arguments.printsOps ? &reader : nullptr;
     if (arguments.printsJson) {
-        printJsonLine(sessionAsJson(session, opsReader));
+        printJsonLine(sessionAsJson(session, reader, arguments.printsOps));
     } else {
-        printText(sessionAsTables(session, opsReader));
+        printText(sessionAsTables(session, reader, arguments.printsOps) +
+                  pipelineTables(session, reader, arguments.pipeline));
     }
 }
 
@@ -85,6 +86,10 @@ int reportFailures(const Session& session) {
 int runSession(const Arguments& arguments) {
     if (arguments.printsEvents && (arguments.printsJson || arguments.printsOps)) {
         throw InputError("--events prints no results, so it takes neither --json nor --ops; use `show` afterwards");
+    }
+    if (arguments.pipeline && (*arguments.pipeline != "all" || arguments.printsEvents)) {
+        throw InputError(
+            "run takes only `--pipeline all`, and not with --events; use `show` afterwards to choose points");
     }
     const RunSettings settings = settingsFrom(arguments);
     const Workload workload = workloadFrom(arguments);

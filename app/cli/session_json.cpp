@@ -1,5 +1,7 @@
 #include "app/cli/session_json.h"
 
+#include "app/cli/pipeline_output.h"
+
 namespace opscope::cli {
 namespace {
 
@@ -51,6 +53,7 @@ JsonObject pointAsJson(const Point& point) {
         {"provisional", point.isProvisional},
         {"stop_reason", orNull(point.stopReason)},
         {"checked_against", orNull(point.checkedAgainst)},
+        {"check_note", orNull(point.checkNote)},
         {"median_ns", orNull(point.timeNs, &Estimate::value)},
         {"low_ns", orNull(point.timeNs, &Estimate::low)},
         {"high_ns", orNull(point.timeNs, &Estimate::high)},
@@ -106,12 +109,15 @@ JsonObject summaryAsJson(const SessionSummary& summary, const std::string& idKey
 
 } // namespace
 
-JsonObject sessionAsJson(const Session& session, const SessionReader* opsReader) {
+JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps) {
     JsonList points;
     for (const Point& point : session.points) {
         JsonObject fields = pointAsJson(point);
-        if (opsReader != nullptr) {
-            fields.emplace_back("ops", opsAsJson(opsReader->ops(point.id)));
+        for (auto& field : pipelineAsJson(point, reader.pipeline(point.id, false))) {
+            fields.push_back(std::move(field));
+        }
+        if (withOps) {
+            fields.emplace_back("ops", opsAsJson(reader.ops(point.id)));
         }
         points.emplace_back(std::move(fields));
     }

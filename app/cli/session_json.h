@@ -6,8 +6,8 @@
 
 namespace opscope::cli {
 
-/// What `run --json` and `show --json` print. Given a reader, each point also has its ops.
-JsonObject sessionAsJson(const Session& session, const SessionReader* opsReader);
+/// What `run --json` and `show --json` print. With `withOps`, each point also has its ops.
+JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps);
 
 JsonObject sessionListAsJson(std::span<const SessionSummary> sessions);
 

@@ -2,12 +2,14 @@
 
 #include "app/cli/output.h"
 #include "app/cli/table.h"
+#include "engine/analysis/pipeline.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace opscope::cli {
 namespace {
@@ -127,13 +129,29 @@ std::string noteOn(const Point& point, Footnotes& footnotes) {
     } else if (point.stopReason == "budget") {
         notes.push_back(fmt::format("budget spent after round {}", point.rounds));
     }
+    if (!point.checkNote.empty()) {
+        notes.push_back("unchecked " + footnotes.markFor(point.checkNote));
+    }
     if (!point.overheadNs) {
         notes.push_back("overhead unknown " + footnotes.markFor(point.overheadReason));
     }
     return fmt::format("{}", fmt::join(notes, "; "));
 }
 
-std::string pointsTable(const Session& session, const std::vector<Trait>& traits) {
+/// What a point's pipeline adds to its row: overhead per iteration, the bottleneck, and the id that --pipeline takes.
+std::array<std::string, 3> pipelineCells(const Point& point, const SessionReader& reader) {
+    const PipelineRecord record = reader.pipeline(point.id, false);
+    if (record.isEmpty()) {
+        return {};
+    }
+    const PipelineReport report = reportPipeline(point, record);
+    const auto bottleneck = std::ranges::find_if(report.stages, &StageRow::isBottleneck);
+    return {report.overheadPerIterationNs ? formatDuration(*report.overheadPerIterationNs) : "",
+            bottleneck == report.stages.end() ? "" : bottleneck->stage.node,
+            std::to_string(static_cast<std::int64_t>(point.id))};
+}
+
+std::string pointsTable(const Session& session, const std::vector<Trait>& traits, const SessionReader& reader) {
     std::vector<Table::Column> columns;
     columns.reserve(traits.size());
     for (const Trait& trait : traits) {
@@ -143,8 +161,8 @@ std::string pointsTable(const Session& session, const std::vector<Trait>& traits
                                 "transfers", "moved", "syncs", "set-up", "memory"}) {
         columns.push_back({heading, kRight});
     }
-    const std::size_t noteColumn = columns.size();
-    columns.push_back({"note"});
+    const std::size_t figuresEnd = columns.size();
+    columns.insert(columns.end(), {{"per iteration", kRight}, {"bottleneck"}, {"point", kRight}, {"note"}});
 
     Table table(std::move(columns));
     Footnotes footnotes;
@@ -153,7 +171,8 @@ std::string pointsTable(const Session& session, const std::vector<Trait>& traits
         for (std::size_t k = 0; k < traits.size(); ++k) {
             cells.insert(cells.begin() + static_cast<std::ptrdiff_t>(k), traits[k].valueOfPoint[index]);
         }
-        cells.resize(noteColumn);
+        cells.resize(figuresEnd);
+        std::ranges::move(pipelineCells(session.points[index], reader), std::back_inserter(cells));
         cells.push_back(noteOn(session.points[index], footnotes));
         table.addRow(std::move(cells));
     }
@@ -210,7 +229,7 @@ std::string loadWarning(const JsonObject& machine) {
 
 } // namespace
 
-std::string sessionAsTables(const Session& session, const SessionReader* opsReader) {
+std::string sessionAsTables(const Session& session, const SessionReader& reader, bool withOps) {
     const SessionSummary& summary = session.summary;
     std::string title =
         fmt::format("Session {}: {} ({}, {} of {} points, started {})\n", static_cast<std::int64_t>(summary.id),
@@ -221,8 +240,8 @@ std::string sessionAsTables(const Session& session, const SessionReader* opsRead
     }
     const Traits traits = traitsOf(session);
     const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));
-    return title + fixed + "\n" + loadWarning(session.machine) + "\n" + pointsTable(session, traits.varying) +
-           (opsReader != nullptr ? opsTables(session, traits.varying, *opsReader) : "");
+    return title + fixed + "\n" + loadWarning(session.machine) + "\n" + pointsTable(session, traits.varying, reader) +
+           (withOps ? opsTables(session, traits.varying, reader) : "");
 }
 
 std::string sessionListAsTable(std::span<const SessionSummary> sessions) {

@@ -7,8 +7,8 @@
 
 namespace opscope::cli {
 
-/// What `run` and `show` print for people. Given a reader, a table of each point's ops follows.
-std::string sessionAsTables(const Session& session, const SessionReader* opsReader);
+/// What `run` and `show` print for people. With `withOps`, a table of each point's ops follows.
+std::string sessionAsTables(const Session& session, const SessionReader& reader, bool withOps);
 
 std::string sessionListAsTable(std::span<const SessionSummary> sessions);
 

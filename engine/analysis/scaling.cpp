@@ -42,7 +42,9 @@ std::string paramText(const JsonValue& value) {
 const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted) {
     auto axis = std::ranges::find(sweep, wanted, &SweepAxis::param);
     if (axis == sweep.end()) {
-        axis = std::ranges::max_element(sweep, {}, [](const SweepAxis& each) { return each.values.size(); });
+        axis = std::ranges::max_element(sweep, {}, [](const SweepAxis& each) {
+            return std::tuple(each.values.size() > 1, !holdsWords(each), each.values.size());
+        });
     }
     return axis == sweep.end() ? nullptr : &*axis;
 }
@@ -50,7 +52,8 @@ const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted) {
 Params chooseFixed(const Workload& workload, const SweepAxis* along, const Params& wanted) {
     Params fixed;
     for (const SweepAxis& axis : workload.sweep) {
-        if (&axis == along || axis.values.empty()) {
+        const bool givesSeries = holdsWords(axis) && axis.values.size() > 1 && findKey(wanted, axis.param) == nullptr;
+        if (&axis == along || axis.values.empty() || givesSeries) {
             continue;
         }
         const JsonList candidates{paramOf(wanted, axis.param), paramOf(workload.params, axis.param),
@@ -60,10 +63,11 @@ Params chooseFixed(const Workload& workload, const SweepAxis* along, const Param
     return fixed;
 }
 
-Points pointsOn(const Session& session, const Params& fixed) {
+Points pointsOn(const Session& session, const SweepSlice& slice) {
     Points points;
     for (const Point& point : session.points) {
-        if (std::ranges::all_of(fixed,
+        if ((slice.strategy.empty() || slice.strategy == point.strategy) &&
+            std::ranges::all_of(slice.fixed,
                                 [&](const auto& set) { return paramOf(point.params, set.first) == set.second; })) {
             points.push_back(&point);
         }
@@ -91,11 +95,15 @@ bool elementsFollow(const Points& points, const std::string& param) {
 class AxisMapping {
 public:
     AxisMapping(const Points& points, const SweepAxis* along)
-        : m_along(along), m_isElements(along == nullptr || elementsFollow(points, along->param)) {
+        : m_along(along),
+          m_isElements(along == nullptr || (!holdsWords(*along) && elementsFollow(points, along->param))) {
+        if (along == nullptr && !elementsFollow(points, "")) {
+            m_axis = {.title = "nothing is swept", .isLogarithmic = false, .words = {"one size"}};
+            return;
+        }
         if (m_isElements) {
             m_axis.title =
                 along == nullptr ? "input elements" : fmt::format("input elements, as {} grows", along->param);
-            m_axis.isLogarithmic = along != nullptr || elementsFollow(points, "");
             return;
         }
         m_axis.title = along->param;
@@ -141,9 +149,20 @@ std::string threadsAndData(const Session& session, const Point& point) {
     return text;
 }
 
-std::string seriesLabel(const Session& session, const Point& point) {
+/// ", threads, disk": the point's values of the parameters that are neither along x nor fixed.
+std::string wordsOf(const Session& session, const SweepSlice& slice, const Point& point) {
+    std::string text;
+    for (const SweepAxis& axis : session.workload.sweep) {
+        if (axis.param != slice.param && findKey(slice.fixed, axis.param) == nullptr) {
+            text += ", " + formatParamValue(paramOf(point.params, axis.param));
+        }
+    }
+    return text;
+}
+
+std::string seriesLabel(const Session& session, const SweepSlice& slice, const Point& point) {
     return point.strategy + (varies(session, &Point::device) ? " on " + point.device : "") +
-           threadsAndData(session, point);
+           threadsAndData(session, point) + wordsOf(session, slice, point);
 }
 
 int deviceNumber(const Session& session, const std::string& device) {
@@ -170,20 +189,25 @@ std::map<int, std::string> devicesOf(const Session& session, const Points& point
     return labels;
 }
 
-std::vector<Series> seriesOf(const Session& session, const Points& points, const AxisMapping& mapping) {
+std::vector<Series> seriesOf(const Session& session, const SweepSlice& slice, const Points& points,
+                             const AxisMapping& mapping) {
+    std::map<std::string, int> numberOfWords;
     std::map<double, double> fastestAt;
     std::vector<Series> all;
     for (const Point* point : points) {
+        const int words =
+            numberOfWords.try_emplace(wordsOf(session, slice, *point), static_cast<int>(numberOfWords.size()))
+                .first->second;
         if (!hasResult(*point)) {
             continue;
         }
-        const std::string label = seriesLabel(session, *point);
+        const std::string label = seriesLabel(session, slice, *point);
         auto series = std::ranges::find(all, label, &Series::label);
         if (series == all.end()) {
             const int device = deviceNumber(session, point->device);
             const auto variant = static_cast<int>(std::ranges::count_if(
                 all, [&](const Series& other) { return other.strategy == point->strategy && other.device == device; }));
-            series = all.insert(all.end(), Series{point->strategy, label, device, variant, {}});
+            series = all.insert(all.end(), Series{point->strategy, label, device, variant, words, {}});
         }
         const Estimate time = point->timeNs.value_or(Estimate{});
         const double x = mapping.x(*point);
@@ -221,17 +245,17 @@ struct Gap {
     std::vector<std::string> values;
 };
 
-std::vector<Gap> gapsOf(const Session& session, const Points& points, const std::string& param) {
+std::vector<Gap> gapsOf(const Session& session, const Points& points, const SweepSlice& slice) {
     std::vector<Gap> gaps;
     for (const Point* point : points) {
         if (point->status == PointStatus::Ok && (point->overheadReason.empty() || point->isProvisional)) {
             continue;
         }
-        const Gap own{seriesLabel(session, *point), lackOf(*point), point, {}};
+        const Gap own{seriesLabel(session, slice, *point), lackOf(*point), point, {}};
         const auto known = std::ranges::find_if(
             gaps, [&](const Gap& gap) { return gap.series == own.series && gap.lack == own.lack; });
         (known == gaps.end() ? gaps.emplace_back(own) : *known)
-            .values.push_back(paramText(paramOf(point->params, param)));
+            .values.push_back(paramText(paramOf(point->params, slice.param)));
     }
     return gaps;
 }
@@ -246,12 +270,12 @@ std::string whereText(const std::string& param, const std::vector<std::string>& 
 }
 
 /// Each gives the reason of its first point. Series that lack the same for the same reason share one.
-std::vector<Omission> omissionsOf(const Session& session, const Points& points, const std::string& param) {
+std::vector<Omission> omissionsOf(const Session& session, const Points& points, const SweepSlice& slice) {
     std::vector<Omission> omissions;
-    for (const Gap& gap : gapsOf(session, points, param)) {
+    for (const Gap& gap : gapsOf(session, points, slice)) {
         const PointStatus status = gap.first->status;
         const Omission own{{},
-                           std::string(gap.lack) + whereText(param, gap.values),
+                           std::string(gap.lack) + whereText(slice.param, gap.values),
                            status == PointStatus::Ok ? gap.first->overheadReason : gap.first->reason,
                            status == PointStatus::Failed || status == PointStatus::Mismatch};
         const auto known = std::ranges::find_if(
@@ -286,15 +310,20 @@ std::optional<Estimate> SeriesPoint::estimate(Measure measure) const {
 
 Scaling scalingOf(const Session& session, const SweepSlice& wanted) {
     const SweepAxis* along = chooseAxis(session.workload.sweep, wanted.param);
-    const SweepSlice slice{along == nullptr ? "" : along->param, chooseFixed(session.workload, along, wanted.fixed)};
-    const Points points = pointsOn(session, slice.fixed);
+    const SweepSlice slice{along == nullptr ? "" : along->param, chooseFixed(session.workload, along, wanted.fixed),
+                           wanted.strategy};
+    const Points points = pointsOn(session, slice);
     const AxisMapping mapping(points, along);
     return {slice,
             mapping.axis(),
             dataModeOf(session),
-            seriesOf(session, points, mapping),
-            omissionsOf(session, points, slice.param),
+            seriesOf(session, slice, points, mapping),
+            omissionsOf(session, points, slice),
             devicesOf(session, points)};
+}
+
+bool holdsWords(const SweepAxis& axis) {
+    return !axis.values.empty() && axis.values.front().as<std::string>() != nullptr;
 }
 
 const Point* findPoint(const Session& session, PointId id) {

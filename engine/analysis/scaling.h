@@ -40,6 +40,8 @@ struct Series {
     int device = 0;
     /// Counts the series of one strategy on one device.
     int variant = 0;
+    /// Counts the combinations of the word parameters that are drawn as series.
+    int words = 0;
     /// By rising x.
     std::vector<SeriesPoint> points;
 };
@@ -56,10 +58,13 @@ struct Omission {
 
 /// One line through a sweep of several parameters.
 struct SweepSlice {
-    /// The parameter along x; by default the one with the most values.
+    /// The parameter along x; by default the numeric one with the most values.
     std::string param;
-    /// The values of the others; by default the workload's own, or else their first.
+    /// The values of the others; by default the workload's own, or else their first. A parameter that holds words,
+    /// such as an executor, gives a series for each of them unless it has a value here.
     Params fixed;
+    /// Empty for all.
+    std::string strategy;
 };
 
 struct ScalingAxis {
@@ -84,6 +89,9 @@ struct Scaling {
 
 /// The x axis is the number of input elements where that follows the parameter, and else the parameter.
 Scaling scalingOf(const Session& session, const SweepSlice& wanted = {});
+
+/// Whether the axis sweeps a word parameter.
+bool holdsWords(const SweepAxis& axis);
 
 const Point* findPoint(const Session& session, PointId id);
 /// The point to show before the user picks one: the simplest strategy, as near the workload's own parameters as may be,

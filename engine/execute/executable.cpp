@@ -80,7 +80,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
     if (!state.probe) {
         state.probe = measureProbeCost();
     }
-    KernelActivity activity;
+    KernelActivity activity(runtime.sites());
     std::vector<Tracer> tracers;
     for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
         tracers.emplace_back(activity, lane > 0 || runtime.hasOwnLanes(), runtime.sites().size(),

@@ -44,6 +44,7 @@ public:
 
     CallTrace finish(std::size_t eventCap) {
         addHostTotals();
+        shareOutClaims();
         addHostEvents();
         if (!m_call.deviceTraces.empty()) {
             addDeviceSpans();
@@ -61,23 +62,31 @@ private:
         const ProbeCost& probe = m_call.probe;
         const double outsideNs = probe.totalNs - probe.insideNs;
         std::int64_t otherSpansOfCaller = 0;
+        m_sharedTicks.resize(m_trace.ops.size());
         for (const Tracer& tracer : m_call.tracers) {
+            const bool isCaller = &tracer == &m_call.tracers.front();
             for (std::size_t site = 0; site < tracer.totals().size(); ++site) {
                 if (m_rowOfSite[site] < 0) {
                     continue;
                 }
                 const Tracer::Total& total = tracer.totals()[site];
-                OpTotal& row = m_trace.ops[static_cast<std::size_t>(m_rowOfSite[site])];
+                const auto index = static_cast<std::size_t>(m_rowOfSite[site]);
+                OpTotal& row = m_trace.ops[index];
                 row.calls += total.calls;
                 row.bytes += total.bytes;
-                row.totalNs += ticksToNs(total.ticks) - static_cast<double>(total.spans) * probe.insideNs -
-                               static_cast<double>(total.innerSpans) * outsideNs;
+                const double ns = ticksToNs(total.ticks) - static_cast<double>(total.spans) * probe.insideNs -
+                                  static_cast<double>(total.innerSpans) * outsideNs;
+                row.totalNs += ns;
                 m_spans += total.spans;
                 if (row.kind == SpanKind::Kernel) {
                     m_trace.kernels += total.spans;
-                } else {
-                    row.exposedNs = row.totalNs;
-                    otherSpansOfCaller += &tracer == m_call.tracers.data() ? total.spans : 0;
+                    continue;
+                }
+                otherSpansOfCaller += isCaller ? total.spans : 0;
+                if (!tracer.isWorker()) {
+                    row.exposedNs += ns;
+                } else if (isCaller || row.kind != SpanKind::QueueWait) {
+                    m_sharedTicks[index] += static_cast<double>(total.ticks);
                 }
             }
         }
@@ -87,6 +96,21 @@ private:
         m_trace.kernelBusyNs = rawBusyNs - stretches * probe.insideNs;
         m_trace.gapNs = m_trace.wallNs - probe.insideNs - rawBusyNs - stretches * outsideNs -
                         static_cast<double>(otherSpansOfCaller) * probe.totalNs;
+    }
+
+    /// The rows of a kind divide the time that it has claimed, by their time in lanes that run at once.
+    void shareOutClaims() {
+        std::map<SpanKind, double> ticksOfKind;
+        for (std::size_t row = 0; row < m_trace.ops.size(); ++row) {
+            ticksOfKind[m_trace.ops[row].kind] += m_sharedTicks[row];
+        }
+        for (std::size_t row = 0; row < m_trace.ops.size(); ++row) {
+            if (OpTotal& op = m_trace.ops[row]; m_sharedTicks[row] > 0) {
+                const KernelActivity::Claim& claim = m_call.activity.claimOf(op.kind);
+                const double ns = ticksToNs(claim.ticks) - (static_cast<double>(claim.pieces) * m_call.probe.insideNs);
+                op.exposedNs += ns * m_sharedTicks[row] / ticksOfKind[op.kind];
+            }
+        }
     }
 
     void addHostEvents() {
@@ -129,6 +153,21 @@ private:
         }
     }
 
+    enum class Turn : std::uint8_t { Device, Host, HostCall, QueueWait, Never };
+
+    Turn turnOf(const TraceEvent& event) {
+        switch (rowOf(event).kind) {
+        case SpanKind::Kernel:
+            return Turn::Never;
+        case SpanKind::HostCall:
+            return Turn::HostCall;
+        case SpanKind::QueueWait:
+            return event.lane == 0 ? Turn::QueueWait : Turn::Never;
+        default:
+            return event.lane < 0 ? Turn::Device : Turn::Host;
+        }
+    }
+
     /// Host and devices work at once, so each moment goes to the first that claims it: a kernel, a copy on a device,
     /// and then what the host was doing. The host's events are in the order of their ends, so inner ones come first.
     void attributeTime() {
@@ -141,9 +180,9 @@ private:
             rowOf(event).exposedNs = 0;
             busyNs += rowOf(event).kind == SpanKind::Kernel ? claim(event) : 0;
         }
-        for (const bool isOnDevice : {true, false}) {
+        for (const Turn turn : {Turn::Device, Turn::Host, Turn::HostCall, Turn::QueueWait}) {
             for (const TraceEvent& event : m_trace.events) {
-                if ((event.lane < 0) == isOnDevice && rowOf(event).kind != SpanKind::Kernel) {
+                if (turnOf(event) == turn) {
                     rowOf(event).exposedNs += claim(event);
                 }
             }
@@ -155,6 +194,8 @@ private:
     const TracedCall& m_call;
     CallTrace m_trace;
     std::vector<std::int32_t> m_rowOfSite;
+    /// By row.
+    std::vector<double> m_sharedTicks;
     std::int64_t m_spans = 0;
 };
 

@@ -4,14 +4,31 @@
 
 #include <algorithm>
 #include <array>
+#include <thread>
 #include <utility>
 
 namespace opscope {
-/// Spins, as it is held for a few instructions.
+namespace {
+
+/// Which kind gets a moment in which lanes do several. Waiting on a queue is last, as it only waits for the others.
+constexpr std::array kPrecedence{SpanKind::Transfer,   SpanKind::Io,       SpanKind::Sleep, SpanKind::HostCall,
+                                 SpanKind::Allocation, SpanKind::Launch,   SpanKind::Sync,  SpanKind::GraphBuilding,
+                                 SpanKind::Dispatch,   SpanKind::QueueWait};
+
+} // namespace
+
+/// Spins, as it is held for a few instructions. With more threads than cores, its holder may need this core.
 class KernelActivity::Guard {
 public:
     Guard(std::atomic_flag& lock, bool isShared) : m_lock(isShared ? &lock : nullptr) {
         while (m_lock != nullptr && m_lock->test_and_set(std::memory_order_acquire)) {
+            constexpr int kSpinsBeforeYielding = 2000;
+            for (int spins = 0; m_lock->test(std::memory_order_relaxed); ++spins) {
+                if (spins == kSpinsBeforeYielding) {
+                    std::this_thread::yield();
+                    spins = 0;
+                }
+            }
         }
     }
     ~Guard() {
@@ -26,8 +43,45 @@ private:
     std::atomic_flag* m_lock;
 };
 
+KernelActivity::KernelActivity(const SiteTable& sites) {
+    for (std::size_t index = 0; index < sites.size(); ++index) {
+        m_kinds.push_back(sites[static_cast<SiteId>(index)].kind);
+    }
+}
+
+SpanKind KernelActivity::kindOf(SiteId site) const {
+    const auto index = static_cast<std::size_t>(site);
+    return index < m_kinds.size() ? m_kinds[index] : SpanKind::Kernel;
+}
+
+void KernelActivity::turn(std::int64_t now, SpanKind from, SpanKind to) {
+    const Guard guard(m_lock, true);
+    settle(now);
+    --m_lanesIn.at(static_cast<std::size_t>(from));
+    ++m_lanesIn.at(static_cast<std::size_t>(to));
+}
+
+void KernelActivity::settle(std::int64_t now) {
+    const std::int64_t ticks = now - std::max(m_settledUntil, m_since);
+    if (m_running > 0 || ticks <= 0) {
+        return;
+    }
+    m_settledUntil = now;
+    for (const SpanKind kind : kPrecedence) {
+        if (const auto index = static_cast<std::size_t>(kind); m_lanesIn.at(index) > 0) {
+            m_claims.at(index).ticks += ticks;
+            ++m_claims.at(index).pieces;
+            return;
+        }
+    }
+}
+
 void KernelActivity::enter(std::int64_t now, bool isShared) {
     const Guard guard(m_lock, isShared);
+    if (isShared) {
+        settle(now);
+        now = std::max(now, m_settledUntil);
+    }
     if (m_running++ == 0) {
         m_since = std::max(now, m_since);
     }
@@ -48,6 +102,8 @@ void Tracer::Span::begin() {
     m_start = readTicks();
     if (m_isKernel) {
         m_tracer->m_activity.enter(m_start, m_tracer->m_isWorker);
+    } else if (m_tracer->m_isWorker) {
+        m_tracer->turnTo(this, m_start);
     }
 }
 
@@ -56,6 +112,8 @@ void Tracer::Span::end() {
     const std::int64_t ticks = now - m_start;
     if (m_isKernel) {
         m_tracer->m_activity.leave(now, m_tracer->m_isWorker);
+    } else if (m_tracer->m_isWorker) {
+        m_tracer->turnTo(m_outer, now);
     }
     Total& total = m_tracer->total(m_site);
     ++total.calls;
@@ -74,8 +132,22 @@ void Tracer::Span::end() {
 }
 
 Tracer::Tracer(KernelActivity& activity, bool isWorker, std::size_t sites, std::size_t eventCap)
-    : m_activity(activity), m_isWorker(isWorker), m_totals(sites), m_events(eventCap), m_eventCap(eventCap) {
+    : m_activity(activity), m_isWorker(isWorker), m_isCaller(activity.admitsCaller()), m_totals(sites),
+      m_events(eventCap), m_eventCap(eventCap) {
     m_events.clear(); // Its pages have been touched, so none faults inside the call.
+}
+
+void Tracer::turnTo(const Span* innermost, std::int64_t now) {
+    while (innermost != nullptr && innermost->m_isKernel) {
+        innermost = innermost->m_outer;
+    }
+    SpanKind kind = innermost == nullptr ? SpanKind::Kernel : m_activity.kindOf(innermost->m_site);
+    if (kind == SpanKind::QueueWait && !m_isCaller) {
+        kind = SpanKind::Kernel; // An idle worker holds nothing up.
+    }
+    if (kind != m_doing) {
+        m_activity.turn(now, std::exchange(m_doing, kind), kind);
+    }
 }
 
 Tracer::Total& Tracer::total(SiteId site) {

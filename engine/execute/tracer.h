@@ -2,18 +2,38 @@
 
 #include "engine/check/site_table.h"
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace opscope {
 
-/// The time in which at least one kernel runs, over all lanes.
+/// The time in which at least one kernel runs, over all lanes. Where lanes run at once, it also gives each other
+/// moment to one kind of overhead, so that eight threads that sleep together count once.
 class KernelActivity {
 public:
+    /// The time that went to one kind, and the pieces that it came in.
+    struct Claim {
+        std::int64_t ticks = 0;
+        std::int64_t pieces = 0;
+    };
+
+    KernelActivity() = default;
+    explicit KernelActivity(const SiteTable& sites);
+
     void enter(std::int64_t now, bool isShared);
     void leave(std::int64_t now, bool isShared);
 
+    /// A lane that runs beside others turns from one kind of overhead to another. Kernel stands for none.
+    void turn(std::int64_t now, SpanKind from, SpanKind to);
+    /// Kernel for a site that is newer than this object.
+    SpanKind kindOf(SiteId site) const;
+    /// True the first time only: the first tracer is that of the calling lane.
+    bool admitsCaller() { return !std::exchange(m_hasCaller, true); }
+
+    const Claim& claimOf(SpanKind kind) const { return m_claims.at(static_cast<std::size_t>(kind)); }
     std::int64_t busyTicks() const { return m_busyTicks; }
     /// How many separate stretches make up the busy time.
     std::int64_t stretches() const { return m_stretches; }
@@ -21,11 +41,22 @@ public:
 private:
     class Guard;
 
+    static constexpr std::size_t kKinds = static_cast<std::size_t>(SpanKind::Sleep) + 1;
+
+    void settle(std::int64_t now);
+
     std::atomic_flag m_lock;
     int m_running = 0;
     std::int64_t m_since = 0;
     std::int64_t m_busyTicks = 0;
     std::int64_t m_stretches = 0;
+
+    std::vector<SpanKind> m_kinds;
+    bool m_hasCaller = false;
+    std::int64_t m_settledUntil = 0;
+    /// Both by kind.
+    std::array<int, kKinds> m_lanesIn{};
+    std::array<Claim, kKinds> m_claims{};
 };
 
 /// What one lane records in a traced call, into memory that is set aside before it.
@@ -64,6 +95,8 @@ public:
         Span& operator=(const Span&) = delete;
 
     private:
+        friend class Tracer;
+
         void begin();
         void end();
 
@@ -83,6 +116,8 @@ public:
     /// Past the memory set aside, too: the spans are then laid over those of an accelerator.
     void keepAllEvents() { m_eventCap = m_events.max_size(); }
 
+    /// Whether its lane may run beside others.
+    bool isWorker() const { return m_isWorker; }
     /// How many spans have ended so far.
     std::int64_t spanCount() const { return m_spanCount; }
     const std::vector<Total>& totals() const { return m_totals; }
@@ -90,9 +125,12 @@ public:
 
 private:
     Total& total(SiteId site);
+    void turnTo(const Span* innermost, std::int64_t now);
 
     KernelActivity& m_activity;
     bool m_isWorker;
+    bool m_isCaller;
+    SpanKind m_doing = SpanKind::Kernel;
     std::vector<Total> m_totals;
     std::vector<Event> m_events;
     std::size_t m_eventCap;

@@ -154,12 +154,12 @@ private:
             point = summarisePoint(m_plan.points[index], history.rounds);
             point.stopReason = reasonToStop(point, history);
             point.isProvisional = point.stopReason.empty();
-            m_writer.commit(index, point, summariseOps(point, history.rounds),
-                            rawSamples(history.rounds.back(), round));
+            m_writer.commit(index, point, summariseOps(point, history.rounds), rawSamples(history.rounds.back(), round),
+                            summarisePipeline(history.rounds));
         } else if (result.status == PointStatus::Timeout && round > 0) {
             point.stopReason = "budget";
             point.isProvisional = false;
-            m_writer.commit(index, point, summariseOps(point, history.rounds));
+            m_writer.commit(index, point, summariseOps(point, history.rounds), {}, summarisePipeline(history.rounds));
         } else {
             point = m_plan.points[index];
             point.status = result.status;

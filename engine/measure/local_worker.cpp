@@ -21,6 +21,7 @@ namespace {
 /// Several times what PoCL takes to compile a kernel at its first launch.
 constexpr double kFirstLaunchNs = 3e9;
 constexpr double kAllFirstLaunchesNs = 120e9;
+constexpr std::size_t kMostLaneEvents = 6000;
 
 double clockNs() {
     // From a recent origin, a double keeps every nanosecond.
@@ -50,6 +51,7 @@ public:
     void callWithEmptyKernels(std::int64_t times) override { m_executable.callWithEmptyKernels(times); }
     bool recordBranches() override { return m_executable.recordBranches(); }
     CallTrace traceCall() override { return m_executable.traceCall(); }
+    CallTrace traceCallWithEvents() override { return m_executable.traceCall(kMostLaneEvents); }
     double nowNs() override { return clockNs(); }
     ResourceUsage usage() override { return resourceUsage(); }
 
@@ -166,7 +168,14 @@ void LocalWorker::checkOutputs(const Executable& executable, Strategy strategy, 
         return;
     }
     result.checkedAgainst = strategyName(m_shared.referenceStrategy);
-    if (const std::optional<OutputDifference> difference = m_shared.reference->compare(outputs)) {
+    const std::vector<OutputOrder> orders =
+        m_shared.program->isOrdered ? std::vector<OutputOrder>() : outputOrders(m_workload, m_shared.params);
+    const std::optional<OutputDifference> difference = m_shared.reference->compare(outputs, orders);
+    if (difference && difference->isAllowed) {
+        result.checkNote =
+            difference->text +
+            " could not be checked: a stage has `ordered: false`, and the order of its elements may decide the result";
+    } else if (difference) {
         result.status = PointStatus::Mismatch;
         result.reason = fmt::format("compared with {}{}, {}", result.checkedAgainst, isHostOnly ? "" : " on the host",
                                     difference->text);

@@ -95,6 +95,15 @@ std::optional<OutputDifference> compareValues(const OutputView& output, const vo
                             isSmall};
 }
 
+/// NaNs come last.
+template <class Element>
+std::vector<Element> sorted(std::span<const Element> values) {
+    std::vector<Element> copy(values.begin(), values.end());
+    const auto nans = std::partition(copy.begin(), copy.end(), [](Element value) { return !std::isnan(value); });
+    std::sort(copy.begin(), nans);
+    return copy;
+}
+
 using OpNames = std::set<std::string, std::less<>>;
 
 void collectOps(const Expression& expression, OpNames& ops) {
@@ -144,29 +153,47 @@ ReferenceOutputs::ReferenceOutputs(std::span<const OutputView> outputs, std::spa
     }
 }
 
-std::optional<OutputDifference> ReferenceOutputs::compare(std::span<const OutputView> outputs) const {
+std::optional<OutputDifference> ReferenceOutputs::compare(std::span<const OutputView> outputs,
+                                                          std::span<const OutputOrder> orders) const {
     if (outputs.size() != m_outputs.size()) {
         return OutputDifference{fmt::format("there are {} outputs against {}", outputs.size(), m_outputs.size())};
     }
+    std::optional<OutputDifference> allowed;
     for (std::size_t k = 0; k < outputs.size(); ++k) {
-        const OutputView& found = outputs[k];
-        const Copy& expected = m_outputs[k];
-        if (found.type.dtype != expected.type.dtype || !sameShape(found.type.shape, expected.type.shape)) {
-            return OutputDifference{
-                fmt::format("output {} is {} against {}", k, describe(found.type), describe(expected.type))};
-        }
-        if (found.rowLengths != expected.rowLengths) {
-            return OutputDifference{fmt::format("output {} has rows of other lengths", k)};
-        }
-        std::optional<OutputDifference> difference = visitDType(found.type.dtype, [&](auto zero) {
-            return compareValues<decltype(zero)>(found, expected.bytes.data(), m_inputSize);
-        });
-        if (difference) {
-            difference->text = fmt::format("output {} {}", k, difference->text);
-            return difference;
+        const OutputOrder order = k < orders.size() ? orders[k] : OutputOrder::Fixed;
+        const bool sorts = order == OutputOrder::Permuted;
+        if (std::optional<OutputDifference> difference = compareOne(outputs[k], m_outputs[k], sorts)) {
+            if (order != OutputOrder::Arbitrary) {
+                difference->text = fmt::format("output {}{} {}", k, sorts ? ", once sorted," : "", difference->text);
+                return difference;
+            }
+            allowed = {.text = fmt::format("{}output {}", allowed ? allowed->text + " and " : "", k),
+                       .isAllowed = true};
         }
     }
-    return std::nullopt;
+    return allowed;
+}
+
+std::optional<OutputDifference> ReferenceOutputs::compareOne(const OutputView& found, const Copy& expected,
+                                                             bool sorts) const {
+    if (found.type.dtype != expected.type.dtype || !sameShape(found.type.shape, expected.type.shape)) {
+        return OutputDifference{fmt::format("is {} against {}", describe(found.type), describe(expected.type))};
+    }
+    if (sorts ? sorted<std::int64_t>(found.rowLengths) != sorted<std::int64_t>(expected.rowLengths)
+              : found.rowLengths != expected.rowLengths) {
+        return OutputDifference{"has rows of other lengths"};
+    }
+    return visitDType(found.type.dtype, [&]<class Element>(Element) {
+        if (!sorts) {
+            return compareValues<Element>(found, expected.bytes.data(), m_inputSize);
+        }
+        const auto sortedAt = [&](const void* data) {
+            return sorted<Element>(
+                {static_cast<const Element*>(data), static_cast<std::size_t>(found.type.shape.count())});
+        };
+        const std::vector<Element> values = sortedAt(found.data);
+        return compareValues<Element>({found.type, values.data()}, sortedAt(expected.bytes.data()).data(), m_inputSize);
+    });
 }
 
 std::string howRoundingCouldExplain(const OutputDifference& difference, const Workload& workload) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/execute/executable.h"
+#include "engine/measure/output_order.h"
 #include "engine/workload/workload.h"
 
 #include <cstddef>
@@ -16,6 +17,8 @@ struct OutputDifference {
     std::string text;
     /// Only floats differ, and by so little that ill-conditioned arithmetic would do it.
     bool isSmall = false;
+    /// The only outputs that differ are Arbitrary, and so may.
+    bool isAllowed = false;
 };
 
 /// A copy of a call's outputs, to check those of other strategies against.
@@ -25,8 +28,9 @@ public:
 
     /// Types, shapes, integers, booleans, NaNs and infinities have to be the same. Floats may differ by a tolerance
     /// that suits their dtype, relative to the value plus the typical size of the output's values, and by a few
-    /// roundings of the inputs.
-    std::optional<OutputDifference> compare(std::span<const OutputView> outputs) const;
+    /// roundings of the inputs. An output that `orders` calls Permuted is sorted first.
+    std::optional<OutputDifference> compare(std::span<const OutputView> outputs,
+                                            std::span<const OutputOrder> orders = {}) const;
 
 private:
     struct Copy {
@@ -34,6 +38,8 @@ private:
         std::vector<std::int64_t> rowLengths;
         std::vector<std::byte> bytes;
     };
+
+    std::optional<OutputDifference> compareOne(const OutputView& found, const Copy& expected, bool sorts) const;
 
     std::vector<Copy> m_outputs;
     double m_inputSize = 0;

@@ -53,9 +53,11 @@ struct Timings {
     Samples calls;
     /// Each was taken right after the sample of `calls` with the same index.
     Samples emptyCalls;
-    /// The mean of `tracedCalls` calls, without single events.
+    /// The mean of `tracedCalls` calls, without single events of ops.
     CallTrace trace;
     int tracedCalls = 0;
+    /// Of the one call that the trace's stage events are from. Only a first round has them.
+    double lanesWallNs = 0;
 
     OverheadMethod overheadMethod = OverheadMethod::None;
     /// Why the method is None.
@@ -77,6 +79,7 @@ struct RoundResult {
     std::vector<std::string> placementLog;
     /// The strategy that the outputs were compared with.
     std::string checkedAgainst;
+    std::string checkNote;
     /// The worker now holds a reference for these parameters.
     bool holdsReference = false;
     /// The worker's process cannot use the device again.

@@ -1,10 +1,13 @@
 #include "engine/measure/sampler.h"
 
 #include "engine/measure/overhead.h"
+#include "engine/measure/profile_times.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <span>
 
 namespace opscope {
@@ -49,11 +52,16 @@ CallTrace typicalTrace(std::vector<CallTrace> traces) {
             typical.ops[row].*field = mean([row, field](const CallTrace& trace) { return trace.ops.at(row).*field; });
         }
     }
+    std::vector<const PipelineProfile*> profiles;
     for (const CallTrace& trace : middle) {
+        profiles.push_back(&trace.pipeline);
         if (!trace.deviceShortfall.empty()) {
             typical.deviceShortfall = trace.deviceShortfall;
         }
     }
+    typical.pipeline = combineProfiles(profiles, [](const std::vector<double>& values) {
+        return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+    });
     return typical;
 }
 
@@ -68,7 +76,7 @@ public:
         warmUp();
         // The first round traces whatever it costs, so that every point with a time has its counts and ops.
         if (isFirstRound || ((needsTrace || !isLong()) && canAfford(kCallsToTrace))) {
-            trace();
+            trace(isFirstRound);
         }
         if (isFirstRound) {
             chooseMethod();
@@ -124,10 +132,16 @@ private:
         }
     }
 
-    void trace() {
-        if (!isLong()) {
-            m_subject.traceCall();
+    void trace(bool keepsEvents) {
+        if (isLong()) {
+            // Keeping events costs nothing beside a call this long, and another call would.
+            m_timings.tracedCalls = 1;
+            m_timings.trace = keepsEvents ? m_subject.traceCallWithEvents() : m_subject.traceCall();
+            m_timings.trace.events.clear();
+            m_timings.lanesWallNs = m_timings.trace.wallNs;
+            return;
         }
+        m_subject.traceCall();
         const std::size_t least = m_callNs < kTracingNs ? 3 : 1;
         const double endNs = m_subject.nowNs() + kTracingNs;
         std::vector<CallTrace> traces;
@@ -136,6 +150,20 @@ private:
         }
         m_timings.tracedCalls = static_cast<int>(traces.size());
         m_timings.trace = typicalTrace(std::move(traces));
+        if (keepsEvents && !m_timings.trace.pipeline.stages.empty()) {
+            traceLanes();
+        }
+    }
+
+    /// From the middle one of three calls.
+    void traceLanes() {
+        std::array<CallTrace, 3> traces;
+        std::ranges::generate(traces, [this] { return m_subject.traceCallWithEvents(); });
+        std::ranges::sort(traces, {}, &CallTrace::wallNs);
+        CallTrace& middle = traces[1];
+        m_timings.trace.pipeline.events = std::move(middle.pipeline.events);
+        m_timings.trace.pipeline.droppedEvents = middle.pipeline.droppedEvents;
+        m_timings.lanesWallNs = middle.wallNs;
     }
 
     void chooseMethod() {

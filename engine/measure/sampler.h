@@ -18,6 +18,8 @@ public:
     virtual void callWithEmptyKernels(std::int64_t times) = 0;
     virtual bool recordBranches() = 0;
     virtual CallTrace traceCall() = 0;
+    /// The same, with the first events of each lane.
+    virtual CallTrace traceCallWithEvents() { return traceCall(); }
 
     virtual double nowNs() = 0;
     virtual ResourceUsage usage() = 0;

@@ -1,6 +1,7 @@
 #include "engine/measure/summary.h"
 
 #include "engine/measure/overhead.h"
+#include "engine/measure/profile_times.h"
 #include "engine/measure/statistics.h"
 
 #include <algorithm>
@@ -44,10 +45,11 @@ std::optional<double> unlessNegative(double ns) {
     return ns < 0 ? std::nullopt : std::optional(ns);
 }
 
-/// Tracing stretches the gaps of a call on an accelerator, so there a row gets the share of the overhead that it has
-/// of the traced gaps.
+/// Tracing stretches the gaps of a call on an accelerator, and threads make no two calls alike. So there a row gets the
+/// share of the overhead that it has of the traced gaps.
 double exposedNs(const CallTrace& trace, std::size_t row, const Point& summary) {
-    const bool isStretched = !trace.deviceTiming.empty() && summary.overheadNs && trace.gapNs > 0;
+    const bool isStretched =
+        (!trace.deviceTiming.empty() || trace.isConcurrent) && summary.overheadNs && trace.gapNs > 0;
     return trace.ops[row].exposedNs * (isStretched ? summary.overheadNs->value / trace.gapNs : 1);
 }
 
@@ -79,6 +81,7 @@ Point summarisePoint(Point planned, std::span<const RoundResult> rounds) {
     point.compiledKernels = first.compiledKernels;
     point.cachedKernels = first.cachedKernels;
     point.checkedAgainst = first.checkedAgainst;
+    point.checkNote = first.checkNote;
 
     if (const std::vector<const CallTrace*> traces = tracesOf(rounds); !traces.empty()) {
         point.probeNs = medianOf(traces, &CallTrace::probeNs);
@@ -114,6 +117,18 @@ std::vector<OpRecord> summariseOps(const Point& summary, std::span<const RoundRe
         records.push_back({"", dispatch, dispatch, "cpu", "cpu", "", first.kernels, restNs, restNs});
     }
     return records;
+}
+
+PipelineRecord summarisePipeline(std::span<const RoundResult> rounds) {
+    const std::vector<const CallTrace*> traces = tracesOf(rounds);
+    if (traces.empty()) {
+        return {};
+    }
+    std::vector<const PipelineProfile*> profiles(traces.size());
+    std::ranges::transform(traces, profiles.begin(), [](const CallTrace* trace) { return &trace->pipeline; });
+    return {.profile = combineProfiles(profiles, median),
+            .wallNs = medianOf(traces, [](const CallTrace* trace) { return trace->gapNs + trace->kernelBusyNs; }),
+            .lanesWallNs = rounds.front().timings.lanesWallNs};
 }
 
 std::vector<SampleSeries> rawSamples(const RoundResult& round, int number) {

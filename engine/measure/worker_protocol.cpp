@@ -22,13 +22,21 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundRequest, params, strategy, device, threa
                                    logsPlacement, memoryCapBytes, budgetNs, overheadMethod, checksOutputs, takesSamples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpTotal, node, op, kind, requestedDevice, device, reason, calls, isTimed, totalNs,
                                    exposedNs, bytes, source)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallTrace, ops, wallNs, probeNs, kernelBusyNs, gapNs, kernels, isConcurrent,
-                                   deviceTiming, deviceShortfall, peakBytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageShare, lane, elements, ownNs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageProfile, node, op, consumer, isInBody, workers, elements, ownNs, starvedNs,
+                                   blockedNs, queueCapacity, queueFill, shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageEvent, stage, lane, state, startNs, durationNs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionProfile, node, executor, storage, workers, calls, tasks, wallNs, overheadNs,
+                                   cpuNs, peakBytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PipelineProfile, stages, events, droppedEvents, functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallTrace, ops, pipeline, wallNs, probeNs, kernelBusyNs, gapNs, kernels,
+                                   isConcurrent, deviceTiming, deviceShortfall, peakBytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, callsPerSample, timesNs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, calls, emptyCalls, trace, tracedCalls, overheadMethod, overheadReason,
-                                   pageFaultsPerCall, busyThreads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, calls, emptyCalls, trace, tracedCalls, lanesWallNs, overheadMethod,
+                                   overheadReason, pageFaultsPerCall, busyThreads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundResult, status, reason, failedNode, setupNs, compiledKernels, cachedKernels,
-                                   placementLog, checkedAgainst, holdsReference, isDeviceLost, timings, elapsedNs)
+                                   placementLog, checkedAgainst, checkNote, holdsReference, isDeviceLost, timings,
+                                   elapsedNs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, kind, model)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyedDevice, info, strategies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyAnswer, devices, refusal)

@@ -76,6 +76,8 @@ struct Point {
     std::string stopReason;
     /// The strategy that its outputs were compared with; nothing if it is the simplest affordable one itself.
     std::string checkedAgainst;
+    /// Why some of its outputs could not be compared.
+    std::string checkNote;
 
     std::optional<Estimate> timeNs;
     std::int64_t samples = 0;

@@ -3,11 +3,15 @@
 #include "engine/errors.h"
 #include "engine/platform/files.h"
 #include "engine/platform/process_identity.h"
+#include "engine/store/pipeline_tables.h"
 #include "engine/store/schema.h"
 #include "engine/workload/suggest.h"
 #include "engine/workload/workload_file.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
 
 namespace opscope {
 namespace {
@@ -84,6 +88,7 @@ Point readPoint(const Statement& row) {
         .isProvisional = row.integer("provisional") != 0,
         .stopReason = row.text("stop_reason"),
         .checkedAgainst = row.text("checked_against"),
+        .checkNote = row.text("check_note"),
         .timeNs = readEstimate(row, "median_ns", "low_ns", "high_ns"),
         .samples = row.integer("samples"),
         .rounds = static_cast<int>(row.integer("rounds")),
@@ -92,7 +97,6 @@ Point readPoint(const Statement& row) {
         .overheadMethod = row.text("overhead_method"),
         .overheadReason = row.text("overhead_reason"),
         .probeNs = row.real("probe_ns"),
-        .excessNs = row.real("excess_ns"),
         .setupNs = row.real("setup_ns"),
         .compiledKernels = static_cast<int>(row.integer("compiled_kernels")),
         .cachedKernels = static_cast<int>(row.integer("cached_kernels")),
@@ -105,9 +109,7 @@ Point readPoint(const Statement& row) {
 }
 
 std::vector<Point> readPoints(const Database& database, SessionId session) {
-    Statement rows(database, R"(
-        SELECT *, median_ns - min(median_ns) FILTER (WHERE status = 'ok') OVER (PARTITION BY params) AS excess_ns
-        FROM point WHERE session_id = :session AND status IS NOT NULL ORDER BY id)");
+    Statement rows(database, "SELECT * FROM point WHERE session_id = :session AND status IS NOT NULL ORDER BY id");
     Statement parts(database, "SELECT kind, sum(exposed_ns) AS total_ns FROM op "
                               "WHERE point_id = :point AND kind <> 'kernel' GROUP BY kind ORDER BY kind");
     rows.bind("session", session);
@@ -120,6 +122,39 @@ std::vector<Point> readPoints(const Database& database, SessionId session) {
         }
     }
     return points;
+}
+
+/// Whether a node takes its executor or its storage from the parameter.
+bool choosesHowToRun(const std::string& param, const DrawnGraph& graph) {
+    return std::ranges::any_of(graph.nodes, [&](const DrawnNode& node) {
+        const auto namesIt = [&](const auto& attribute) {
+            return (attribute.first == "executor" || attribute.first == "storage") &&
+                   attribute.second == JsonValue(param);
+        };
+        return std::ranges::any_of(node.attributes, namesIt) ||
+               std::ranges::any_of(node.bodies, [&](const DrawnGraph& body) { return choosesHowToRun(param, body); });
+    });
+}
+
+/// Points that differ only in executor or storage do the same work, so they compete.
+void addExcess(Session& session) {
+    const auto workOf = [&](const Point& point) {
+        Params params = point.params;
+        std::erase_if(params, [&](const auto& param) { return choosesHowToRun(param.first, session.workload.graph); });
+        return toJson(params);
+    };
+    std::map<std::string, std::vector<std::pair<double, Point*>>> rivals;
+    for (Point& point : session.points) {
+        if (point.status == PointStatus::Ok && point.timeNs) {
+            rivals[workOf(point)].emplace_back(point.timeNs->value, &point);
+        }
+    }
+    for (const auto& [work, timed] : rivals) {
+        const double fastestNs = std::ranges::min(timed).first;
+        for (const auto& [ns, point] : timed) {
+            point->excessNs = ns - fastestNs;
+        }
+    }
 }
 
 } // namespace
@@ -175,6 +210,7 @@ Session SessionReader::load(SessionId id) const {
     session.machine = readObject(row, "machine");
     session.plannedPoints = static_cast<int>(row.integer("planned"));
     session.points = readPoints(*m_database, id);
+    addExcess(session);
     return session;
 }
 
@@ -188,6 +224,11 @@ std::vector<OpRecord> SessionReader::ops(PointId point) const {
                            rows.real("exposed_ns"), rows.integer("bytes"), rows.text("source")});
     }
     return records;
+}
+
+PipelineRecord SessionReader::pipeline(PointId point, bool withEvents) const {
+    const Transaction snapshot(*m_database, Transaction::Access::Read);
+    return readPipeline(*m_database, point, withEvents);
 }
 
 } // namespace opscope

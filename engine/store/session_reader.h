@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/store/pipeline_record.h"
 #include "engine/store/session.h"
 
 #include <filesystem>
@@ -30,6 +31,8 @@ public:
     SessionId find(std::string_view idOrName) const;
     Session load(SessionId id) const;
     std::vector<OpRecord> ops(PointId point) const;
+    /// Empty for a point without streams, mapspec or calls.
+    PipelineRecord pipeline(PointId point, bool withEvents = true) const;
 
 private:
     std::unique_ptr<Database> m_database;

@@ -1,6 +1,7 @@
 #include "engine/store/session_writer.h"
 
 #include "engine/platform/process_identity.h"
+#include "engine/store/pipeline_tables.h"
 #include "engine/store/schema.h"
 #include "engine/workload/workload_file.h"
 
@@ -59,7 +60,8 @@ void updatePoint(const Database& database, PointId id, const Point& point) {
         UPDATE point SET
             status = :status, reason = nullif(:reason, ''), failed_node = nullif(:failed_node, ''),
             provisional = :provisional, stop_reason = nullif(:stop_reason, ''),
-            checked_against = nullif(:checked_against, ''), rounds = :rounds, samples = :samples,
+            checked_against = nullif(:checked_against, ''), check_note = nullif(:check_note, ''),
+            rounds = :rounds, samples = :samples,
             median_ns = :time, low_ns = :time_low, high_ns = :time_high,
             overhead_ns = :overhead, overhead_low_ns = :overhead_low, overhead_high_ns = :overhead_high,
             overhead_share = :share, overhead_share_low = :share_low, overhead_share_high = :share_high,
@@ -86,6 +88,7 @@ void updatePoint(const Database& database, PointId id, const Point& point) {
         .bind("provisional", point.isProvisional)
         .bind("stop_reason", point.stopReason)
         .bind("checked_against", point.checkedAgainst)
+        .bind("check_note", point.checkNote)
         .bind("rounds", point.rounds)
         .bind("samples", point.samples)
         .bind("overhead_method", point.overheadMethod)
@@ -162,12 +165,13 @@ SessionWriter::~SessionWriter() {
 }
 
 void SessionWriter::commit(std::size_t index, const Point& point, std::span<const OpRecord> ops,
-                           std::span<const SampleSeries> samples) {
+                           std::span<const SampleSeries> samples, const PipelineRecord& pipeline) {
     const PointId id = m_points.at(index);
     Transaction transaction(m_database, Transaction::Access::Write);
     updatePoint(m_database, id, point);
     replaceOps(m_database, id, ops);
     insertSamples(m_database, id, samples);
+    writePipeline(m_database, id, pipeline);
     transaction.commit();
 }
 

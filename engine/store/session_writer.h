@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/store/database.h"
+#include "engine/store/pipeline_record.h"
 #include "engine/store/session.h"
 
 #include <span>
@@ -32,9 +33,9 @@ public:
 
     SessionId id() const { return m_id; }
 
-    /// Replaces the result and the ops of the planned point at `index`, and adds to its samples.
+    /// Replaces the result, the ops and the pipeline of the planned point at `index`, and adds to its samples.
     void commit(std::size_t index, const Point& point, std::span<const OpRecord> ops = {},
-                std::span<const SampleSeries> samples = {});
+                std::span<const SampleSeries> samples = {}, const PipelineRecord& pipeline = {});
     void finish();
 
 private:

@@ -117,7 +117,7 @@ TEST(Scaling, TakesOneSliceOfSeveralParameters) {
         setKey(session.points[index].params, "dtype", dtypes[index / 3]);
     }
 
-    EXPECT_THAT(valuesOf(scalingOf(session).series.at(0), Measure::Time), ElementsAre(64, 64, 64));
+    EXPECT_THAT(valuesOf(scalingOf(session).series.at(1), Measure::Time), ElementsAre(64, 64, 64));
     EXPECT_THAT(valuesOf(scalingOf(session, {"n", {{"dtype", dtypes[0]}}}).series.at(0), Measure::Time),
                 ElementsAre(32, 32, 32));
     const Scaling byType = scalingOf(session, {"dtype", {}});
