@@ -10,7 +10,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <optional>
+#include <vector>
 
 namespace opscope::host {
 namespace {
@@ -32,6 +34,22 @@ struct Pool {
 std::atomic<Pool*>& currentPool() {
     static std::atomic<Pool*> pool{nullptr};
     return pool;
+}
+
+#ifdef __SANITIZE_THREAD__
+constexpr bool kIsRaceChecked = true;
+#else
+constexpr bool kIsRaceChecked = false;
+#endif
+
+/// ThreadSanitizer cannot see how the system's oneTBB orders its threads. With these it needs no suppression.
+[[maybe_unused]] void runOnFreshThreads(std::int64_t count, std::int64_t pieces, RangeBody body) {
+    std::vector<std::future<void>> others;
+    for (std::int64_t piece = 1; piece < pieces; ++piece) {
+        others.push_back(std::async(std::launch::async, body, count * piece / pieces, count * (piece + 1) / pieces));
+    }
+    body(0, count / pieces);
+    std::ranges::for_each(others, &std::future<void>::get);
 }
 
 void runIsolated(std::int64_t count, std::int64_t grain, RangeBody body) {
@@ -90,6 +108,8 @@ void parallelFor(std::int64_t count, std::int64_t grain, RangeBody body) {
     grain = std::max<std::int64_t>(grain, 1);
     if (count <= grain || threadLimit() == 1) {
         body(0, count);
+    } else if constexpr (kIsRaceChecked) {
+        runOnFreshThreads(count, std::min<std::int64_t>(threadLimit(), (count + grain - 1) / grain), body);
     } else if (Pool* pool = currentPool().load()) {
         pool->arena.execute([&] { runIsolated(count, grain, body); });
     } else {

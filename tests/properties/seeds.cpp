@@ -5,9 +5,6 @@
 #include "tests/properties/agreement.h"
 #include "tests/properties/random_workload.h"
 
-#include <cstdlib>
-#include <numeric>
-
 namespace opscope::test {
 namespace {
 
@@ -20,19 +17,6 @@ bool disagrees(const Workload& workload, Strategy strategy, const std::string& d
 }
 
 } // namespace
-
-std::vector<int> seeds(int defaultCount) {
-    const char* setting = std::getenv("OPSCOPE_SEEDS");
-    const std::string range = setting != nullptr ? setting : "0-" + std::to_string(defaultCount - 1);
-    const int first = std::stoi(range);
-    std::vector<int> all(std::stoi(range.substr(range.find('-') + 1)) + 1 - first);
-    std::iota(all.begin(), all.end(), first);
-    return all;
-}
-
-std::string seedName(const testing::TestParamInfo<int>& info) {
-    return "seed" + std::to_string(info.param);
-}
 
 void expectAgreement(int seed, std::initializer_list<Strategy> strategies, const std::string& device) {
     const Workload workload = randomWorkload(static_cast<std::uint64_t>(seed));
