@@ -1,6 +1,7 @@
 #include "engine/selftest/checks.h"
 
 #include "engine/errors.h"
+#include "engine/selftest/sample_files.h"
 #include "engine/workload/examples.h"
 #include "engine/workload/suggest.h"
 #include "engine/workload/workload_file.h"
@@ -95,6 +96,8 @@ void addSources(std::vector<Recipe>& recipes) {
     source("const", R"("value": [1.5, -2.0, 3.25])");
     source("fill", R"("shape": [5, 67], "value": 2.5)");
     source("uniform", R"("shape": [5, 67], "seed": 7)");
+    source("npy", R"("path": "rows.npy")");
+    source("csv", R"("path": "rows.csv")");
 }
 
 void addReductions(std::vector<Recipe>& recipes) {
@@ -152,6 +155,73 @@ void addControl(std::vector<Recipe>& recipes) {
          {"faults", control("while", halving + R"(, "max_steps": 1)"), {Float32}, "too many steps"}});
 }
 
+/// The node `id`, which reads the stream `input`.
+std::string stage(std::string_view id, std::string_view op, std::string_view input, std::string_view keys = {}) {
+    return fmt::format(R"({{"id": "{}", "op": "{}", "inputs": ["{}"]{}{}}})", id, op, input, keys.empty() ? "" : ", ",
+                       keys);
+}
+
+/// The nodes give the stream `s`, whose elements then meet a kernel and are collected.
+std::string consumed(std::string_view nodes) {
+    return fmt::format(
+        "{}, {}, {}", nodes,
+        stage("scaled", "data.map", "s", R"("body": )" + body(R"("e")", "cast(e, dtype=float32) * r[0][0] + 1")),
+        stage("z", "data.collect", "scaled"));
+}
+
+void addStreamSources(std::vector<Recipe>& recipes) {
+    const auto source = [&](std::string_view op, std::string_view keys) {
+        recipes.push_back({op, consumed(fmt::format(R"({{"id": "s", "op": "{}", {}}})", op, keys))});
+    };
+    source("data.range", R"("inputs": [2, 7])");
+    source("data.slices", R"("inputs": ["x"])");
+    source("data.csv", R"("path": "rows.csv")");
+    source("data.tfrecord",
+           R"("path": "rows.tfrecord", "features": [{"name": "x", "dtype": "float32", "shape": [2]}])");
+    source("data.sql", R"("path": "rows.db", "query": "select a, b from samples")");
+    const std::string eachFile =
+        fmt::format(R"("body": {{"args": ["p"], "nodes": [{}], "outputs": ["t"]}})", stage("t", "data.csv", "p"));
+    recipes.push_back({"data.files", consumed(R"({"id": "paths", "op": "data.files", "pattern": "*.csv"}, )" +
+                                              stage("s", "data.flat_map", "paths", eachFile))});
+}
+
+void addStreamStages(std::vector<Recipe>& recipes) {
+    const std::string lines = stage("lines", "data.slices", "x") + ", ";
+    const auto add = [&](std::string_view op, std::string_view keys, std::string_view note = {}) {
+        recipes.push_back({op, consumed(lines + stage("s", op, "lines", keys)), {Float32}, note});
+    };
+    const std::string arithmetic = R"("body": )" + body(R"("e")", "e - mean(e)");
+    const std::string twoLines = fmt::format(R"("body": {{"args": ["e"], "nodes": [{}, {}], "outputs": ["t"]}})",
+                                             formula("y[:2] + e"), stage("t", "data.slices", "z"));
+    add("data.map", arithmetic);
+    add("data.map", arithmetic + R"(, "parallel": 3)", "parallel");
+    add("data.filter", R"("body": )" + body(R"("e")", "sum(e) > sum(xs[0][0]) - 1"));
+    add("data.flat_map", twoLines);
+    add("data.interleave", twoLines + R"(, "cycle": 3, "parallel": 2)");
+    add("data.batch", R"("size": 5, "drop_remainder": true)");
+    add("data.unbatch", "");
+    add("data.window", R"("size": 3, "shift": 2)");
+    add("data.shuffle", R"("buffer": 8)");
+    add("data.take", R"("count": 5)");
+    add("data.skip", R"("count": 30)");
+    add("data.repeat", R"("count": 2)");
+    add("data.prefetch", R"("buffer": 2)");
+    add("data.prefetch", R"("buffer": 2, "device": "gpu")", "staged");
+    const std::string sum = R"("inputs": ["lines", 0.0], "body": )" + body(R"("c", "e")", "c / 2 + sum(e)");
+    const std::string sweep = R"("spec": "x[i, :], y[j, :] -> d[i, j]", "body": )" + body("", "sum(x * y)");
+    const std::string zip = R"("spec": "x[i, :], y[i, :] -> d[i]", "body": )" + body("", "x * y");
+    recipes.insert(recipes.end(),
+                   {{"data.cache", consumed(lines + stage("kept", "data.cache", "lines") + ", " +
+                                            stage("s", "data.repeat", "kept", R"("count": 2)"))},
+                    {"data.collect", consumed(stage("s", "data.slices", "x")), {Int64, Bool}},
+                    {"data.reduce", lines + control("data.reduce", sum)},
+                    {"mapspec", control("mapspec", sweep), {Float32}, "product", "[2, 7, 29]"},
+                    {"mapspec",
+                     control("mapspec", zip + R"(, "executor": "threads", "chunk": 5, "storage": "disk")"),
+                     {Float32},
+                     "threads, disk"}});
+}
+
 /// At the second point of each axis of its sweep, as the first is often a single element.
 SelfCheck checkOf(const Example& example) {
     SelfCheck check{example.key, "example", example.workload};
@@ -169,15 +239,18 @@ SelfCheck checkOf(const Example& example) {
 
 std::vector<SelfCheck> selfChecks() {
     std::vector<Recipe> recipes;
-    for (const auto add : {addPointwise, addSources, addReductions, addTensorOps, addControl}) {
+    for (const auto add :
+         {addPointwise, addSources, addReductions, addTensorOps, addControl, addStreamSources, addStreamStages}) {
         add(recipes);
     }
+    const std::shared_ptr<const TemporaryFolder> files = writeSampleFiles();
     std::vector<SelfCheck> checks;
     for (const Recipe& recipe : recipes) {
         for (const DType dtype : recipe.dtypes) {
             checks.push_back({std::string(recipe.subject),
                               fmt::format("{}{}{}", dtypeName(dtype), recipe.note.empty() ? "" : ", ", recipe.note),
-                              workloadOf(recipe, dtype)});
+                              workloadOf(recipe, dtype), files});
+            checks.back().workload.folder = files->path();
         }
     }
     std::ranges::transform(builtInExamples(), std::back_inserter(checks), checkOf);

@@ -21,4 +21,7 @@ std::vector<Goal> measureExamples();
 /// This one measures in this process, since it has to plant a function in the dispatch.
 std::vector<Goal> measurePlantedDelay();
 
+/// So does this one. Each figure is set beside another pipeline of the same run.
+std::vector<Goal> measureStreams();
+
 } // namespace opscope

@@ -13,7 +13,8 @@ namespace {
 bool printGoals() {
     fmt::print("{}\n\n", toJson(describeMachine()));
     bool areAllMet = true;
-    for (const auto measure : {measureStrategyOrder, measureSpin, measurePlantedDelay, measureExamples}) {
+    for (const auto measure :
+         {measureStrategyOrder, measureSpin, measurePlantedDelay, measureStreams, measureExamples}) {
         for (const Goal& goal : measure()) {
             fmt::print("{:<7}{}: {} (target: {})\n", goal.isMet ? "met" : "MISSED", goal.subject, goal.figure,
                        goal.target);

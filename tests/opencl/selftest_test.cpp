@@ -30,9 +30,12 @@ bool runs(const Workload& workload, std::string_view op) {
 }
 
 TEST(SelfTest, LeavesOutNoOpAndNoExample) {
+    const std::vector<SelfCheck> checks = selfChecks();
     for (const OpDef& op : opTable()) {
         if (op.isDrawable()) {
-            const Workload workload = selfChecksOf({std::string(op.name)}).at(0).workload;
+            const auto check = std::ranges::find(checks, op.name, &SelfCheck::subject);
+            ASSERT_NE(check, checks.end()) << op.name;
+            const Workload& workload = check->workload;
             EXPECT_TRUE(draws(workload.graph.nodes.back().bodies.at(0), op.name) || runs(workload, op.name)) << op.name;
         }
     }

@@ -1,5 +1,6 @@
 // Uploads beside the main stream, as a prefetch to the device makes them.
 
+#include "tests/opencl/prefetch_checks.h"
 #include "tests/opencl/staging_rounds.h"
 #include "tests/standin/backend/machine.h"
 
@@ -30,6 +31,15 @@ TEST(Staging, IsCaughtOverwritingASlotThatWasNotWaitedFor) {
         EXPECT_THAT(takeViolations(), testing::ElementsAre(testing::Field(&Violation::rule, Rule::StreamRace)));
     }
     useMachine({});
+}
+
+TEST(Prefetch, UploadsEachPartOnce) {
+    for (const StrategyInfo& info : strategies()) {
+        SCOPED_TRACE(info.name);
+        test::Prepared prepared(test::prefetchingWorkload(), {.strategy = info.strategy, .device = kDevice});
+        test::expectPrefetchedOnce(prepared);
+        EXPECT_EQ(countsOfACall(prepared).uploads, test::kPrefetchedRows * test::kPrefetchedParts);
+    }
 }
 
 } // namespace
