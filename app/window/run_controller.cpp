@@ -2,6 +2,7 @@
 
 #include "engine/errors.h"
 #include "engine/platform/files.h"
+#include "engine/workload/file_paths.h"
 #include "engine/workload/workload_file.h"
 #include "views/bars/run_bar.h"
 #include "views/state/document.h"
@@ -102,7 +103,10 @@ void RunController::start(const QString& title, const views::RunChoices& choices
     try {
         m_folder = std::make_unique<TemporaryFolder>();
         file = m_folder->path() / "workload.json";
-        saveWorkload(m_document.workload(), file);
+        // The paths stay as they are, and --folder says where they count from.
+        Workload copy = m_document.workload();
+        copy.folder.clear();
+        saveWorkload(copy, file);
     } catch (const Error& error) {
         emit failed(tr("Cannot run: %1").arg(toQt(error.what())));
         return;
@@ -113,6 +117,7 @@ void RunController::start(const QString& title, const views::RunChoices& choices
     emit progressed(0, 1, tr("Starting"));
     QStringList arguments{"run", toQt(file.string()), "--db", toQt(m_results.database().string()), "--events"};
     arguments += {"--device", choices.devices.join(','), "--data", choices.dataModes.join(',')};
+    arguments += {"--folder", toQt(baseFolder(m_document.workload()).string())};
     if (!choices.strategies.isEmpty()) {
         arguments += {"--strategy", choices.strategies.join(',')};
     }

@@ -3,6 +3,7 @@
 #include "engine/edit/edits.h"
 #include "engine/errors.h"
 #include "engine/workload/examples.h"
+#include "engine/workload/file_paths.h"
 #include "engine/workload/workload_file.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -102,13 +103,17 @@ bool Workspace::saveAs() {
 }
 
 bool Workspace::saveTo(const QString& path) {
+    const std::filesystem::path folder = folderOfFile(path.toStdString());
     try {
-        saveWorkload(m_document.workload(), path.toStdString());
+        Workload moved = m_document.workload();
+        moveToFolder(moved, folder);
+        saveWorkload(moved, path.toStdString());
     } catch (const Error& error) {
         emit failed(tr("Cannot save: %1").arg(toQt(error.what())));
         return false;
     }
     m_path = path;
+    m_document.moveToFolder(folder);
     m_document.history().setClean();
     emit saved();
     return true;

@@ -1,76 +1,22 @@
 #include "engine/edit/edits.h"
 
+#include "engine/edit/flows.h"
 #include "engine/edit/names.h"
+#include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
+#include "engine/edit/spec_text.h"
+#include "engine/edit/starters.h"
 #include "engine/edit/wires.h"
 #include "engine/errors.h"
-#include "kernels/ops/op_table.h"
+#include "engine/workload/file_paths.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace opscope {
 namespace {
-
-constexpr std::int64_t kStarterWidth = 16;
-
-/// Adds an expr node to a body, as its next output.
-void addResult(DrawnGraph& body, NameSet& taken, std::string_view stem, const std::string& formula) {
-    DrawnNode node{.id = takeFreshName(taken, stem), .op = "expr"};
-    setKey(node.attributes, formulaKey(node), formula);
-    body.outputs.push_back(node.id);
-    body.nodes.push_back(std::move(node));
-}
-
-void startLoop(DrawnNode& node, NameSet& taken) {
-    DrawnGraph& body = node.bodies.front();
-    body.args = {takeFreshName(taken, "v"), takeFreshName(taken, "i")};
-    node.inputs = {JsonValue(), std::int64_t{0}};
-    setKey(node.attributes, formulaKey(node), body.args[1] + " < 10");
-    addResult(body, taken, "step", body.args[0] + " * 0.5");
-    addResult(body, taken, "count", body.args[1] + " + 1");
-}
-
-void startScan(DrawnNode& node, NameSet& taken) {
-    DrawnGraph& body = node.bodies.front();
-    body.args = {takeFreshName(taken, "total"), takeFreshName(taken, "row")};
-    node.inputs = {0.0, JsonValue()};
-    addResult(body, taken, "step", fmt::format("{} + sum({})", body.args[0], body.args[1]));
-}
-
-void startBodies(DrawnNode& node, const OpDef& op, NameSet& taken) {
-    for (const std::string_view role : op.bodies) {
-        node.bodies.push_back({.role = std::string(role)});
-    }
-    if (op.code == OpCode::While) {
-        startLoop(node, taken);
-    } else if (op.code == OpCode::Scan) {
-        startScan(node, taken);
-    } else if (op.code == OpCode::Cond) {
-        addResult(node.bodies.front(), taken, "yes", "1.0");
-        addResult(node.bodies.back(), taken, "no", "0.0");
-    } else if (!node.bodies.empty()) {
-        DrawnGraph& body = node.bodies.front();
-        body.args = {takeFreshName(taken, op.code == OpCode::Map ? "row" : "v")};
-        node.inputs.resize(1);
-        addResult(body, taken, "z", body.args[0] + " * 2.0");
-    }
-}
-
-JsonValue startingValue(const Workload& workload, const OpDef& op, const AttributeSpec& attribute) {
-    if (attribute.type == AttributeType::Expression) {
-        return std::string(); // The first wire, or the user, writes it.
-    }
-    // A source that follows the sweep gives a curve at the first run.
-    if (op.kind == OpKind::Source && attribute.name == "shape" && !workload.sweep.empty()) {
-        const JsonValue* size = findKey(workload.params, workload.sweep.front().param);
-        if (size != nullptr && size->as<std::int64_t>() != nullptr) {
-            return JsonList{workload.sweep.front().param, kStarterWidth};
-        }
-    }
-    return parseJson(attribute.example);
-}
 
 void tidyOutputs(DrawnGraph& graph) {
     dropUnpluggedOutputs(graph);
@@ -133,6 +79,75 @@ std::size_t operandCount(const DrawnNode& node) {
     return static_cast<std::size_t>(std::ranges::count(inputPorts(node), InputPort::Kind::Operand, &InputPort::kind));
 }
 
+void addCarriedValue(const Workload& workload, DrawnGraph& body, std::size_t index) {
+    if (index > body.args.size()) {
+        return;
+    }
+    NameSet taken = namesInUse(workload);
+    const std::string name = takeFreshName(taken, "total");
+    body.args.insert(body.args.begin() + static_cast<std::ptrdiff_t>(index), name);
+    body.outputs.resize(index);
+    body.outputs.push_back(name);
+}
+
+void dropCarriedValue(Workload& workload, const std::string& graphPath, std::size_t index) {
+    DrawnGraph& body = graphAt(workload, graphPath);
+    if (index >= body.args.size()) {
+        return;
+    }
+    const std::string arg = body.args[index];
+    body.args.erase(body.args.begin() + static_cast<std::ptrdiff_t>(index));
+    body.outputs.resize(std::min(body.outputs.size(), index));
+    unplug(workload, graphPath, arg);
+}
+
+using PartsByNode = std::map<std::string, std::vector<Flow::Kind>>;
+
+/// The parts of the elements that reach each body.
+void collectParts(const Flows& flows, const DrawnGraph& graph, const std::string& graphPath, PartsByNode& parts) {
+    for (const DrawnNode& node : graph.nodes) {
+        const std::string path = nodePath(graphPath, node.id);
+        if (takesElements(node)) {
+            parts.try_emplace(path, flows.into(node, 0).parts);
+        }
+        for (const DrawnGraph& body : node.bodies) {
+            collectParts(flows, body, bodyPath(path, body.role), parts);
+        }
+    }
+}
+
+PartsByNode partsByNode(const Workload& workload) {
+    PartsByNode parts;
+    collectParts(Flows(workload), workload.graph, "", parts);
+    return parts;
+}
+
+void fitArgs(DrawnGraph& body, std::size_t count, NameSet& taken) {
+    while (body.args.size() < count) {
+        body.args.push_back(takeFreshName(taken, "v"));
+    }
+    DrawnGraph withoutArgs = body;
+    withoutArgs.args.clear();
+    const NameSet read = namesReadBy({.bodies = {std::move(withoutArgs)}});
+    while (body.args.size() > count && !read.contains(body.args.back())) {
+        body.args.pop_back();
+    }
+}
+
+/// The `pattern` of the node that feeds a stage, if it has one.
+std::string patternBefore(const Workload& workload, const std::string& path) {
+    const std::optional<Reference> input = inputPorts(*findNode(workload, path)).front().reference();
+    const std::optional<Outlet> outlet = input ? resolve(workload, graphPathOf(path), *input) : std::nullopt;
+    const DrawnNode* source = outlet ? findNode(workload, nodePath(outlet->graph, outlet->name)) : nullptr;
+    const JsonValue* pattern = source == nullptr ? nullptr : findKey(source->attributes, "pattern");
+    return pattern == nullptr || pattern->as<std::string>() == nullptr ? "" : *pattern->as<std::string>();
+}
+
+DrawnGraph computation(Workload workload) {
+    makePathsAbsolute(workload);
+    return withoutLooks(std::move(workload.graph));
+}
+
 } // namespace
 
 Workload blankWorkload() {
@@ -152,15 +167,8 @@ std::string addNode(Workload& workload, std::string_view graphPath, std::string_
         throw InputError(fmt::format("there is no op '{}'", opName));
     }
     NameSet taken = namesInUse(workload);
-    DrawnNode node{.id = takeFreshName(taken, op->kind == OpKind::Source ? "x" : op->name), .op = std::string(opName)};
+    DrawnNode node = starterNode(workload, *op, taken);
     node.pos = position;
-    node.inputs.resize(op->minimumInputs());
-    for (const AttributeSpec& attribute : op->attributes) {
-        if (attribute.isRequired()) {
-            setKey(node.attributes, attribute.name, startingValue(workload, *op, attribute));
-        }
-    }
-    startBodies(node, *op, taken);
     return nodePath(graphPath, graphAt(workload, graphPath).nodes.emplace_back(std::move(node)).id);
 }
 
@@ -197,6 +205,9 @@ void renameInGraph(Workload& workload, std::string_view graphPath, const std::st
         renameInTest(nodeAt(workload, ownerPathOf(workload, graphPath)), follow);
     } else if (const auto node = std::ranges::find(graph.nodes, name, &DrawnNode::id); node != graph.nodes.end()) {
         node->id = newName;
+        if (isOp(*node, OpCode::MapSpec) && !formulaOf(*node).empty()) {
+            setKey(node->attributes, formulaKey(*node), specWithLabel(formulaOf(*node), name, newName));
+        }
     } else {
         throw InputError(fmt::format("there is no node or arg '{}'", nodePath(graphPath, name)));
     }
@@ -204,24 +215,43 @@ void renameInGraph(Workload& workload, std::string_view graphPath, const std::st
 }
 
 void setAttribute(Workload& workload, std::string_view path, std::string_view key, JsonValue value) {
-    JsonObject& attributes = nodeAt(workload, path).attributes;
+    DrawnNode& node = nodeAt(workload, path);
     if (value.as<std::monostate>() != nullptr) {
-        eraseKey(attributes, key);
-    } else {
-        setKey(attributes, key, std::move(value));
+        eraseKey(node.attributes, key);
+        return;
     }
+    if (key == "path" && isReader(node)) {
+        node.inputs.clear();
+    }
+    setKey(node.attributes, key, std::move(value));
 }
 
 void setInput(Workload& workload, std::string_view path, std::size_t index, JsonValue value) {
-    JsonList& inputs = nodeAt(workload, path).inputs;
-    inputs.resize(std::max(inputs.size(), index + 1));
-    inputs[index] = std::move(value);
+    DrawnNode& node = nodeAt(workload, path);
+    if (isReader(node) && index == 0) {
+        if (value.as<std::monostate>() != nullptr) {
+            node.inputs.clear();
+            return;
+        }
+        eraseKey(node.attributes, "path");
+    }
+    node.inputs.resize(std::max(node.inputs.size(), index + 1));
+    node.inputs[index] = std::move(value);
 }
 
 void appendInput(Workload& workload, std::string_view path, JsonValue value) {
     DrawnNode& node = nodeAt(workload, path);
     const std::size_t index = operandCount(node);
+    if (isOp(node, OpCode::DataRange) && index == 1) {
+        node.inputs.resize(1);
+        node.inputs.insert(node.inputs.begin(), value == JsonValue() ? JsonValue(std::int64_t{0}) : std::move(value));
+        return;
+    }
     setInput(workload, path, index, std::move(value));
+    if (isOp(node, OpCode::DataReduce) && takesElements(node)) {
+        addCarriedValue(workload, node.bodies.front(), index - 1);
+        return;
+    }
     if (node.bodies.size() != 1 || node.bodies.front().args.size() != index) {
         return;
     }
@@ -239,8 +269,16 @@ void removeLastInput(Workload& workload, std::string_view path) {
     if (node.inputs.empty()) {
         return;
     }
+    if (isOp(node, OpCode::DataRange) && node.inputs.size() == 2) {
+        node.inputs.erase(node.inputs.begin());
+        return;
+    }
+    const bool dropsCarriedValue = takesElements(node) && carriedCount(node) > 0;
     node.inputs.pop_back();
-    if (node.bodies.size() != 1 || node.bodies.front().args.size() != node.inputs.size() + 1) {
+    if (dropsCarriedValue) {
+        dropCarriedValue(workload, bodyPath(path, node.bodies.front().role), carriedCount(node));
+    }
+    if (takesElements(node) || node.bodies.size() != 1 || node.bodies.front().args.size() != node.inputs.size() + 1) {
         return;
     }
     DrawnGraph& body = node.bodies.front();
@@ -264,6 +302,25 @@ void setArgs(Workload& workload, std::string_view graphPath, const std::vector<s
         renameInGraph(renamed, graphPath, old[index], args[index]);
     }
     workload = std::move(renamed);
+}
+
+void followStreams(const Workload& before, Workload& after) {
+    PartsByNode seen = partsByNode(before);
+    // A body that starts to read files gives other parts, which the next round passes on.
+    for (PartsByNode now = partsByNode(after); now != seen; seen = std::exchange(now, partsByNode(after))) {
+        NameSet taken = namesInUse(after);
+        for (const auto& [path, parts] : now) {
+            const DrawnNode* found = findNode(after, path);
+            if (parts.empty() || parts == seen[path] || found == nullptr || !takesElements(*found)) {
+                continue;
+            }
+            DrawnNode& node = nodeAt(after, path);
+            fitArgs(node.bodies.front(), carriedCount(node) + parts.size(), taken);
+            if (flattensStreams(node) && parts.front() == Flow::Kind::Path) {
+                startReading(after, node, patternBefore(after, path), taken);
+            }
+        }
+    }
 }
 
 void setOutputs(Workload& workload, std::string_view graphPath, const std::vector<std::string>& outputs) {
@@ -296,7 +353,7 @@ void setSweep(Workload& workload, const std::string& param, JsonList values) {
 }
 
 bool computesTheSame(const Workload& first, const Workload& second) {
-    return first.params == second.params && withoutLooks(first.graph) == withoutLooks(second.graph);
+    return first.params == second.params && computation(first) == computation(second);
 }
 
 } // namespace opscope

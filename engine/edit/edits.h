@@ -14,21 +14,25 @@ namespace opscope {
 /// No nodes, and a swept size `n` for the first source to use.
 Workload blankWorkload();
 
-/// Adds a node with a fresh id, its required attributes and, for a control op, a working body. Returns its path.
+/// Adds a node with a fresh id, its required attributes and, if its op has one, a working body. Returns its path.
 std::string addNode(Workload& workload, std::string_view graphPath, std::string_view opName, Position position);
 /// Unplugs whatever read the node.
 void removeNode(Workload& workload, std::string_view path);
 /// Renames a node or an arg of the graph. References follow.
 void renameInGraph(Workload& workload, std::string_view graphPath, const std::string& name, const std::string& newName);
 
-/// Null removes the attribute.
+/// Null removes the attribute. A reader has either a `path` or an input, so setting one removes the other.
 void setAttribute(Workload& workload, std::string_view path, std::string_view key, JsonValue value);
 void setInput(Workload& workload, std::string_view path, std::size_t index, JsonValue value);
-/// A body gains or loses the matching arg, and a loop the matching output.
+/// A body gains or loses the matching arg, and a loop the matching output. What a data.range gains or loses is its
+/// start.
 void appendInput(Workload& workload, std::string_view path, JsonValue value);
 void removeLastInput(Workload& workload, std::string_view path);
 /// With as many names as before, each arg is renamed and references follow.
 void setArgs(Workload& workload, std::string_view graphPath, const std::vector<std::string>& args);
+/// Gives a body one arg for each part of its stream's elements, wherever those have changed since `before`. A surplus
+/// arg that is still read stays, for the checker to point out.
+void followStreams(const Workload& before, Workload& after);
 void setOutputs(Workload& workload, std::string_view graphPath, const std::vector<std::string>& outputs);
 
 /// Adds the parameter if it is new. Null removes it, with its sweep.
@@ -36,7 +40,8 @@ void setParam(Workload& workload, const std::string& name, JsonValue value);
 /// No values take the parameter out of the sweep.
 void setSweep(Workload& workload, const std::string& param, JsonList values);
 
-/// Whether two workloads differ in nothing but their positions, labels, name, notes and sweep.
+/// Whether two workloads differ in nothing but their positions, labels, name, notes and sweep. Paths are the
+/// same if they name the same place.
 bool computesTheSame(const Workload& first, const Workload& second);
 
 } // namespace opscope

@@ -1,5 +1,8 @@
 #include "engine/edit/geometry.h"
 
+#include "engine/edit/flows.h"
+#include "engine/edit/names.h"
+#include "engine/edit/op_traits.h"
 #include "engine/edit/value_text.h"
 #include "engine/edit/wires.h"
 
@@ -13,6 +16,12 @@ constexpr double kTextMargins = 30;
 constexpr double kNarrowestCard = 184;
 constexpr double kWidestCard = 340;
 constexpr double kNarrowestContainer = 340;
+constexpr double kWidestHeader = 560;
+/// Room in a header for the device's badge.
+constexpr double kBadgeWidth = 56;
+/// Room for a stream's type, by the parts of its elements.
+constexpr double kStreamTypeWidth = 116;
+constexpr double kPartTypeWidth = 84;
 constexpr double kPortPitch = 24;
 constexpr double kBodyMargin = 16;
 constexpr double kBranchHeaderHeight = 24;
@@ -83,22 +92,23 @@ std::optional<double> sourceY(const DrawnGraph& graph, const GraphGeometry& geom
     return std::nullopt;
 }
 
-GraphGeometry nodesOf(const DrawnGraph& graph) {
+GraphGeometry nodesOf(const DrawnGraph& graph, const Flows& flows) {
     GraphGeometry geometry;
     for (const DrawnNode& node : graph.nodes) {
-        geometry.nodes.push_back(geometryOf(node));
+        geometry.nodes.push_back(geometryOf(node, flows));
     }
     return geometry;
 }
 
 /// With the top left corner of the body's box at (0, 0).
-GraphGeometry bodyGeometry(const DrawnGraph& body) {
-    GraphGeometry geometry = nodesOf(body);
+GraphGeometry bodyGeometry(const DrawnNode& owner, const DrawnGraph& body, const Flows& flows) {
+    GraphGeometry geometry = nodesOf(body, flows);
+    const std::vector<std::string> args = shownArgs(owner, body);
     double argsWidth = 0;
-    for (const std::string& arg : body.args) {
+    for (const std::string& arg : args) {
         argsWidth = std::max(argsWidth, textWidth(arg));
     }
-    for (const std::string& arg : body.args) {
+    for (const std::string& arg : args) {
         stackPort(geometry.args, -kGutter, firstReaderY(body, geometry, arg), kCardHeight / 2);
     }
     for (const std::string& output : body.outputs) {
@@ -121,10 +131,14 @@ GraphGeometry bodyGeometry(const DrawnGraph& body) {
     return geometry;
 }
 
-NodeGeometry containerGeometry(const DrawnNode& node, std::size_t portCount) {
+NodeGeometry containerGeometry(const DrawnNode& node, const std::vector<InputPort>& ports, const Flows& flows) {
     NodeGeometry geometry{.box = {0, 0, kNarrowestContainer, kContainerHeaderHeight}};
+    if (!isOfKind(node, OpKind::Control)) {
+        const double header = textWidth(node.id + "  " + nodeText(node)) + kBadgeWidth;
+        geometry.box.width = std::clamp(header, kNarrowestContainer, kWidestHeader);
+    }
     for (const DrawnGraph& body : node.bodies) {
-        GraphGeometry& placed = geometry.bodies.emplace_back(bodyGeometry(body));
+        GraphGeometry& placed = geometry.bodies.emplace_back(bodyGeometry(node, body, flows));
         shift(placed, {0, geometry.box.height});
         geometry.box.width = std::max(geometry.box.width, placed.box.width);
         geometry.box.height = placed.box.bottom();
@@ -134,44 +148,50 @@ NodeGeometry containerGeometry(const DrawnNode& node, std::size_t portCount) {
         shift(body.outputs, {geometry.box.width - kOutputInset - body.origin.x, 0});
     }
     const GraphGeometry& first = geometry.bodies.front();
-    for (std::size_t index = 0; index < portCount; ++index) {
-        const bool feedsArg = index < first.args.size() && index < node.inputs.size();
-        stackPort(geometry.inlets, 0, feedsArg ? std::optional(first.args[index].y) : std::nullopt,
+    for (std::size_t index = 0; index < ports.size(); ++index) {
+        const std::optional<std::size_t> arg = argFedBy(node, index);
+        stackPort(geometry.inlets, 0, arg ? std::optional(first.args[*arg].y) : std::nullopt,
                   kContainerHeaderHeight / 2);
         geometry.box.height = std::max(geometry.box.height, geometry.inlets.back().y + kBodyMargin);
     }
-    for (std::size_t index = 0; index < outputCount(node); ++index) {
+    for (std::size_t index = 0; index < flows.outputCount(node); ++index) {
         stackPort(geometry.outlets, geometry.box.width,
                   index < first.outputs.size() ? std::optional(first.outputs[index].y) : std::nullopt, 0);
     }
     return geometry;
 }
 
-NodeGeometry cardGeometry(const DrawnNode& node, const std::vector<InputPort>& ports) {
+NodeGeometry cardGeometry(const DrawnNode& node, const std::vector<InputPort>& ports, const Flows& flows) {
     // The spare port hangs below the others, so that a lone wire meets the middle of the card.
     const bool hasSpare = ports.size() > 1 && ports.back().kind == InputPort::Kind::Spare;
     const double span = kPortPitch * std::max(0.0, static_cast<double>(ports.size()) - (hasSpare ? 2 : 1));
     NodeGeometry geometry;
-    geometry.box.width = std::clamp(textWidth(nodeText(node)), kNarrowestCard, kWidestCard);
-    geometry.box.height = std::max(kCardHeight, span + (3 * kPortPitch));
+    const std::size_t outputs = flows.outputCount(node);
+    const double outputSpan = kPortPitch * static_cast<double>(outputs - 1);
+    const double typeWidth = outputs > 1 ? kTextMargins + (kPartTypeWidth * static_cast<double>(outputs))
+                                         : kStreamTypeWidth + (kPartTypeWidth * static_cast<double>(flows.partCount(node)));
+    geometry.box.width = std::clamp(std::max(textWidth(nodeText(node)), typeWidth), kNarrowestCard, kWidestCard);
+    geometry.box.height = std::max({kCardHeight, span + (3 * kPortPitch), outputSpan + kPortPitch});
     for (std::size_t index = 0; index < ports.size(); ++index) {
         stackPort(geometry.inlets, 0, std::nullopt, (geometry.box.height - span) / 2);
     }
-    geometry.outlets.push_back({geometry.box.width, geometry.box.height / 2});
+    for (std::size_t index = 0; index < outputs; ++index) {
+        stackPort(geometry.outlets, geometry.box.width, std::nullopt, (geometry.box.height - outputSpan) / 2);
+    }
     return geometry;
 }
 
 } // namespace
 
-NodeGeometry geometryOf(const DrawnNode& node) {
+NodeGeometry geometryOf(const DrawnNode& node, const Flows& flows) {
     const std::vector<InputPort> ports = inputPorts(node);
-    NodeGeometry geometry = node.bodies.empty() ? cardGeometry(node, ports) : containerGeometry(node, ports.size());
+    NodeGeometry geometry = node.bodies.empty() ? cardGeometry(node, ports, flows) : containerGeometry(node, ports, flows);
     shift(geometry, node.pos.value_or(Position{}));
     return geometry;
 }
 
 GraphGeometry geometryOf(const Workload& workload) {
-    GraphGeometry geometry = nodesOf(workload.graph);
+    GraphGeometry geometry = nodesOf(workload.graph, Flows(workload));
     double x = 0;
     double firstY = kCardHeight / 2;
     if (!geometry.nodes.empty()) {

@@ -26,6 +26,7 @@ struct Box {
     }
 };
 
+class Flows;
 struct NodeGeometry;
 
 /// Its lists run parallel to those of the DrawnGraph.
@@ -35,6 +36,7 @@ struct GraphGeometry {
     /// The point that the `pos` of its nodes counts from.
     Position origin;
     std::vector<NodeGeometry> nodes;
+    /// One for each of shownArgs().
     std::vector<Position> args;
     /// With one more at the end, for adding an output.
     std::vector<Position> outputs;
@@ -49,7 +51,7 @@ struct NodeGeometry {
 };
 
 /// Where a node and all inside it lie, counted from the origin of the graph that holds it.
-NodeGeometry geometryOf(const DrawnNode& node);
+NodeGeometry geometryOf(const DrawnNode& node, const Flows& flows);
 /// Where everything lies on the canvas.
 GraphGeometry geometryOf(const Workload& workload);
 

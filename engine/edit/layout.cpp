@@ -1,5 +1,6 @@
 #include "engine/edit/layout.h"
 
+#include "engine/edit/flows.h"
 #include "engine/edit/geometry.h"
 #include "engine/edit/names.h"
 #include "engine/edit/paths.h"
@@ -62,7 +63,7 @@ std::vector<Column> columnsOf(Column waiting) {
 using PlacedNodes = std::map<std::string, NodeGeometry>;
 
 /// The y at which the node's first wire from a placed node runs level.
-std::optional<double> levelY(const DrawnNode& node, const PlacedNodes& placed) {
+std::optional<double> levelY(const DrawnNode& node, const PlacedNodes& placed, const Flows& flows) {
     const std::vector<InputPort> ports = inputPorts(node);
     for (std::size_t index = 0; index < ports.size(); ++index) {
         const std::optional<Reference> reference = ports[index].reference();
@@ -70,37 +71,39 @@ std::optional<double> levelY(const DrawnNode& node, const PlacedNodes& placed) {
         if (reference && source != placed.end()) {
             const std::vector<Position>& outlets = source->second.outlets;
             const std::size_t output = std::min(static_cast<std::size_t>(reference->output), outlets.size() - 1);
-            return outlets[output].y - geometryOf(node).inlets[index].y;
+            return outlets[output].y - geometryOf(node, flows).inlets[index].y;
         }
     }
     return std::nullopt;
 }
 
 /// Returns the column's right edge.
-double placeColumn(const Column& column, double x, PlacedNodes& placed) {
+double placeColumn(const Column& column, double x, PlacedNodes& placed, const Flows& flows) {
     constexpr double kAnywhere = std::numeric_limits<double>::max();
     std::multimap<double, DrawnNode*> byHeight;
     for (DrawnNode* node : column) {
-        byHeight.emplace(levelY(*node, placed).value_or(kAnywhere), node);
+        byHeight.emplace(levelY(*node, placed, flows).value_or(kAnywhere), node);
     }
     double right = x;
     double freeY = byHeight.begin()->first == kAnywhere ? 0 : byHeight.begin()->first;
     for (const auto& [wantedY, node] : byHeight) {
         node->pos = {x, wantedY == kAnywhere ? freeY : std::max(freeY, wantedY)};
-        const Box box = (placed[node->id] = geometryOf(*node)).box;
+        const Box box = (placed[node->id] = geometryOf(*node, flows)).box;
         freeY = box.bottom() + kRowGap;
         right = std::max(right, box.right());
     }
     return right;
 }
 
-void placeGraph(DrawnGraph& graph) {
+void placeGraph(DrawnGraph& graph, const Flows& flows) {
     Column unplaced;
     double freeY = 0;
     for (DrawnNode& node : graph.nodes) {
-        std::ranges::for_each(node.bodies, placeGraph);
+        for (DrawnGraph& body : node.bodies) {
+ placeGraph(body, flows);
+}
         if (node.pos) {
-            freeY = std::max(freeY, geometryOf(node).box.bottom() + kRowGap);
+            freeY = std::max(freeY, geometryOf(node, flows).box.bottom() + kRowGap);
         } else {
             unplaced.push_back(&node);
         }
@@ -108,7 +111,7 @@ void placeGraph(DrawnGraph& graph) {
     PlacedNodes placed;
     double x = 0;
     for (const Column& column : columnsOf(unplaced)) {
-        x = placeColumn(column, x, placed) + kColumnGap;
+        x = placeColumn(column, x, placed, flows) + kColumnGap;
     }
     double top = 0;
     for (const auto& [id, geometry] : placed) {
@@ -127,11 +130,11 @@ void forgetPositions(DrawnGraph& graph) {
 }
 
 /// Everything on one side moves together, so that no new overlap arises there.
-void pushAside(DrawnGraph& graph, const Box& old, const Box& grown) {
+void pushAside(DrawnGraph& graph, const Box& old, const Box& grown, const Flows& flows) {
     const Box reach{grown.x, grown.y, grown.width + (kColumnGap / 2), grown.height};
     Position push;
     for (const DrawnNode& node : graph.nodes) {
-        const Box box = geometryOf(node).box;
+        const Box box = geometryOf(node, flows).box;
         if (box.overlaps(reach) && box.x >= old.right()) {
             push.x = std::max(0.0, grown.right() - old.right());
         } else if (box.overlaps(grown) && box.y >= old.bottom()) {
@@ -145,19 +148,19 @@ void pushAside(DrawnGraph& graph, const Box& old, const Box& grown) {
     }
 }
 
-void makeRoomIn(const DrawnGraph& before, DrawnGraph& after) {
+void makeRoomIn(const DrawnGraph& before, DrawnGraph& after, const Flows& oldFlows, const Flows& flows) {
     for (DrawnNode& node : after.nodes) {
         const DrawnNode* old = findChild(before, node.id);
-        if (old == nullptr || *old == node) {
+        if (old == nullptr) {
             continue;
         }
         for (std::size_t index = 0; index < std::min(old->bodies.size(), node.bodies.size()); ++index) {
-            makeRoomIn(old->bodies[index], node.bodies[index]);
+            makeRoomIn(old->bodies[index], node.bodies[index], oldFlows, flows);
         }
-        const Box oldBox = geometryOf(*old).box;
-        const Box box = geometryOf(node).box;
+        const Box oldBox = geometryOf(*old, oldFlows).box;
+        const Box box = geometryOf(node, flows).box;
         if (box.width > oldBox.width || box.height > oldBox.height) {
-            pushAside(after, {box.x, box.y, oldBox.width, oldBox.height}, box);
+            pushAside(after, {box.x, box.y, oldBox.width, oldBox.height}, box, flows);
         }
     }
 }
@@ -165,7 +168,7 @@ void makeRoomIn(const DrawnGraph& before, DrawnGraph& after) {
 } // namespace
 
 void placeNodes(Workload& workload) {
-    placeGraph(workload.graph);
+    placeGraph(workload.graph, Flows(workload));
     growBodies(workload.graph);
 }
 
@@ -185,29 +188,31 @@ void moveNodes(Workload& workload, const std::vector<std::string>& paths, Positi
 }
 
 void makeRoom(const Workload& before, Workload& after) {
-    makeRoomIn(before.graph, after.graph);
+    makeRoomIn(before.graph, after.graph, Flows(before), Flows(after));
 }
 
 void moveClearOfOthers(Workload& workload, std::string_view path) {
     DrawnNode& node = nodeAt(workload, path);
+    const Flows flows(workload);
     std::vector<Box> others;
     for (const DrawnNode& other : graphAt(workload, graphPathOf(path)).nodes) {
         if (&other != &node) {
-            others.push_back(geometryOf(other).box);
+            others.push_back(geometryOf(other, flows).box);
         }
     }
     std::ranges::sort(others, {}, &Box::y);
     for (const Box& other : others) {
-        if (const Box box = geometryOf(node).box; box.overlaps(other)) {
+        if (const Box box = geometryOf(node, flows).box; box.overlaps(other)) {
             moveBy(node, {0, other.bottom() + kRowGap - box.y});
         }
     }
 }
 
-Position freePosition(const DrawnGraph& graph) {
+Position freePosition(const Workload& workload, std::string_view graphPath) {
+    const Flows flows(workload);
     std::optional<Position> position;
-    for (const DrawnNode& node : graph.nodes) {
-        const NodeGeometry geometry = geometryOf(node);
+    for (const DrawnNode& node : findGraph(workload, graphPath)->nodes) {
+        const NodeGeometry geometry = geometryOf(node, flows);
         if (!position || geometry.box.right() + kColumnGap > position->x) {
             position = {geometry.box.right() + kColumnGap, geometry.outlets.front().y - (kCardHeight / 2)};
         }

@@ -21,7 +21,7 @@ void moveNodes(Workload& workload, const std::vector<std::string>& paths, Positi
 void makeRoom(const Workload& before, Workload& after);
 /// Moves a node down until it covers no other.
 void moveClearOfOthers(Workload& workload, std::string_view path);
-/// A place for a new node, to the right of the others.
-Position freePosition(const DrawnGraph& graph);
+/// A place for a new node in a graph that exists, to the right of the others.
+Position freePosition(const Workload& workload, std::string_view graphPath);
 
 } // namespace opscope

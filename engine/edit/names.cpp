@@ -1,9 +1,10 @@
 #include "engine/edit/names.h"
 
+#include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
+#include "engine/edit/spec_text.h"
 #include "engine/errors.h"
 #include "engine/workload/expression.h"
-#include "kernels/ops/op_table.h"
 
 #include <algorithm>
 
@@ -16,10 +17,16 @@ struct Mention {
     std::size_t length = 0;
 };
 
-std::vector<Mention> mentionsIn(const std::string& text) {
+std::vector<Mention> mentionsIn(const DrawnNode& node, const std::string& text) {
+    std::vector<Mention> mentions;
+    if (isOp(node, OpCode::MapSpec)) {
+        for (const std::string_view name : specNames(text)) {
+            mentions.push_back({{std::string(name)}, static_cast<std::size_t>(name.data() - text.data()), name.size()});
+        }
+        return mentions;
+    }
     try {
         const Expression expression = parseExpression(text);
-        std::vector<Mention> mentions;
         for (const Expression* found : referencesIn(expression)) {
             mentions.push_back({{found->name, found->output}, found->offset, found->length});
         }
@@ -45,7 +52,7 @@ void visitFormula(DrawnNode& node, const NameSet& outerHidden, const NameRewrite
     const NameSet hidden = withBodyArgs(outerHidden, node);
     std::string rewritten;
     std::size_t copied = 0;
-    for (const Mention& mention : mentionsIn(text)) {
+    for (const Mention& mention : mentionsIn(node, text)) {
         if (hidden.contains(mention.reference.name)) {
             continue;
         }
@@ -75,11 +82,17 @@ void visitNode(DrawnNode& node, const NameSet& hidden, const NameRewriter& rewri
             input = replacement->empty() ? JsonValue() : JsonValue(*replacement);
         }
     }
+    // What a body reads of a spec's names must fare as the spec does.
+    const std::vector<std::string> sliced = slicedNames(node);
+    const NameRewriter asInSpec = [&](NameUse use) {
+        use.isInFormula = use.isInFormula || (use.reference.output == 0 && std::ranges::count(sliced, use.reference.name) > 0);
+        return rewriter(use);
+    };
     visitFormula(node, hidden, rewriter);
     for (DrawnGraph& body : node.bodies) {
         NameSet inner = namesDefinedBy(body);
         inner.insert(hidden.begin(), hidden.end());
-        visitGraph(body, inner, rewriter);
+        visitGraph(body, inner, sliced.empty() ? rewriter : asInSpec);
     }
 }
 
@@ -142,10 +155,17 @@ void rewriteFormula(DrawnNode& node, const NameRewriter& rewriter) {
     visitFormula(node, {}, rewriter);
 }
 
+void rewriteNames(DrawnNode& node, const NameRewriter& rewriter) {
+    visitNode(node, {}, rewriter);
+}
+
 std::string_view formulaKey(const DrawnNode& node) {
     const OpDef* op = findOp(node.op);
     if (op == nullptr) {
         return {};
+    }
+    if (op->code == OpCode::MapSpec) {
+        return "spec";
     }
     const auto spec = std::ranges::find(op->attributes, AttributeType::Expression, &AttributeSpec::type);
     return spec == op->attributes.end() ? std::string_view() : spec->name;
@@ -165,12 +185,27 @@ std::vector<Reference> formulaReferences(const DrawnNode& node) {
     }
     const NameSet args = withBodyArgs({}, node);
     std::vector<Reference> references;
-    for (const Mention& mention : mentionsIn(text)) {
+    for (const Mention& mention : mentionsIn(node, text)) {
         if (!args.contains(mention.reference.name) && std::ranges::count(references, mention.reference) == 0) {
             references.push_back(mention.reference);
         }
     }
     return references;
+}
+
+std::vector<std::string> slicedNames(const DrawnNode& node) {
+    std::vector<std::string> names;
+    if (!node.bodies.empty() && isOp(node, OpCode::MapSpec)) {
+        std::ranges::transform(formulaReferences(node), std::back_inserter(names), &Reference::name);
+    }
+    return names;
+}
+
+std::vector<std::string> shownArgs(const DrawnNode& owner, const DrawnGraph& body) {
+    std::vector<std::string> names = body.args;
+    std::ranges::copy_if(slicedNames(owner), std::back_inserter(names),
+                         [&](const std::string& name) { return findChild(body, name) == nullptr; });
+    return names;
 }
 
 NameSet namesReadBy(const DrawnNode& node) {
@@ -191,6 +226,12 @@ NameSet namesDefinedBy(const DrawnGraph& graph) {
     for (const DrawnNode& node : graph.nodes) {
         names.insert(node.id);
     }
+    return names;
+}
+
+NameSet namesDefinedWithin(const DrawnGraph& graph) {
+    NameSet names;
+    collectDefinitions(graph, names);
     return names;
 }
 

@@ -26,14 +26,20 @@ using NameRewriter = std::function<std::optional<std::string>(const NameUse&)>;
 
 /// Visits whatever the graph's nodes and outputs read from that graph or from further out.
 void rewriteNames(DrawnGraph& graph, const NameRewriter& rewriter);
+/// The same for one node, with its bodies.
+void rewriteNames(DrawnNode& node, const NameRewriter& rewriter);
 /// Visits the references of the node's own formula.
 void rewriteFormula(DrawnNode& node, const NameRewriter& rewriter);
 
-/// The attribute that holds the node's formula: "text" for an expr, "test" for a while, else nothing.
+/// The attribute that holds the node's formula: "text" for an expr, "test" for a while, "spec" for a mapspec, else nothing.
 std::string_view formulaKey(const DrawnNode& node);
 std::string formulaOf(const DrawnNode& node);
 /// What the formula reads from outside the node, each once. Nothing while it does not parse.
 std::vector<Reference> formulaReferences(const DrawnNode& node);
+/// The outer names that the body of a mapspec sees sliced.
+std::vector<std::string> slicedNames(const DrawnNode& node);
+/// What has a port on the left of a body: its args, and any sliced names.
+std::vector<std::string> shownArgs(const DrawnNode& owner, const DrawnGraph& body);
 
 /// Every name that the node and its bodies read from outside it.
 NameSet namesReadBy(const DrawnNode& node);
@@ -41,6 +47,8 @@ NameSet namesReadBy(const DrawnNode& node);
 NameSet unusedNodes(const Workload& workload);
 /// The graph's args and ids.
 NameSet namesDefinedBy(const DrawnGraph& graph);
+/// With those of all bodies inside it.
+NameSet namesDefinedWithin(const DrawnGraph& graph);
 /// Every name that is defined or read anywhere, so that a name outside this set can neither hide nor capture one.
 NameSet namesInUse(const Workload& workload);
 /// Takes `stem`, or else `stem2`, `stem3` and so on, and adds it to `taken`.

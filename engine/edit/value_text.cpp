@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace opscope {
 namespace {
@@ -84,6 +85,61 @@ std::string axisText(const SweepAxis& axis) {
                        factor > 1 ? fmt::format("×{}", factor) : fmt::format("{} values", values.size()));
 }
 
+/// The separators that cannot be seen, and what people call them.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kSeparatorNames{
+    {{"tab", "\t"}, {"space", " "}, {"\\t", "\t"}, {"spaces", " "}}};
+
+JsonValue parsePlainText(const AttributeSpec& attribute, std::string_view text) {
+    if (attribute.name == "separator") {
+        const std::string_view typed = text == " " || text == "\t" ? text : trimmed(text);
+        const auto* named = std::ranges::find_if(kSeparatorNames, [&](const auto& each) { return each.first == typed; });
+        text = named == kSeparatorNames.end() ? typed : named->second;
+    } else {
+        text = trimmed(text);
+    }
+    return text.empty() ? JsonValue() : JsonValue(std::string(text));
+}
+
+/// JSON, or a plain list such as `temp, rain`.
+JsonValue parseJsonText(std::string_view text) {
+    if (text.find_first_of("{\"") != std::string_view::npos) {
+        return parseJson(text.starts_with('[') ? std::string(text) : fmt::format("[{}]", text));
+    }
+    JsonValue list = parseAttributeText({.type = AttributeType::IntegerList}, text);
+    if (auto* entries = std::get_if<JsonList>(&list)) {
+        for (JsonValue& entry : *entries) {
+            entry = entry.as<std::int64_t>() == nullptr ? JsonValue(valueText(entry)) : entry;
+        }
+    }
+    return list;
+}
+
+/// Paths shrink to the file's name, and features to theirs.
+std::string briefText(const AttributeSpec& attribute, const JsonValue& value) {
+    std::string text = attribute.type == AttributeType::Text ? attributeText(attribute, value) : valueText(value);
+    if (attribute.name == "path" || attribute.name == "pattern") {
+        return text.substr(text.rfind('/') + 1);
+    }
+    if (const auto* list = value.as<JsonList>(); list != nullptr && attribute.name == "features") {
+        JsonList names;
+        for (const JsonValue& feature : *list) {
+            const JsonValue* name = feature.as<JsonObject>() == nullptr ? nullptr : findKey(*feature.as<JsonObject>(), "name");
+            names.push_back(name == nullptr ? JsonValue(std::string("?")) : *name);
+        }
+        return valueText(names);
+    }
+    std::ranges::replace(text, '\n', ' ');
+    return text;
+}
+
+/// A stage's numbers mean little without their keys.
+bool showsKey(const OpDef& op, const AttributeSpec& attribute) {
+    if (attribute.name == "path") {
+        return false;
+    }
+    return !attribute.isRequired() || (op.kind == OpKind::Stage && attribute.type == AttributeType::Integer);
+}
+
 } // namespace
 
 std::string valueText(const JsonValue& value) {
@@ -133,8 +189,23 @@ JsonValue parseScalarText(std::string_view text) {
     return isScalar ? value : JsonValue(std::string(text));
 }
 
+std::string attributeText(const AttributeSpec& attribute, const JsonValue& value) {
+    if (attribute.type == AttributeType::Json) {
+        return toJson(value);
+    }
+    const std::string text = valueText(value);
+    const auto* named = std::ranges::find_if(kSeparatorNames, [&](const auto& each) { return each.second == text; });
+    return attribute.name == "separator" && named != kSeparatorNames.end() ? std::string(named->first) : text;
+}
+
 JsonValue parseAttributeText(const AttributeSpec& attribute, std::string_view text) {
+    if (attribute.type == AttributeType::Text) {
+        return parsePlainText(attribute, text);
+    }
     text = trimmed(text);
+    if (attribute.type == AttributeType::Json) {
+        return parseJsonText(text);
+    }
     if (attribute.type == AttributeType::Expression) {
         return std::string(text);
     }
@@ -174,6 +245,14 @@ JsonList parseSweepText(const Params& params, std::string_view param, std::strin
 
 std::string nodeText(const DrawnNode& node) {
     const OpDef* op = findOp(node.op);
+    if (op != nullptr && op->kind == OpKind::Sweep) {
+        std::string text = node.op + " " + formulaOf(node);
+        for (const char* key : {"executor", "storage"}) {
+            const JsonValue* value = findKey(node.attributes, key);
+            text += value == nullptr ? "" : ", " + valueText(*value);
+        }
+        return text;
+    }
     if (!formulaKey(node).empty()) {
         return op->kind == OpKind::Expression ? formulaOf(node) : node.op + " " + formulaOf(node);
     }
@@ -185,10 +264,12 @@ std::string nodeText(const DrawnNode& node) {
     for (const auto& [key, value] : node.attributes) {
         const AttributeSpec* attribute = op == nullptr ? nullptr : op->findAttribute(key);
         if (attribute != nullptr) {
-            parts.push_back((attribute->isRequired() ? "" : key + "=") + valueText(value));
+            parts.push_back((showsKey(*op, *attribute) ? key + "=" : "") + briefText(*attribute, value));
         }
     }
-    return fmt::format("{}({})", node.op, fmt::join(parts, ", "));
+    // A card names its op in full beside its title.
+    const std::string name = node.bodies.empty() && op != nullptr ? node.op.substr(node.op.find('.') + 1) : node.op;
+    return fmt::format("{}({})", name, fmt::join(parts, ", "));
 }
 
 std::string sweepText(const Sweep& sweep) {

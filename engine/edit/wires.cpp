@@ -1,30 +1,33 @@
 #include "engine/edit/wires.h"
 
 #include "engine/edit/edits.h"
+#include "engine/edit/flows.h"
 #include "engine/edit/names.h"
+#include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
+#include "engine/edit/spec_text.h"
 #include "engine/errors.h"
-#include "kernels/ops/op_table.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace opscope {
 namespace {
 
 std::string operandLabel(const DrawnNode& node, const OpDef* op, std::size_t index) {
-    if (!node.bodies.empty() && index < node.bodies.front().args.size()) {
-        return node.bodies.front().args[index];
+    if (isOp(node, OpCode::DataRange) && node.inputs.size() < 2) {
+        return "stop";
+    }
+    const std::optional<std::size_t> arg = argFedBy(node, index);
+    if (arg && !isOfKind(node, OpKind::Stage)) {
+        return shownArgs(node, node.bodies.front())[*arg];
     }
     if (op != nullptr && index < op->inputs.size()) {
         return std::string(op->inputs[index].name);
     }
     return fmt::format("input {}", index + 1);
-}
-
-std::string enclosingGraph(const Workload& workload, std::string_view graphPath) {
-    return graphPathOf(ownerPathOf(workload, graphPath));
 }
 
 std::string scopeOf(const Inlet& inlet) {
@@ -80,8 +83,31 @@ std::optional<std::string> whyCycle(const Workload& workload, const Wire& wire) 
     return fmt::format("this would make a cycle, as '{}' already depends on '{}'", wire.from.name, reader);
 }
 
+std::optional<std::string> whyNotIntoSpec(const DrawnNode& node, const InputPort& port, const Outlet& from) {
+    if (from.output > 0) {
+        return fmt::format("a spec takes plain names; name '{}.{}' with an expr first", from.name, from.output);
+    }
+    if (port.label == from.name) {
+        return std::nullopt;
+    }
+    if (std::ranges::count(slicedNames(node), from.name) > 0) {
+        return fmt::format("'{}' is in the spec of '{}' already", from.name, node.id);
+    }
+    if (namesDefinedWithin(node.bodies.front()).contains(from.name)) {
+        return fmt::format("inside '{}' another '{}' hides this one; rename one of them", node.id, from.name);
+    }
+    if (port.kind == InputPort::Kind::Name && namesReadBy(node).contains(from.name)) {
+        return fmt::format("the body of '{}' reads '{}' whole, and would get it sliced", node.id, from.name);
+    }
+    return std::nullopt;
+}
+
 std::optional<std::string> whyNotThisPort(const DrawnNode& node, const Wire& wire) {
-    const InputPort::Kind kind = inputPorts(node)[wire.to.index].kind;
+    const InputPort port = inputPorts(node)[wire.to.index];
+    const InputPort::Kind kind = port.kind;
+    if (kind != InputPort::Kind::Operand && isOp(node, OpCode::MapSpec) && !node.bodies.empty()) {
+        return whyNotIntoSpec(node, port, wire.from);
+    }
     const bool isHidden = !node.bodies.empty() && std::ranges::count(node.bodies.front().args, wire.from.name) > 0;
     if (kind == InputPort::Kind::Name && isHidden) {
         return fmt::format("an arg of '{}' hides '{}' from its test; rename one of them", node.id, wire.from.name);
@@ -100,7 +126,14 @@ bool exists(const Workload& workload, const Inlet& inlet) {
 
 void replaceInFormula(DrawnNode& node, const InputPort& port, const std::string& text) {
     const std::optional<Reference> old = port.reference();
-    rewriteFormula(node, [&](const NameUse& use) { return use.reference == old ? std::optional(text) : std::nullopt; });
+    const NameRewriter replace = [&](const NameUse& use) {
+        return use.reference == old ? std::optional(text) : std::nullopt;
+    };
+    if (isOp(node, OpCode::MapSpec)) {
+        rewriteNames(node, replace);
+    } else {
+        rewriteFormula(node, replace);
+    }
 }
 
 void addTerm(DrawnNode& node, const std::string& term) {
@@ -118,7 +151,8 @@ std::optional<Reference> InputPort::reference() const {
 
 std::vector<InputPort> inputPorts(const DrawnNode& node) {
     const OpDef* op = findOp(node.op);
-    const std::size_t operands = std::max(node.inputs.size(), op == nullptr ? 0 : op->minimumInputs());
+    const bool needsFile = isReader(node) && findKey(node.attributes, "path") == nullptr;
+    const std::size_t operands = std::max(node.inputs.size(), op == nullptr ? 0 : op->minimumInputs() + (needsFile ? 1 : 0));
     std::vector<InputPort> ports;
     ports.reserve(operands + 1);
     for (std::size_t index = 0; index < operands; ++index) {
@@ -128,37 +162,54 @@ std::vector<InputPort> inputPorts(const DrawnNode& node) {
     for (const Reference& reference : formulaReferences(node)) {
         ports.push_back({InputPort::Kind::Name, referenceText(reference), referenceText(reference)});
     }
-    if (op != nullptr && (op->isVariadic || operands < op->inputs.size() || op->kind == OpKind::Expression)) {
+    if (op != nullptr && (op->isVariadic || operands < op->inputs.size() || op->kind == OpKind::Expression || op->kind == OpKind::Sweep)) {
         ports.push_back({InputPort::Kind::Spare, {}, {}});
     }
     return ports;
 }
 
-std::size_t outputCount(const DrawnNode& node) {
-    std::size_t count = 1;
-    for (const DrawnGraph& body : node.bodies) {
-        count = std::max(count, body.outputs.size());
+std::optional<std::size_t> argFedBy(const DrawnNode& node, std::size_t port) {
+    if (node.bodies.empty()) {
+        return std::nullopt;
     }
-    return count;
+    if (isOp(node, OpCode::DataReduce)) {
+        if (port == 0 || port > carriedCount(node)) {
+            return std::nullopt;
+        }
+        --port;
+    } else if (port >= node.inputs.size() + slicedNames(node).size()) {
+        return std::nullopt;
+    }
+    return port < shownArgs(node, node.bodies.front()).size() ? std::optional(port) : std::nullopt;
 }
 
-std::optional<Outlet> resolve(const Workload& workload, std::string_view graphPath, const Reference& reference) {
+std::optional<Outlet> findDefinition(const Workload& workload, std::string_view graphPath, const Reference& reference) {
     std::string path(graphPath);
     while (const DrawnGraph* graph = findGraph(workload, path)) {
-        const DrawnNode* node = findChild(*graph, reference.name);
-        if (node != nullptr || std::ranges::count(graph->args, reference.name) > 0) {
-            const std::size_t count = node == nullptr ? 1 : outputCount(*node);
-            if (static_cast<std::size_t>(reference.output) >= count) {
-                break;
-            }
+        if (findChild(*graph, reference.name) != nullptr || std::ranges::count(graph->args, reference.name) > 0) {
             return Outlet{path, reference.name, reference.output};
         }
         if (path.empty()) {
             break;
         }
-        path = enclosingGraph(workload, path);
+        const std::string ownerPath = ownerPathOf(workload, path);
+        const DrawnNode* owner = findNode(workload, ownerPath);
+        if (owner != nullptr && reference.output == 0 && std::ranges::count(slicedNames(*owner), reference.name) > 0) {
+            return Outlet{path, reference.name};
+        }
+        path = graphPathOf(ownerPath);
     }
     return std::nullopt;
+}
+
+std::optional<Outlet> resolve(const Workload& workload, std::string_view graphPath, const Reference& reference) {
+    std::optional<Outlet> outlet = findDefinition(workload, graphPath, reference);
+    if (!outlet || reference.output == 0) {
+        return outlet;
+    }
+    const DrawnNode* node = findChild(*findGraph(workload, outlet->graph), reference.name);
+    const bool hasOutput = node != nullptr && std::cmp_less(reference.output, Flows(workload).outputCount(*node));
+    return hasOutput ? outlet : std::nullopt;
 }
 
 std::vector<Wire> wiresOf(const Workload& workload) {
@@ -177,7 +228,10 @@ std::optional<std::string> whyNotConnect(const Workload& workload, const Wire& w
         return fmt::format("'{}' exists only inside '{}'; wire it to an output of that body to bring it out",
                            wire.from.name, wire.from.graph);
     }
-    if (resolve(workload, scope, reference) != wire.from) {
+    if (const std::optional<Outlet> seen = resolve(workload, scope, reference); seen != wire.from) {
+        if (seen && !namesDefinedBy(*findGraph(workload, seen->graph)).contains(seen->name)) {
+            return fmt::format("inside '{0}', '{1}' is sliced; take it from the port '{1}' there", seen->graph, seen->name);
+        }
         return fmt::format("inside '{}' another '{}' hides this one; rename one of them", scope, wire.from.name);
     }
     if (wire.to.kind == Inlet::Kind::NodePort) {
@@ -185,7 +239,10 @@ std::optional<std::string> whyNotConnect(const Workload& workload, const Wire& w
             return reason;
         }
     }
-    return whyCycle(workload, wire);
+    if (auto reason = whyCycle(workload, wire)) {
+        return reason;
+    }
+    return whyNotThisFlow(workload, wire);
 }
 
 void connectWire(Workload& workload, const Wire& wire) {
@@ -207,6 +264,8 @@ void connectWire(Workload& workload, const Wire& wire) {
         replaceInFormula(node, port, text);
     } else if (findOp(node.op)->kind == OpKind::Expression) {
         addTerm(node, text);
+    } else if (isOp(node, OpCode::MapSpec)) {
+        setKey(node.attributes, formulaKey(node), specWithName(formulaOf(node), text, node.id));
     } else {
         appendInput(workload, wire.to.path, text);
     }

@@ -11,7 +11,7 @@
 
 namespace opscope {
 
-/// Where a wire starts: an output of a node, or an arg, of the graph at `graph`.
+/// Where a wire starts: an output of a node, or one of the shownArgs(), of the graph at `graph`.
 struct Outlet {
     std::string graph;
     std::string name;
@@ -44,8 +44,8 @@ struct Wire {
 struct InputPort {
     enum class Kind : std::uint8_t {
         Operand, ///< an entry of `inputs`
-        Name,    ///< a name that the node's formula reads
-        Spare,   ///< a wire to it adds an operand, or a term to the formula
+        Name,    ///< a name that the node's formula or spec reads
+        Spare,   ///< a wire to it adds an operand, a term to the formula, or a name to the spec
     };
 
     Kind kind = Kind::Operand;
@@ -58,13 +58,16 @@ struct InputPort {
 
 /// Operands first, so that a port's index is also its index in `inputs`.
 std::vector<InputPort> inputPorts(const DrawnNode& node);
-std::size_t outputCount(const DrawnNode& node);
+/// Which of the shownArgs() of the node's body stands for what enters by a port.
+std::optional<std::size_t> argFedBy(const DrawnNode& node, std::size_t port);
 
+/// As resolve(), but also for an output that the node does not have.
+std::optional<Outlet> findDefinition(const Workload& workload, std::string_view graphPath, const Reference& reference);
 /// What a reference means inside a graph. Nothing for a parameter or an unknown name.
 std::optional<Outlet> resolve(const Workload& workload, std::string_view graphPath, const Reference& reference);
 std::vector<Wire> wiresOf(const Workload& workload);
 
-/// Why the wire cannot be made, or nothing if it can. Types are left to the checker.
+/// Why the wire cannot be made, or nothing if it can. Dtypes and shapes are left to the checker.
 std::optional<std::string> whyNotConnect(const Workload& workload, const Wire& wire);
 /// Replaces whatever the inlet held. Throws InputError with the reason of whyNotConnect.
 void connectWire(Workload& workload, const Wire& wire);

@@ -21,7 +21,8 @@ Workload loadWorkload(const std::filesystem::path& path);
 
 std::string formatWorkload(const Workload& workload);
 /// Atomic: the file holds either its old contents or the new ones. Throws InputError rather than write a file that
-/// could not be opened again, such as one with two parameters of one name.
+/// could not be opened again, such as one with two parameters of one name. If the workload has a `folder`, the
+/// paths are written so that they name the same files from the new one.
 void saveWorkload(const Workload& workload, const std::filesystem::path& path);
 
 } // namespace opscope

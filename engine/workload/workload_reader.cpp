@@ -1,5 +1,6 @@
 #include "engine/errors.h"
 #include "engine/platform/files.h"
+#include "engine/workload/file_paths.h"
 #include "engine/workload/json_document.h"
 #include "engine/workload/source_text.h"
 #include "engine/workload/suggest.h"
@@ -259,14 +260,6 @@ private:
     int m_depth;
 };
 
-/// A pipe or standard input lies in no folder, so its paths count from the working one.
-std::filesystem::path folderOf(const std::filesystem::path& file) {
-    std::error_code error;
-    const std::filesystem::path parent = std::filesystem::absolute(file, error).parent_path();
-    const bool isFile = std::filesystem::is_regular_file(file, error) && parent != "/dev" && parent != "/dev/fd";
-    return isFile ? std::filesystem::canonical(parent, error) : std::filesystem::current_path(error);
-}
-
 } // namespace
 
 Workload parseWorkload(std::string_view text) {
@@ -276,7 +269,7 @@ Workload parseWorkload(std::string_view text) {
 
 Workload loadWorkload(const std::filesystem::path& path) {
     Workload workload = parseWorkload(readFile(path, kMaxFileBytes));
-    workload.folder = folderOf(path).string();
+    workload.folder = folderOfFile(path).string();
     return workload;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/errors.h"
 #include "engine/platform/files.h"
+#include "engine/workload/file_paths.h"
 #include "engine/workload/workload_file.h"
 
 #include <fmt/core.h>
@@ -110,7 +111,11 @@ std::string formatWorkload(const Workload& workload) {
 }
 
 void saveWorkload(const Workload& workload, const std::filesystem::path& path) {
-    const std::string text = formatWorkload(workload);
+    Workload moved = workload;
+    if (!moved.folder.empty()) {
+        moveToFolder(moved, folderOfFile(path));
+    }
+    const std::string text = formatWorkload(moved);
     try {
         parseWorkload(text);
     } catch (const InputError& error) {

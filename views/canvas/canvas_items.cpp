@@ -14,6 +14,7 @@ constexpr QColor kContainerFill(0x00, 0x62, 0xc4, 0x0f);
 constexpr QColor kContainerBorder(0x9c, 0xc3, 0xe0);
 constexpr QColor kCardBorder(0xc4, 0xcc, 0xd9);
 constexpr QColor kWire(0x8a, 0x95, 0xa8);
+constexpr QColor kStreamWire(0x4d, 0xb3, 0x98);
 constexpr QColor kFaultyFill(0xff, 0xf8, 0xf7);
 
 constexpr double kMargin = 13;
@@ -209,8 +210,9 @@ void CopiesItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opti
     drawLine(*painter, above.translated(0, kLineHeight), m_isSplit ? m_word : "", badgeFont(), kCopy, Qt::AlignHCenter);
 }
 
-QPen wirePen(bool isSelected, bool isCopied) {
-    return {isSelected ? kAccent : (isCopied ? kCopy : kWire), isSelected ? 2.6 : 1.6,
+QPen wirePen(bool isStream, bool isSelected, bool isCopied) {
+    const QColor plain = isStream ? kStreamWire : kWire;
+    return {isSelected ? kAccent : (isCopied ? kCopy : plain), (isStream ? 4.5 : 1.6) + (isSelected ? 1 : 0),
             isCopied ? Qt::DashLine : Qt::SolidLine};
 }
 

@@ -103,6 +103,7 @@ private:
     bool m_isSplit;
 };
 
-QPen wirePen(bool isSelected, bool isCopied = false);
+/// A stream is a broad line, and anything else a thin one.
+QPen wirePen(bool isStream, bool isSelected = false, bool isCopied = false);
 
 } // namespace opscope::views

@@ -2,10 +2,11 @@
 
 #include "engine/analysis/scaling.h"
 #include "engine/analysis/wire_copies.h"
+#include "engine/edit/flows.h"
+#include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
 #include "engine/measure/units.h"
-#include "kernels/ops/op_table.h"
 #include "views/canvas/canvas_items.h"
 #include "views/canvas/wire_routes.h"
 #include "views/state/document.h"
@@ -68,8 +69,7 @@ QString costText(const NodeCost& cost, bool isContainer) {
 }
 
 QString unmeasuredText(const DrawnNode& node, const std::string& path, bool isMeasured) {
-    const OpDef* op = findOp(node.op);
-    const bool isSource = op != nullptr && (op->kind == OpKind::Source || op->kind == OpKind::Constant);
+    const bool isSource = isOfKind(node, OpKind::Source) || isOfKind(node, OpKind::Constant) || isOfKind(node, OpKind::FileSource);
     if (isSource && graphPathOf(path).empty()) {
         return QObject::tr("made before the clock starts");
     }
@@ -77,6 +77,28 @@ QString unmeasuredText(const DrawnNode& node, const std::string& path, bool isMe
         return {};
     }
     return isMeasured ? QObject::tr("no op of its own ran") : QObject::tr("not measured yet");
+}
+
+QString spareHint(const DrawnNode& node) {
+    if (isReader(node)) {
+        return QObject::tr("Drag a path here to read that file instead");
+    }
+    if (isOp(node, OpCode::MapSpec)) {
+        return QObject::tr("Drag a wire here to add it to the spec");
+    }
+    return isOp(node, OpCode::DataRange) ? QObject::tr("Drag a wire here to give a start")
+                                         : QObject::tr("Drag a wire here to add an input");
+}
+
+std::set<Inlet> streamInlets(const Workload& workload, const std::vector<Wire>& wires) {
+    const Flows flows(workload);
+    std::set<Inlet> inlets;
+    for (const Wire& wire : wires) {
+        if (flows.from(wire.from).kind == Flow::Kind::Stream) {
+            inlets.insert(wire.to);
+        }
+    }
+    return inlets;
 }
 
 } // namespace
@@ -97,6 +119,7 @@ void CanvasScene::present(const Workload& workload, const std::optional<Inlet>& 
     m_routes.clear();
     m_contentBox = m_outputsBox = {};
     m_wires = wiresOf(workload);
+    m_streamInlets = streamInlets(workload, m_wires);
     m_unused = unusedNodes(workload);
     m_isMeasured = !m_results.ops().empty() && m_results.describes(workload);
     if (workload.graph.nodes.empty()) {
@@ -116,7 +139,7 @@ void CanvasScene::addWires(const Workload& workload, const std::optional<Inlet>&
     for (const Wire& wire : m_wires) {
         const auto copied = copies.find(wire.to);
         m_routes.push_back(routeWire(centreOf(wire.from), centreOf(wire.to), m_obstacles));
-        addLink(m_routes.back(), wirePen(wire.to == selectedWire, copied != copies.end()));
+        addLink(m_routes.back(), wirePen(m_streamInlets.contains(wire.to), wire.to == selectedWire, copied != copies.end()));
         if (copied != copies.end()) {
             auto* label = new CopiesItem(m_routes.back(), copied->second.count);
             label->setToolTip(
@@ -129,10 +152,6 @@ void CanvasScene::addWires(const Workload& workload, const std::optional<Inlet>&
 void CanvasScene::addGraph(const DrawnGraph& graph, const GraphGeometry& geometry, const std::string& path, int depth) {
     for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
         addNode(graph.nodes[index], geometry.nodes[index], path, depth);
-    }
-    for (std::size_t index = 0; index < graph.args.size(); ++index) {
-        addOutlet({path, graph.args[index]}, geometry.args[index],
-                  m_document.typeAt(nodePath(path, graph.args[index])));
     }
     for (std::size_t index = 0; index < geometry.outputs.size(); ++index) {
         const Inlet inlet{Inlet::Kind::GraphOutput, path, index};
@@ -170,9 +189,17 @@ void CanvasScene::addNode(const DrawnNode& node, const NodeGeometry& geometry, c
         const DrawnGraph& body = node.bodies[index];
         const GraphGeometry& inside = geometry.bodies[index];
         m_bodies.push_back({bodyPath(path, body.role), toRect(inside.box), toPoint(inside.origin)});
-        addGraph(body, inside, bodyPath(path, body.role), depth + 1);
+        const std::string innerPath = bodyPath(path, body.role);
+        addGraph(body, inside, innerPath, depth + 1);
+        const std::vector<std::string> args = shownArgs(node, body);
+        for (std::size_t arg = 0; arg < args.size(); ++arg) {
+            addOutlet({innerPath, args[arg]}, inside.args[arg], m_document.typeAt(nodePath(innerPath, args[arg])));
+        }
         for (std::size_t output = 0; output < body.outputs.size(); ++output) {
-            addLink(wirePath(toPoint(inside.outputs[output]), toPoint(geometry.outlets[output])), wirePen(false));
+            // All outputs of a stage's body are parts of its one stream.
+            const Position outlet = geometry.outlets[std::min(output, geometry.outlets.size() - 1)];
+            const bool isStream = m_streamInlets.contains({Inlet::Kind::GraphOutput, innerPath, output});
+            addLink(wirePath(toPoint(inside.outputs[output]), toPoint(outlet)), wirePen(isStream));
         }
     }
 }
@@ -200,10 +227,11 @@ NodeLook CanvasScene::lookFor(const DrawnNode& node, const NodeGeometry& geometr
         if (node.bodies.size() > 1) {
             look.branches.push_back({toRect(inside.box), toQt(body.role)});
         }
-        for (std::size_t arg = 0; arg < body.args.size(); ++arg) {
+        const std::vector<std::string> args = shownArgs(node, body);
+        for (std::size_t arg = 0; arg < args.size(); ++arg) {
             const Position end = inside.args[arg];
             look.args.push_back({QRectF(inside.box.x, end.y - (kArgHeight / 2), end.x - inside.box.x, kArgHeight),
-                                 toQt(body.args[arg])});
+                                 toQt(args[arg])});
         }
     }
     return look;
@@ -231,8 +259,7 @@ void CanvasScene::addInputPorts(const DrawnNode& node, const NodeGeometry& geome
             m_freeInlets.try_emplace(path, inlet);
         }
         auto* item = new PortItem(m_inlets[inlet] = toPoint(geometry.inlets[index]), state, toQt(caption));
-        item->setToolTip(state == PortState::Spare ? tr("Drag a wire here to add an input")
-                                                   : plainToolTip(toQt(port.label)));
+        item->setToolTip(state == PortState::Spare ? spareHint(node) : plainToolTip(toQt(port.label)));
         addItem(item);
     }
 }

@@ -9,6 +9,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace opscope::views {
 
@@ -67,6 +68,8 @@ private:
     const Results& m_results;
     bool m_isMeasured = false;
     NameSet m_unused;
+    /// The inlets that a stream is wired to.
+    std::set<Inlet> m_streamInlets;
 
     std::vector<Wire> m_wires;
     /// One for each wire.

@@ -2,15 +2,19 @@
 
 #include "engine/analysis/scaling.h"
 #include "engine/edit/edits.h"
+#include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
 #include "engine/edit/wires.h"
 #include "engine/errors.h"
 #include "engine/measure/units.h"
-#include "kernels/ops/op_table.h"
+#include "engine/workload/file_paths.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
+
+#include <QApplication>
+#include <QFileDialog>
 
 namespace opscope::views {
 namespace {
@@ -47,16 +51,30 @@ QString joined(const std::vector<std::string>& names) {
     return toQt(listText(JsonList(names.begin(), names.end())));
 }
 
-QString attributeText(const DrawnNode& node, std::string_view key) {
-    const JsonValue* value = findKey(node.attributes, key);
-    return value == nullptr ? QString() : toQt(valueText(*value));
+QString textOf(const DrawnNode& node, const AttributeSpec& spec) {
+    const JsonValue* value = findKey(node.attributes, spec.name);
+    return value == nullptr ? QString() : toQt(attributeText(spec, *value));
+}
+
+/// The attribute's own words, then the parameters that hold one of them.
+QStringList wordChoices(const AttributeSpec& spec, const Params& params) {
+    QStringList choices;
+    for (const std::string_view choice : spec.choices) {
+        choices += toQt(choice);
+    }
+    for (const auto& [name, value] : params) {
+        if (const auto* word = value.as<std::string>(); word != nullptr && std::ranges::count(spec.choices, *word) > 0) {
+            choices += toQt(name);
+        }
+    }
+    return choices;
 }
 
 Field attributeField(Document& document, const std::string& path, const AttributeSpec& spec) {
     Field field{.kind = Kind::Line,
                 .key = "attribute " + toQt(spec.name),
                 .label = toQt(spec.name),
-                .value = attributeText(*findNode(document.workload(), path), spec.name),
+                .value = textOf(*findNode(document.workload(), path), spec),
                 .placeholder = toQt(spec.fallback),
                 .toolTip = toQt(spec.summary)};
     if (spec.type == AttributeType::Expression) {
@@ -64,31 +82,45 @@ Field attributeField(Document& document, const std::string& path, const Attribut
         field.key = "formula";
         field.label = spec.name == "text" ? tr("Formula") : tr("Repeat while");
         field.placeholder = tr("such as x * 2.0 + 1.0");
-    } else if (spec.type == AttributeType::Values) {
+    } else if (spec.name == "separator") {
+        field.toolTip += tr(" One character, or the word tab or space.");
+    } else if (spec.type == AttributeType::Values || spec.type == AttributeType::Text || spec.type == AttributeType::Json) {
         field.kind = Kind::Code;
     } else if (spec.type == AttributeType::Flag || spec.type == AttributeType::Word) {
         field.kind = Kind::Choice;
         field.placeholder = spec.isRequired() ? QString() : tr("%1 (default)").arg(field.placeholder);
-        field.choices = spec.type == AttributeType::Flag ? QStringList{"true", "false"} : QStringList();
-        for (const std::string_view choice : spec.choices) {
-            field.choices += toQt(choice);
-        }
-        for (const auto& [name, value] : document.workload().params) {
-            if (spec.type == AttributeType::Word && value.as<std::string>() != nullptr) {
-                field.choices += toQt(name);
-            }
-        }
+        field.choices = spec.type == AttributeType::Flag ? QStringList{"true", "false"} : wordChoices(spec, document.workload().params);
+    } else if (!spec.choices.empty()) {
+        field.placeholder += tr("; or %1").arg(toQt(spec.choices.front()));
     }
     return editable(document, field, [path, spec](Workload& workload, const std::string& text) {
         setAttribute(workload, path, spec.name, parseAttributeText(spec, text));
     });
 }
 
+/// For a `path` or a `pattern`.
+Field browseField(Document& document, const std::string& path, std::string_view key) {
+    const bool isPattern = key == "pattern";
+    const auto browse = [&document, path, key, isPattern](const QString&) {
+        const QString folder = toQt(baseFolder(document.workload()).string());
+        const QString title = isPattern ? tr("Choose one of the files") : tr("Choose a file");
+        const std::string file = QFileDialog::getOpenFileName(QApplication::activeWindow(), title, folder).toStdString();
+        return file.empty() || document.apply(tr("Choose a file"), [&](Workload& workload) {
+            setAttribute(workload, path, key, isPattern ? patternForFilesLike(workload, file) : pathToFile(workload, file));
+        });
+    };
+    return {.kind = Kind::Button,
+            .key = "browse",
+            .value = tr("Browse…"),
+            .toolTip = isPattern ? tr("Takes all files in a folder that end like the one you choose.") : QString(),
+            .commit = browse};
+}
+
 Field deviceField(Document& document, const DrawnNode& node, const std::string& path, const QStringList& devices) {
     const Field field{.kind = Kind::Choice,
                       .key = "device",
                       .label = tr("Device"),
-                      .value = attributeText(node, "device"),
+                      .value = textOf(node, {.name = "device"}),
                       .placeholder = tr("as the run"),
                       .toolTip = tr("Where the node, and any body of it, should run. gpu stands for any accelerator."),
                       .choices = devices + QStringList{"gpu"}};
@@ -111,6 +143,11 @@ void addStrayKeys(Fields& fields, Document& document, const DrawnNode& node, con
     }
 }
 
+QString inputHint(const OpDef* op, std::size_t index) {
+    const Takes takes = op == nullptr || op->inputs.empty() ? Takes::Tensor : op->input(index).takes;
+    return takes == Takes::Tensor ? tr("a name or a number") : (takes == Takes::Stream ? tr("a stream's name") : tr("an arg with a path"));
+}
+
 void addInputs(Fields& fields, Document& document, const DrawnNode& node, const std::string& path) {
     const OpDef* op = findOp(node.op);
     Fields rows;
@@ -124,18 +161,19 @@ void addInputs(Fields& fields, Document& document, const DrawnNode& node, const 
                                  .key = QString("input %1").arg(index),
                                  .label = toQt(port.label),
                                  .value = toQt(valueText(port.value)),
-                                 .placeholder = tr("a name or a number")},
+                                 .placeholder = inputHint(op, index)},
                                 [path, index](Workload& workload, const std::string& text) {
                                     setInput(workload, path, index, parseScalarText(text));
                                 }));
     }
-    if (op != nullptr && (op->isVariadic || rows.size() < op->inputs.size())) {
-        rows.push_back(editable(document, {.kind = Kind::Button, .key = "add input", .value = tr("Add an input")},
+    const bool isRange = isOp(node, OpCode::DataRange);
+    if (op != nullptr && !isReader(node) && (op->isVariadic || rows.size() < op->inputs.size())) {
+        rows.push_back(editable(document, {.kind = Kind::Button, .key = "add input", .value = isRange ? tr("Add a start") : tr("Add an input")},
                                 [path](Workload& workload, const std::string&) { appendInput(workload, path, {}); }));
     }
     if (op != nullptr && node.inputs.size() > op->minimumInputs()) {
         rows.push_back(editable(document,
-                                {.kind = Kind::Button, .key = "remove input", .value = tr("Remove the last input")},
+                                {.kind = Kind::Button, .key = "remove input", .value = isRange ? tr("Remove the start") : tr("Remove the last input")},
                                 [path](Workload& workload, const std::string&) { removeLastInput(workload, path); }));
     }
     addText(fields, Kind::Heading, "inputs", rows.empty() ? QString() : tr("INPUTS"));
@@ -153,16 +191,16 @@ Field outputsField(Document& document, const DrawnGraph& graph, const std::strin
         [path](Workload& workload, const std::string& text) { setOutputs(workload, path, splitList(text)); });
 }
 
-void addBody(Fields& fields, Document& document, const DrawnGraph& body, const std::string& path) {
+void addBody(Fields& fields, Document& document, const DrawnNode& owner, const DrawnGraph& body, const std::string& path) {
     addText(fields, Kind::Heading, toQt(body.role), toQt(body.role).toUpper());
-    if (body.role == "body" || !body.args.empty()) {
+    if ((body.role == "body" && !isOp(owner, OpCode::MapSpec)) || !body.args.empty()) {
         fields.push_back(editable(
             document,
             {.kind = Kind::Line,
              .key = toQt(body.role) + " args",
              .label = tr("Args"),
              .value = joined(body.args),
-             .toolTip = tr("The body's names for the inputs, with commas between them.")},
+             .toolTip = takesElements(owner) ? tr("Names for any carried values, then for the parts of an element.") : tr("The body's names for the inputs, with commas between them.")},
             [path](Workload& workload, const std::string& text) { setArgs(workload, path, splitList(text)); }));
     }
     fields.push_back(outputsField(document, body, path));
@@ -279,6 +317,9 @@ Fields nodeFields(Document& document, const std::string& path, const QStringList
     } else {
         for (const AttributeSpec& spec : op->attributes) {
             fields.push_back(attributeField(document, path, spec));
+            if (spec.name == "path" || spec.name == "pattern") {
+                fields.push_back(browseField(document, path, spec.name));
+            }
         }
     }
     fields.push_back({.kind = Kind::Line,
@@ -296,7 +337,7 @@ Fields nodeFields(Document& document, const std::string& path, const QStringList
     addFact(fields, tr("Output"), document.typeAt(path));
     addInputs(fields, document, node, path);
     for (const DrawnGraph& body : node.bodies) {
-        addBody(fields, document, body, bodyPath(path, body.role));
+        addBody(fields, document, node, body, bodyPath(path, body.role));
     }
     return fields;
 }

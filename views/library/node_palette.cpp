@@ -34,8 +34,11 @@ constexpr int kNoMatch = 4;
 
 int matchRank(const OpDef& op, const QString& search) {
     const QString name = toQt(op.name);
-    if (name.startsWith(search, Qt::CaseInsensitive)) {
-        return name.size() == search.size() ? 0 : 1;
+    // "batch" finds data.batch first, and "map" finds data.map next to map.
+    for (const QString& each : {name, name.section('.', -1)}) {
+        if (each.startsWith(search, Qt::CaseInsensitive)) {
+            return each.size() == search.size() ? 0 : 1;
+        }
     }
     if (name.contains(search, Qt::CaseInsensitive)) {
         return 2;
@@ -43,9 +46,12 @@ int matchRank(const OpDef& op, const QString& search) {
     return (toQt(op.category) + " " + toQt(op.summary)).contains(search, Qt::CaseInsensitive) ? 3 : kNoMatch;
 }
 
-/// Data, formulas and control come first, as nearly every workload is made of them.
+/// Data, formulas and control come first, as nearly every workload is made of them, and streams next.
 int prominence(const OpDef& op) {
-    return op.kind == OpKind::Source || op.kind == OpKind::Expression || op.kind == OpKind::Control ? 0 : 1;
+    if (op.kind == OpKind::Source || op.kind == OpKind::Expression || op.kind == OpKind::Control) {
+        return 0;
+    }
+    return op.kind == OpKind::Stage || op.kind == OpKind::Sink ? 1 : 2;
 }
 
 std::vector<const OpDef*> opsToList(const QString& search) {

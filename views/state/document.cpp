@@ -4,6 +4,7 @@
 #include "engine/edit/layout.h"
 #include "engine/edit/paths.h"
 #include "engine/errors.h"
+#include "engine/workload/file_paths.h"
 #include "views/theme/theme.h"
 
 #include <QUndoStack>
@@ -21,7 +22,9 @@ public:
 
     void undo() override { redo(); }
     void redo() override {
-        const Workload workload = std::exchange(m_workload, m_document.m_workload);
+        Workload workload = std::exchange(m_workload, m_document.m_workload);
+        // The step may be older than a save to another folder.
+        opscope::moveToFolder(workload, m_workload.folder);
         m_document.restore(workload, std::exchange(m_selection, m_document.m_selection));
     }
 
@@ -43,6 +46,12 @@ void Document::reset(Workload workload) {
     restore(workload, {});
 }
 
+void Document::moveToFolder(const std::filesystem::path& folder) {
+    Workload moved = m_workload;
+    opscope::moveToFolder(moved, folder);
+    restore(moved, m_selection);
+}
+
 bool Document::apply(const QString& title, const Edit& edit) {
     return applyAndSelect(title, [&](Workload& workload, std::vector<std::string>&) { edit(workload); });
 }
@@ -53,6 +62,7 @@ bool Document::applyAndSelect(const QString& title,
     std::vector<std::string> selection = m_selection;
     try {
         edit(edited, selection);
+        followStreams(m_workload, edited);
     } catch (const Error& error) {
         ++m_refusals;
         emit refused(tr("Cannot %1: %2").arg(title.left(1).toLower() + title.mid(1), toQt(error.what())));
@@ -81,7 +91,7 @@ void Document::addNode(const std::string& graphPath, const std::string& op, Posi
 void Document::addNode(const std::string& op) {
     finishTyping();
     const std::string graphPath = m_selection.empty() ? "" : graphPathOf(m_selection.front());
-    addNode(graphPath, op, freePosition(*findGraph(m_workload, graphPath)));
+    addNode(graphPath, op, freePosition(m_workload, graphPath));
 }
 
 bool Document::renameNode(const std::string& path, const std::string& id) {

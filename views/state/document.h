@@ -5,6 +5,7 @@
 
 #include <QObject>
 
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ public:
 
     /// Starts afresh, with no history and nothing unsaved.
     void reset(Workload workload);
+    /// Has the paths count from another folder, and name the same files. This is no step of the history.
+    void moveToFolder(const std::filesystem::path& folder);
     /// Makes one undoable step of the edit. If it throws an Error nothing changes, and `refused` gives the reason.
     bool apply(const QString& title, const Edit& edit);
     void addNode(const std::string& graphPath, const std::string& op, Position position);
