@@ -74,7 +74,7 @@ cp /usr/share/common-licenses/{Apache-2.0,BSD,GPL-2,GPL-3,LGPL-2.1,LGPL-3} "$top
 
 strip -o "$top/libexec/opscope-cli" "$program"
 cp "$root/scripts/bundle/try-device.sh" "$root/scripts/bundle/README.md" "$root/LICENSE" "$top"
-cp "$root"/resources/examples/*.json "$top/examples"
+cp -r "$root"/resources/examples/* "$top/examples"
 grep -o '"[a-z0-9-]*", "Devices"' "$root/engine/workload/examples.cpp" | cut -d '"' -f 2 |
     xargs -I KEY mv "$top/examples/KEY.json" "$top/examples/devices" || fail "no example is listed under Devices"
 cp "$root"/docs/*.md "$top/docs"

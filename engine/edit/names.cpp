@@ -2,9 +2,9 @@
 
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
-#include "engine/edit/spec_text.h"
 #include "engine/errors.h"
 #include "engine/workload/expression.h"
+#include "engine/workload/mapspec.h"
 
 #include <algorithm>
 
@@ -20,8 +20,8 @@ struct Mention {
 std::vector<Mention> mentionsIn(const DrawnNode& node, const std::string& text) {
     std::vector<Mention> mentions;
     if (isOp(node, OpCode::MapSpec)) {
-        for (const std::string_view name : specNames(text)) {
-            mentions.push_back({{std::string(name)}, static_cast<std::size_t>(name.data() - text.data()), name.size()});
+        for (const SpecArray& input : mapSpecInputs(text)) {
+            mentions.push_back({{input.name}, input.offset, input.name.size()});
         }
         return mentions;
     }

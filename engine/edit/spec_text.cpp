@@ -1,11 +1,10 @@
 #include "engine/edit/spec_text.h"
 
-#include "engine/workload/workload.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
+#include <vector>
 
 namespace opscope {
 namespace {
@@ -44,22 +43,20 @@ std::string freshIndex(std::string_view spec) {
 
 } // namespace
 
-std::vector<std::string_view> specNames(std::string_view spec) {
-    std::vector<std::string_view> names = wordsIn(spec.substr(0, spec.find(kArrow)), false);
-    std::erase_if(names, [](std::string_view name) { return !isValidName(name); });
-    return names;
-}
-
 std::string specWithName(std::string_view spec, std::string_view name, std::string_view label) {
     const std::string index = freshIndex(spec);
     const std::size_t arrow = spec.find(kArrow);
     std::string_view left = spec.substr(0, arrow);
     left = left.substr(0, left.find_last_not_of(" \t\n,") + 1);
-    const std::size_t close = spec.rfind(']');
     std::string right = fmt::format("-> {}[{}]", label, index);
-    if (arrow != std::string_view::npos && close != std::string_view::npos && close > arrow) {
-        const std::string_view open = spec.substr(arrow, close - arrow);
-        right = fmt::format("{}{}{}]", open, wordsIn(open, true).empty() ? "" : ", ", index);
+    if (spec.find(']', arrow) != std::string_view::npos) {
+        right.clear();
+        for (const char letter : spec.substr(arrow)) {
+            if (letter == ']') {
+                right.append(right.ends_with('[') ? "" : ", ").append(index);
+            }
+            right += letter;
+        }
     }
     return fmt::format("{}{}{}[{}] {}", left, left.empty() ? "" : ", ", name, index, right);
 }

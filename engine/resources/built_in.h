@@ -5,14 +5,15 @@
 
 namespace opscope {
 
-/// A text file from resources/.
+/// A file from resources/.
 struct Resource {
     /// Such as "examples/square.json".
     std::string_view path;
+    /// Its bytes, which under "examples/data/" need not be text.
     std::string_view text;
 };
 
-/// In the order of their paths.
+/// Those of one folder are in the order of their paths.
 std::span<const Resource> builtInResources();
 
 struct BuildInfo {

@@ -18,9 +18,10 @@ constexpr std::string_view kIntroduction = R"(# Ops
 
 <!-- Made from the op table. To renew it, run: OPSCOPE_WRITE_DOCS=1 ./dev test -->
 
-Each op is a node, such as `{"id": "m", "op": "mean", "inputs": ["x"], "axis": 1}`. All but sources, formulas and
-control ops are also functions in a formula, such as `mean(x, axis=1)`. Negative axes and indices count from the end.
-[The workload format](workload-format.md) has the rules for dtypes, literals and bodies.
+Each op is a node, such as `{"id": "m", "op": "mean", "inputs": ["x"], "axis": 1}`. All but sources, formulas,
+control and stream ops are also functions in a formula, such as `mean(x, axis=1)`. Negative axes and indices count from
+the end. [The workload format](workload-format.md) has the rules for dtypes, literals and bodies, and
+[Streams](streams.md), [Readers](readers.md) and [mapspec](mapspec.md) have more on those ops.
 )";
 
 std::string_view describe(DTypeClass accepted) {
@@ -32,10 +33,20 @@ void append(std::string& text, std::string_view separator, std::string_view part
     text.append(text.empty() ? "" : separator).append(part);
 }
 
+/// Markdown would take a star for emphasis.
+std::string escaped(std::string_view text) {
+    std::string result;
+    for (const char letter : text) {
+        result.append(letter == '*' || letter == '|' ? "\\" : "") += letter;
+    }
+    return result;
+}
+
 std::string describeInputs(const OpDef& op) {
     std::string text;
     for (const InputSpec& input : op.inputs) {
-        append(text, ", ", fmt::format("{}{}", input.name, describe(input.accepted)));
+        const std::string_view note = input.takes == Takes::Path ? " (a path; optional)" : describe(input.accepted);
+        append(text, ", ", fmt::format("{}{}", input.name, note));
     }
     return op.isVariadic ? text + ", ..." : text;
 }
@@ -48,8 +59,8 @@ std::string describeAttributes(const OpDef& op) {
             append(choices, ", ", choice);
         }
         append(text, "<br>",
-               fmt::format("`{}`: {}{} {}.", attribute.name, attribute.summary,
-                           choices.empty() ? "" : " One of " + choices + ".",
+               fmt::format("`{}`: {}{} {}.", attribute.name, escaped(attribute.summary),
+                           attribute.type == AttributeType::Word ? " One of " + choices + "." : "",
                            attribute.isRequired() ? "Required" : fmt::format("Default: {}", attribute.fallback)));
     }
     for (const std::string_view body : op.bodies) {

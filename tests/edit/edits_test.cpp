@@ -144,7 +144,7 @@ TEST(Wires, CanBeMovedToAnotherPortOfTheSameFormula) {
 
 TEST(AddNode, GivesEachControlOpABodyThatWorksOnceItIsWired) {
     for (const OpDef& op : opTable()) {
-        if (!op.isDrawable() || op.bodies.empty()) {
+        if (!op.isDrawable() || op.bodies.empty() || op.kind != OpKind::Control) {
             continue;
         }
         Workload workload = blankWorkload();

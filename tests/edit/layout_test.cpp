@@ -1,7 +1,9 @@
 #include "engine/edit/edits.h"
+#include "engine/edit/flows.h"
 #include "engine/edit/geometry.h"
 #include "engine/edit/layout.h"
 #include "engine/edit/names.h"
+#include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/wires.h"
 #include "engine/errors.h"
@@ -55,6 +57,13 @@ TEST(Layout, OfEveryCaseIsTidyAndKeepsItsMeaning) {
     EXPECT_GT(count, 20);
 }
 
+TEST(Layout, OfEveryExampleIsTidy) {
+    for (Example example : builtInExamples()) {
+        placeNodes(example.workload);
+        EXPECT_TRUE(isTidy(geometryOf(example.workload))) << example.key;
+    }
+}
+
 TEST(Layout, RunsAChainLevelFromLeftToRight) {
     const GraphGeometry geometry = geometryOf(placedExample());
     const NodeGeometry& source = geometry.nodes.at(0);
@@ -93,9 +102,9 @@ TEST(Layout, MovesANodeOnceWhenItsContainerMovesToo) {
 
 TEST(Layout, MakesRoomForAContainerThatGrows) {
     Workload before = placedExample();
-    addNode(before, "", "relu", freePosition(before.graph));
+    addNode(before, "", "relu", freePosition(before, ""));
     Workload after = before;
-    addNode(after, "y", "relu", freePosition(graphAt(after, "y")));
+    addNode(after, "y", "relu", freePosition(after, "y"));
     ASSERT_FALSE(isTidy(geometryOf(after)));
     makeRoom(before, after);
     EXPECT_TRUE(isTidy(geometryOf(after)));
@@ -114,6 +123,8 @@ struct Targets {
     std::vector<std::string> graphs;
     std::vector<std::string> nodes;
     std::vector<Outlet> outlets;
+    /// The names of specs, as their bodies see them.
+    std::vector<Outlet> slices;
     std::vector<Inlet> inlets;
 
     void collect(const DrawnGraph& graph, const std::string& path) {
@@ -130,6 +141,9 @@ struct Targets {
                 inlets.push_back({Inlet::Kind::NodePort, nodePath(path, node.id), index});
             }
             for (const DrawnGraph& body : node.bodies) {
+                for (const std::string& name : slicedNames(node)) {
+                    slices.push_back({bodyPath(nodePath(path, node.id), body.role), name});
+                }
                 collect(body, bodyPath(nodePath(path, node.id), body.role));
             }
         }
@@ -153,7 +167,8 @@ bool hasCycle(const DrawnGraph& graph) {
 
 class RandomEditor {
 public:
-    explicit RandomEditor(unsigned seed) : m_random(seed) {}
+    /// Most new nodes are of the `favourites`.
+    RandomEditor(unsigned seed, std::vector<const char*> favourites) : m_random(seed), m_favourites(std::move(favourites)) {}
 
     void edit(Workload& workload) {
         Targets targets;
@@ -173,6 +188,7 @@ public:
             rename(workload, pick(targets.outlets));
             break;
         default:
+            std::ranges::copy(targets.slices, std::back_inserter(targets.outlets));
             connect(workload, {pick(targets.outlets), pick(targets.inlets)});
         }
     }
@@ -187,7 +203,7 @@ private:
 
     std::string_view pickOp() {
         const OpDef& op = opTable()[m_random() % opTable().size()];
-        return op.isDrawable() && m_random() % 2 == 0 ? op.name : pick<const char*>({"expr", "map", "while", "cond"});
+        return op.isDrawable() && m_random() % 2 == 0 ? op.name : pick(m_favourites);
     }
 
     /// Few names, so that they often hide one another.
@@ -210,29 +226,54 @@ private:
     }
 
     std::mt19937 m_random;
+    std::vector<const char*> m_favourites;
 };
 
+/// How many bodies have a known stream. Each must have an arg for each part.
+int expectArgsFitParts(const Workload& workload) {
+    Targets targets;
+    targets.collect(workload.graph, "");
+    const Flows flows(workload);
+    int count = 0;
+    for (const std::string& path : targets.nodes) {
+        const DrawnNode& node = *findNode(workload, path);
+        const std::size_t parts = takesElements(node) ? flows.into(node, 0).parts.size() : 0;
+        if (parts > 0) {
+            ++count;
+            EXPECT_GE(node.bodies.front().args.size(), carriedCount(node) + parts) << path;
+        }
+    }
+    return count;
+}
+
 TEST(RandomEdits, NeverMakeACycleOrAFileThatCannotBeReadBack) {
+    const std::vector<const char*> control{"expr", "map", "while", "cond"};
+    const std::vector<const char*> pipelines{"data.range", "data.slices", "data.files", "data.map", "data.interleave",
+                                             "data.reduce", "data.collect", "mapspec"};
     int connections = 0;
-    for (unsigned seed = 0; seed < 40; ++seed) {
+    int fittedBodies = 0;
+    for (unsigned seed = 0; seed < 80; ++seed) {
         SCOPED_TRACE(seed);
-        RandomEditor editor(seed);
+        RandomEditor editor(seed, seed % 2 == 0 ? control : pipelines);
         Workload workload = blankWorkload();
         for (int step = 0; step < 80; ++step) {
             const Workload before = workload;
             try {
                 editor.edit(workload);
+                followStreams(before, workload);
             } catch (const InputError&) {
                 ASSERT_EQ(workload, before) << "a refused edit must change nothing";
             }
             ASSERT_FALSE(hasCycle(workload.graph)) << formatWorkload(before) << formatWorkload(workload);
         }
+        fittedBodies += expectArgsFitParts(workload);
         tidyLayout(workload);
         EXPECT_TRUE(isTidy(geometryOf(workload)));
         EXPECT_EQ(parseWorkload(formatWorkload(workload)), workload);
         connections += editor.connections;
     }
-    EXPECT_GT(connections, 300);
+    EXPECT_GT(connections, 600);
+    EXPECT_GT(fittedBodies, 5);
 }
 
 } // namespace

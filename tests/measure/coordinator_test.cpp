@@ -290,7 +290,7 @@ TEST(SessionPlan, ChecksEveryPointOfTheSweep) {
 }
 
 TEST(Examples, AllAreListedDescribedAndValid) {
-    const auto isExample = [](const Resource& resource) { return resource.path.starts_with("examples/"); };
+    const auto isExample = [](const Resource& resource) { return resource.path.ends_with(".json"); };
     EXPECT_EQ(std::ssize(builtInExamples()), std::ranges::count_if(builtInResources(), isExample));
     EXPECT_EQ(builtInExamples().front().workload.sweep.at(0).param, "width");
     for (const Example& example : builtInExamples()) {
