@@ -129,7 +129,8 @@ Flow Flows::ofNode(const DrawnNode& node, std::size_t output) const {
         return first.kind == Unknown ? ofBodyOutput(node, 1, output) : first;
     }
     // A formula that is only a name passes on whatever that is.
-    const Flow named = isOfKind(node, OpKind::Expression) ? ofReference(m_graphPaths.at(&node), formulaOf(node)) : Flow();
+    const Flow named =
+        isOfKind(node, OpKind::Expression) ? ofReference(m_graphPaths.at(&node), formulaOf(node)) : Flow();
     return named.kind == Unknown ? Flow{Tensor} : named;
 }
 

@@ -168,8 +168,9 @@ NodeGeometry cardGeometry(const DrawnNode& node, const std::vector<InputPort>& p
     NodeGeometry geometry;
     const std::size_t outputs = flows.outputCount(node);
     const double outputSpan = kPortPitch * static_cast<double>(outputs - 1);
-    const double typeWidth = outputs > 1 ? kTextMargins + (kPartTypeWidth * static_cast<double>(outputs))
-                                         : kStreamTypeWidth + (kPartTypeWidth * static_cast<double>(flows.partCount(node)));
+    const double typeWidth = outputs > 1
+                                 ? kTextMargins + (kPartTypeWidth * static_cast<double>(outputs))
+                                 : kStreamTypeWidth + (kPartTypeWidth * static_cast<double>(flows.partCount(node)));
     geometry.box.width = std::clamp(std::max(textWidth(nodeText(node)), typeWidth), kNarrowestCard, kWidestCard);
     geometry.box.height = std::max({kCardHeight, span + (3 * kPortPitch), outputSpan + kPortPitch});
     for (std::size_t index = 0; index < ports.size(); ++index) {
@@ -185,7 +186,8 @@ NodeGeometry cardGeometry(const DrawnNode& node, const std::vector<InputPort>& p
 
 NodeGeometry geometryOf(const DrawnNode& node, const Flows& flows) {
     const std::vector<InputPort> ports = inputPorts(node);
-    NodeGeometry geometry = node.bodies.empty() ? cardGeometry(node, ports, flows) : containerGeometry(node, ports, flows);
+    NodeGeometry geometry =
+        node.bodies.empty() ? cardGeometry(node, ports, flows) : containerGeometry(node, ports, flows);
     shift(geometry, node.pos.value_or(Position{}));
     return geometry;
 }

@@ -100,8 +100,8 @@ void placeGraph(DrawnGraph& graph, const Flows& flows) {
     double freeY = 0;
     for (DrawnNode& node : graph.nodes) {
         for (DrawnGraph& body : node.bodies) {
- placeGraph(body, flows);
-}
+            placeGraph(body, flows);
+        }
         if (node.pos) {
             freeY = std::max(freeY, geometryOf(node, flows).box.bottom() + kRowGap);
         } else {

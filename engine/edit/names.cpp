@@ -85,7 +85,8 @@ void visitNode(DrawnNode& node, const NameSet& hidden, const NameRewriter& rewri
     // What a body reads of a spec's names must fare as the spec does.
     const std::vector<std::string> sliced = slicedNames(node);
     const NameRewriter asInSpec = [&](NameUse use) {
-        use.isInFormula = use.isInFormula || (use.reference.output == 0 && std::ranges::count(sliced, use.reference.name) > 0);
+        use.isInFormula =
+            use.isInFormula || (use.reference.output == 0 && std::ranges::count(sliced, use.reference.name) > 0);
         return rewriter(use);
     };
     visitFormula(node, hidden, rewriter);

@@ -31,7 +31,8 @@ void rewriteNames(DrawnNode& node, const NameRewriter& rewriter);
 /// Visits the references of the node's own formula.
 void rewriteFormula(DrawnNode& node, const NameRewriter& rewriter);
 
-/// The attribute that holds the node's formula: "text" for an expr, "test" for a while, "spec" for a mapspec, else nothing.
+/// The attribute that holds the node's formula: "text" for an expr, "test" for a while, "spec" for a mapspec, else
+/// nothing.
 std::string_view formulaKey(const DrawnNode& node);
 std::string formulaOf(const DrawnNode& node);
 /// What the formula reads from outside the node, each once. Nothing while it does not parse.

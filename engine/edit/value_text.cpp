@@ -92,7 +92,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kSeparato
 JsonValue parsePlainText(const AttributeSpec& attribute, std::string_view text) {
     if (attribute.name == "separator") {
         const std::string_view typed = text == " " || text == "\t" ? text : trimmed(text);
-        const auto* named = std::ranges::find_if(kSeparatorNames, [&](const auto& each) { return each.first == typed; });
+        const auto* named =
+            std::ranges::find_if(kSeparatorNames, [&](const auto& each) { return each.first == typed; });
         text = named == kSeparatorNames.end() ? typed : named->second;
     } else {
         text = trimmed(text);
@@ -123,7 +124,8 @@ std::string briefText(const AttributeSpec& attribute, const JsonValue& value) {
     if (const auto* list = value.as<JsonList>(); list != nullptr && attribute.name == "features") {
         JsonList names;
         for (const JsonValue& feature : *list) {
-            const JsonValue* name = feature.as<JsonObject>() == nullptr ? nullptr : findKey(*feature.as<JsonObject>(), "name");
+            const JsonValue* name =
+                feature.as<JsonObject>() == nullptr ? nullptr : findKey(*feature.as<JsonObject>(), "name");
             names.push_back(name == nullptr ? JsonValue(std::string("?")) : *name);
         }
         return valueText(names);

@@ -152,7 +152,8 @@ std::optional<Reference> InputPort::reference() const {
 std::vector<InputPort> inputPorts(const DrawnNode& node) {
     const OpDef* op = findOp(node.op);
     const bool needsFile = isReader(node) && findKey(node.attributes, "path") == nullptr;
-    const std::size_t operands = std::max(node.inputs.size(), op == nullptr ? 0 : op->minimumInputs() + (needsFile ? 1 : 0));
+    const std::size_t operands =
+        std::max(node.inputs.size(), op == nullptr ? 0 : op->minimumInputs() + (needsFile ? 1 : 0));
     std::vector<InputPort> ports;
     ports.reserve(operands + 1);
     for (std::size_t index = 0; index < operands; ++index) {
@@ -162,7 +163,8 @@ std::vector<InputPort> inputPorts(const DrawnNode& node) {
     for (const Reference& reference : formulaReferences(node)) {
         ports.push_back({InputPort::Kind::Name, referenceText(reference), referenceText(reference)});
     }
-    if (op != nullptr && (op->isVariadic || operands < op->inputs.size() || op->kind == OpKind::Expression || op->kind == OpKind::Sweep)) {
+    if (op != nullptr && (op->isVariadic || operands < op->inputs.size() || op->kind == OpKind::Expression ||
+                          op->kind == OpKind::Sweep)) {
         ports.push_back({InputPort::Kind::Spare, {}, {}});
     }
     return ports;
@@ -230,7 +232,8 @@ std::optional<std::string> whyNotConnect(const Workload& workload, const Wire& w
     }
     if (const std::optional<Outlet> seen = resolve(workload, scope, reference); seen != wire.from) {
         if (seen && !namesDefinedBy(*findGraph(workload, seen->graph)).contains(seen->name)) {
-            return fmt::format("inside '{0}', '{1}' is sliced; take it from the port '{1}' there", seen->graph, seen->name);
+            return fmt::format("inside '{0}', '{1}' is sliced; take it from the port '{1}' there", seen->graph,
+                               seen->name);
         }
         return fmt::format("inside '{}' another '{}' hides this one; rename one of them", scope, wire.from.name);
     }

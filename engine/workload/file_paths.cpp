@@ -34,8 +34,8 @@ fs::path escaped(const fs::path& path) {
         if (letter == '\\') {
             pattern += R"([\\])";
         } else {
-            pattern += letter == '*' || letter == '?' || letter == '[' ? std::string{'[', letter, ']'}
-                                                                       : std::string{letter};
+            pattern +=
+                letter == '*' || letter == '?' || letter == '[' ? std::string{'[', letter, ']'} : std::string{letter};
         }
     }
     return pattern;
@@ -67,9 +67,8 @@ fs::path relativeIfNear(const fs::path& target, const fs::path& folder, int most
     const auto stepsUp = std::ranges::count(relative, fs::path(".."));
     const bool leadsThroughRoot = stepsUp >= std::ranges::distance(folder.relative_path());
     // A hidden folder, such as the one with the examples' data, belongs to the machine and not to the workload.
-    const bool isHidden = std::ranges::any_of(relative.parent_path(), [](const fs::path& part) {
-        return part != ".." && part.string().starts_with('.');
-    });
+    const bool isHidden = std::ranges::any_of(
+        relative.parent_path(), [](const fs::path& part) { return part != ".." && part.string().starts_with('.'); });
     return relative.empty() || stepsUp > mostStepsUp || leadsThroughRoot || isHidden ? target : relative;
 }
 

@@ -168,7 +168,8 @@ bool hasCycle(const DrawnGraph& graph) {
 class RandomEditor {
 public:
     /// Most new nodes are of the `favourites`.
-    RandomEditor(unsigned seed, std::vector<const char*> favourites) : m_random(seed), m_favourites(std::move(favourites)) {}
+    RandomEditor(unsigned seed, std::vector<const char*> favourites)
+        : m_random(seed), m_favourites(std::move(favourites)) {}
 
     void edit(Workload& workload) {
         Targets targets;
@@ -248,8 +249,8 @@ int expectArgsFitParts(const Workload& workload) {
 
 TEST(RandomEdits, NeverMakeACycleOrAFileThatCannotBeReadBack) {
     const std::vector<const char*> control{"expr", "map", "while", "cond"};
-    const std::vector<const char*> pipelines{"data.range", "data.slices", "data.files", "data.map", "data.interleave",
-                                             "data.reduce", "data.collect", "mapspec"};
+    const std::vector<const char*> pipelines{"data.range",      "data.slices", "data.files",   "data.map",
+                                             "data.interleave", "data.reduce", "data.collect", "mapspec"};
     int connections = 0;
     int fittedBodies = 0;
     for (unsigned seed = 0; seed < 80; ++seed) {

@@ -69,7 +69,8 @@ QString costText(const NodeCost& cost, bool isContainer) {
 }
 
 QString unmeasuredText(const DrawnNode& node, const std::string& path, bool isMeasured) {
-    const bool isSource = isOfKind(node, OpKind::Source) || isOfKind(node, OpKind::Constant) || isOfKind(node, OpKind::FileSource);
+    const bool isSource =
+        isOfKind(node, OpKind::Source) || isOfKind(node, OpKind::Constant) || isOfKind(node, OpKind::FileSource);
     if (isSource && graphPathOf(path).empty()) {
         return QObject::tr("made before the clock starts");
     }
@@ -139,7 +140,8 @@ void CanvasScene::addWires(const Workload& workload, const std::optional<Inlet>&
     for (const Wire& wire : m_wires) {
         const auto copied = copies.find(wire.to);
         m_routes.push_back(routeWire(centreOf(wire.from), centreOf(wire.to), m_obstacles));
-        addLink(m_routes.back(), wirePen(m_streamInlets.contains(wire.to), wire.to == selectedWire, copied != copies.end()));
+        addLink(m_routes.back(),
+                wirePen(m_streamInlets.contains(wire.to), wire.to == selectedWire, copied != copies.end()));
         if (copied != copies.end()) {
             auto* label = new CopiesItem(m_routes.back(), copied->second.count);
             label->setToolTip(
@@ -230,8 +232,8 @@ NodeLook CanvasScene::lookFor(const DrawnNode& node, const NodeGeometry& geometr
         const std::vector<std::string> args = shownArgs(node, body);
         for (std::size_t arg = 0; arg < args.size(); ++arg) {
             const Position end = inside.args[arg];
-            look.args.push_back({QRectF(inside.box.x, end.y - (kArgHeight / 2), end.x - inside.box.x, kArgHeight),
-                                 toQt(args[arg])});
+            look.args.push_back(
+                {QRectF(inside.box.x, end.y - (kArgHeight / 2), end.x - inside.box.x, kArgHeight), toQt(args[arg])});
         }
     }
     return look;

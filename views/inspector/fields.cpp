@@ -63,7 +63,8 @@ QStringList wordChoices(const AttributeSpec& spec, const Params& params) {
         choices += toQt(choice);
     }
     for (const auto& [name, value] : params) {
-        if (const auto* word = value.as<std::string>(); word != nullptr && std::ranges::count(spec.choices, *word) > 0) {
+        if (const auto* word = value.as<std::string>();
+            word != nullptr && std::ranges::count(spec.choices, *word) > 0) {
             choices += toQt(name);
         }
     }
@@ -84,12 +85,14 @@ Field attributeField(Document& document, const std::string& path, const Attribut
         field.placeholder = tr("such as x * 2.0 + 1.0");
     } else if (spec.name == "separator") {
         field.toolTip += tr(" One character, or the word tab or space.");
-    } else if (spec.type == AttributeType::Values || spec.type == AttributeType::Text || spec.type == AttributeType::Json) {
+    } else if (spec.type == AttributeType::Values || spec.type == AttributeType::Text ||
+               spec.type == AttributeType::Json) {
         field.kind = Kind::Code;
     } else if (spec.type == AttributeType::Flag || spec.type == AttributeType::Word) {
         field.kind = Kind::Choice;
         field.placeholder = spec.isRequired() ? QString() : tr("%1 (default)").arg(field.placeholder);
-        field.choices = spec.type == AttributeType::Flag ? QStringList{"true", "false"} : wordChoices(spec, document.workload().params);
+        field.choices = spec.type == AttributeType::Flag ? QStringList{"true", "false"}
+                                                         : wordChoices(spec, document.workload().params);
     } else if (!spec.choices.empty()) {
         field.placeholder += tr("; or %1").arg(toQt(spec.choices.front()));
     }
@@ -104,9 +107,11 @@ Field browseField(Document& document, const std::string& path, std::string_view 
     const auto browse = [&document, path, key, isPattern](const QString&) {
         const QString folder = toQt(baseFolder(document.workload()).string());
         const QString title = isPattern ? tr("Choose one of the files") : tr("Choose a file");
-        const std::string file = QFileDialog::getOpenFileName(QApplication::activeWindow(), title, folder).toStdString();
+        const std::string file =
+            QFileDialog::getOpenFileName(QApplication::activeWindow(), title, folder).toStdString();
         return file.empty() || document.apply(tr("Choose a file"), [&](Workload& workload) {
-            setAttribute(workload, path, key, isPattern ? patternForFilesLike(workload, file) : pathToFile(workload, file));
+            setAttribute(workload, path, key,
+                         isPattern ? patternForFilesLike(workload, file) : pathToFile(workload, file));
         });
     };
     return {.kind = Kind::Button,
@@ -145,7 +150,8 @@ void addStrayKeys(Fields& fields, Document& document, const DrawnNode& node, con
 
 QString inputHint(const OpDef* op, std::size_t index) {
     const Takes takes = op == nullptr || op->inputs.empty() ? Takes::Tensor : op->input(index).takes;
-    return takes == Takes::Tensor ? tr("a name or a number") : (takes == Takes::Stream ? tr("a stream's name") : tr("an arg with a path"));
+    return takes == Takes::Tensor ? tr("a name or a number")
+                                  : (takes == Takes::Stream ? tr("a stream's name") : tr("an arg with a path"));
 }
 
 void addInputs(Fields& fields, Document& document, const DrawnNode& node, const std::string& path) {
@@ -168,12 +174,16 @@ void addInputs(Fields& fields, Document& document, const DrawnNode& node, const 
     }
     const bool isRange = isOp(node, OpCode::DataRange);
     if (op != nullptr && !isReader(node) && (op->isVariadic || rows.size() < op->inputs.size())) {
-        rows.push_back(editable(document, {.kind = Kind::Button, .key = "add input", .value = isRange ? tr("Add a start") : tr("Add an input")},
-                                [path](Workload& workload, const std::string&) { appendInput(workload, path, {}); }));
+        rows.push_back(editable(
+            document,
+            {.kind = Kind::Button, .key = "add input", .value = isRange ? tr("Add a start") : tr("Add an input")},
+            [path](Workload& workload, const std::string&) { appendInput(workload, path, {}); }));
     }
     if (op != nullptr && node.inputs.size() > op->minimumInputs()) {
         rows.push_back(editable(document,
-                                {.kind = Kind::Button, .key = "remove input", .value = isRange ? tr("Remove the start") : tr("Remove the last input")},
+                                {.kind = Kind::Button,
+                                 .key = "remove input",
+                                 .value = isRange ? tr("Remove the start") : tr("Remove the last input")},
                                 [path](Workload& workload, const std::string&) { removeLastInput(workload, path); }));
     }
     addText(fields, Kind::Heading, "inputs", rows.empty() ? QString() : tr("INPUTS"));
@@ -191,7 +201,8 @@ Field outputsField(Document& document, const DrawnGraph& graph, const std::strin
         [path](Workload& workload, const std::string& text) { setOutputs(workload, path, splitList(text)); });
 }
 
-void addBody(Fields& fields, Document& document, const DrawnNode& owner, const DrawnGraph& body, const std::string& path) {
+void addBody(Fields& fields, Document& document, const DrawnNode& owner, const DrawnGraph& body,
+             const std::string& path) {
     addText(fields, Kind::Heading, toQt(body.role), toQt(body.role).toUpper());
     if ((body.role == "body" && !isOp(owner, OpCode::MapSpec)) || !body.args.empty()) {
         fields.push_back(editable(
@@ -200,7 +211,8 @@ void addBody(Fields& fields, Document& document, const DrawnNode& owner, const D
              .key = toQt(body.role) + " args",
              .label = tr("Args"),
              .value = joined(body.args),
-             .toolTip = takesElements(owner) ? tr("Names for any carried values, then for the parts of an element.") : tr("The body's names for the inputs, with commas between them.")},
+             .toolTip = takesElements(owner) ? tr("Names for any carried values, then for the parts of an element.")
+                                             : tr("The body's names for the inputs, with commas between them.")},
             [path](Workload& workload, const std::string& text) { setArgs(workload, path, splitList(text)); }));
     }
     fields.push_back(outputsField(document, body, path));
