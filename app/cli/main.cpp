@@ -3,6 +3,7 @@
 #include "app/cli/output.h"
 #include "engine/errors.h"
 #include "engine/platform/interrupt.h"
+#include "engine/sweeps/sweep_worker.h"
 
 #include <algorithm>
 #include <span>
@@ -39,6 +40,7 @@ int runCommand(std::span<char*> words, bool printsEvents) {
 } // namespace opscope::cli
 
 int main(int argc, char** argv) {
+    opscope::serveIfSweepWorker(argc, argv);
     using namespace opscope::cli;
     const std::span words(argv, static_cast<std::size_t>(argc));
     // Known before parsing, so that a program that follows the events also hears of a bad flag.

@@ -13,13 +13,16 @@ std::shared_ptr<const Program> lower(const Workload& workload, const Params& par
         swept.push_back(axis.param);
     }
     GraphChecker checker(workload, params, std::move(swept), nullptr);
-    auto program = std::make_shared<const Program>(checker.check());
+    auto program = std::make_shared<Program>(checker.check());
     if (!checker.problems().empty()) {
         throw InputError(checker.problems().front().node, checker.problems().front().message);
     }
     if (const std::vector<Problem> unread = unreadFiles(*program); !unread.empty()) {
         throw RunError(unread.front().node, unread.front().message);
     }
+    auto checked = std::make_shared<Workload>(workload);
+    checked->params = params;
+    program->workload = std::move(checked);
     return program;
 }
 

@@ -25,8 +25,18 @@ void Scope::define(const std::string& name, Operands outputs) {
 }
 
 Operand Scope::find(const Reference& reference) const {
+    const Operands& outputs = outputsOf(reference.name);
+    const auto index = static_cast<std::size_t>(reference.output);
+    if (index >= outputs.size()) {
+        throw OperandError(fmt::format("'{}.{}' does not exist: '{}' has {} output(s), counted from 0", reference.name,
+                                       index, reference.name, outputs.size()));
+    }
+    return outputs[index];
+}
+
+const Operands& Scope::outputsOf(const std::string& wanted) const {
     for (const Scope* scope = this; scope != nullptr; scope = scope->m_outer) {
-        const auto found = scope->m_names.find(reference.name);
+        const auto found = scope->m_names.find(wanted);
         if (found == scope->m_names.end()) {
             continue;
         }
@@ -34,12 +44,7 @@ Operand Scope::find(const Reference& reference) const {
         if (!outputs) {
             throw AlreadyReported();
         }
-        const auto index = static_cast<std::size_t>(reference.output);
-        if (index >= outputs->size()) {
-            throw OperandError(fmt::format("'{}.{}' does not exist: '{}' has {} output(s), counted from 0",
-                                           reference.name, index, reference.name, outputs->size()));
-        }
-        return (*outputs)[index];
+        return *outputs;
     }
     std::vector<std::string_view> names;
     for (const Scope* scope = this; scope != nullptr; scope = scope->m_outer) {
@@ -47,8 +52,7 @@ Operand Scope::find(const Reference& reference) const {
             names.push_back(name);
         }
     }
-    throw OperandError(
-        fmt::format("no node, arg or parameter is named '{}'{}", reference.name, didYouMean(reference.name, names)));
+    throw OperandError(fmt::format("no node, arg or parameter is named '{}'{}", wanted, didYouMean(wanted, names)));
 }
 
 Operand Scope::find(std::string_view reference) const {

@@ -27,6 +27,8 @@ public:
     /// Throws OperandError, with a suggestion, or AlreadyReported.
     Operand find(const Reference& reference) const;
     Operand find(std::string_view reference) const;
+    /// All outputs of one name. Throws as find() does.
+    const Operands& outputsOf(const std::string& wanted) const;
 
 private:
     const Scope* m_outer;

@@ -1,4 +1,5 @@
 #include "engine/execute/planner.h"
+#include "engine/sweeps/function_log.h"
 
 namespace opscope {
 namespace {
@@ -30,16 +31,23 @@ class CallStep final : public Step {
 public:
     CallStep(Planner& planner, const NodeContext& context)
         : Step(planner.counted(context.node.site)),
-          m_callee(planner, context, planner.block(context.node.bodies[0], {.ownedArgs = context.node.inputs.size()})) {
-    }
+          m_callee(planner, context, planner.block(context.node.bodies[0], {.ownedArgs = context.node.inputs.size()})),
+          m_tally(planner.runtime().functions().add(planner, context.node)) {}
 
     void run(Lane& lane) override {
         lane.count(site());
+        if (lane.tracer() == nullptr || m_tally == nullptr) [[likely]] {
+            m_callee.run(lane);
+            return;
+        }
+        FunctionRun record(lane, *m_tally);
         m_callee.run(lane);
+        record.count(1, 1);
     }
 
 private:
     Callee m_callee;
+    FunctionTally* m_tally;
 };
 
 class HostCallStep final : public Step {

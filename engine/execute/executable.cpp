@@ -112,7 +112,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
         traced.deviceTraces = devices.finish();
     }
     CallTrace trace = summarize(traced, runtime.sites(), placement(), eventCap);
-    trace.pipeline.functions = runtime.functions().finishTrace();
+    runtime.functions().finishTrace(trace, tracers.front(), *state.probe);
     trace.isConcurrent = runtime.ranConcurrently();
     trace.peakBytes = runtime.peakBytes() - state.runner.boundary().residentBytes();
     if (replay != nullptr) {

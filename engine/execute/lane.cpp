@@ -3,6 +3,8 @@
 #include "engine/devices/device_set.h"
 #include "engine/execute/runtime.h"
 
+#include <algorithm>
+
 namespace opscope {
 
 Lane::Lane(Runtime& runtime)
@@ -41,6 +43,8 @@ void Lane::allocate(Tensor& tensor, std::int64_t bytes) {
     tensor.owner = BufferRef(m_allocators[static_cast<std::size_t>(tensor.place)]->acquire(bytes));
     if (m_mode.tracer != nullptr) {
         m_runtime.notePeak();
+        std::int64_t& peakBytes = m_mode.tracer->running().peakBytes;
+        peakBytes = std::max(peakBytes, liveBytes());
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/devices/host_device.h"
 #include "engine/execute/retrace_budget.h"
 #include "engine/passes/passes.h"
+#include "engine/sweeps/sweep_resources.h"
 
 #include <fmt/core.h>
 
@@ -53,6 +54,7 @@ Runner::Runner(std::shared_ptr<const Program> program, std::shared_ptr<const Inp
       m_runtime(m_devices, m_sites,
                 {reuseFor(m_recipe.dispatch), options.memoryCapBytes, inputBytes(*m_program), options.onDispatch}),
       m_boundary(m_runtime, *m_inputs, options.startsOnHost) {
+    m_runtime.sweeps().setProgram(*m_program);
     if (m_recipe.compiles && m_runPlace == Place::Host) {
         requireHostCompiler(); // Even with nothing to fuse, so that a series does not change its meaning halfway.
     }
@@ -70,8 +72,8 @@ Runner::Runner(std::shared_ptr<const Program> program, std::shared_ptr<const Inp
                      .isReported = true});
         build(recipeOf(Strategy::Graph));
     }
-    // Inputs and constants are ready on their devices, and kernels compiled, before the first call.
-    if (options.isPlacementStrict || m_runtime.usesAccelerators()) {
+    // Inputs and constants are ready on their devices, and kernels compiled and workers started, before the first call.
+    if (options.isPlacementStrict || m_runtime.usesAccelerators() || needsSweepResources(m_program->graph)) {
         ensureBuilt();
     }
     for (const std::unique_ptr<DeviceQueue>& queue : m_runtime.queues()) {

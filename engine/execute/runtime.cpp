@@ -4,6 +4,7 @@
 #include "engine/execute/device_queue.h"
 #include "engine/streams/stage_table.h"
 #include "engine/sweeps/function_log.h"
+#include "engine/sweeps/sweep_resources.h"
 
 namespace opscope {
 
@@ -11,7 +12,7 @@ Runtime::Runtime(const DeviceSet& devices, SiteTable& sites, const RuntimeOption
     : m_devices(devices), m_sites(sites), m_options(options), m_budget(options.memoryCapBytes, options.inputBytes),
       m_allocationSite(sites.add({"", "allocate", SpanKind::Allocation})),
       m_releaseSite(sites.add({"", "free", SpanKind::Allocation})), m_stages(std::make_unique<StageTable>()),
-      m_functions(std::make_unique<FunctionLog>()) {
+      m_functions(std::make_unique<FunctionLog>()), m_sweeps(std::make_unique<SweepResources>(*this)) {
     for (const SiteId site : {m_allocationSite, m_releaseSite}) {
         sites[site].isReported = sites[site].isTimed = options.reuse == Allocator::Reuse::Never;
     }
@@ -33,6 +34,12 @@ Lane& Runtime::ownLane() {
     return laneIn(m_ownLanes, m_ownLanesTaken++);
 }
 
+void Runtime::startPlan() {
+    m_ownLanesTaken = 0;
+    m_functions->startPlan();
+    m_sweeps->startPlan();
+}
+
 Lane& Runtime::laneIn(std::vector<Lane*>& group, std::size_t index) {
     while (group.size() <= index) {
         group.push_back(m_lanes.emplace_back(std::make_unique<Lane>(*this)).get());
@@ -45,8 +52,8 @@ void Runtime::resetPeak() {
     notePeak();
 }
 
-void Runtime::notePeak() {
-    std::int64_t live = 0;
+void Runtime::notePeak(std::int64_t foreignBytes) {
+    std::int64_t live = foreignBytes;
     for (const std::unique_ptr<Lane>& each : m_lanes) {
         live += each->liveBytes();
     }

@@ -10,6 +10,7 @@ class DeviceQueue;
 class DeviceSet;
 class FunctionLog;
 class StageTable;
+class SweepResources;
 
 struct RuntimeOptions {
     /// On the host. An accelerator's buffers are always pooled, as getting one from its driver waits for its queue.
@@ -35,7 +36,7 @@ public:
     Lane& ownLane();
     bool hasOwnLanes() const { return !m_ownLanes.empty(); }
     /// Lets the next plan have the lanes of the last one, which has to be gone.
-    void startPlan() { m_ownLanesTaken = 0; }
+    void startPlan();
     std::size_t laneCount() const { return m_lanes.size(); }
 
     bool usesAccelerators() const { return !m_queues.empty(); }
@@ -51,6 +52,7 @@ public:
 
     StageTable& stages() const { return *m_stages; }
     FunctionLog& functions() const { return *m_functions; }
+    SweepResources& sweeps() const { return *m_sweeps; }
 
     /// Held by each host_call that has `lock`.
     std::mutex& interpreterLock() { return m_interpreterLock; }
@@ -60,7 +62,8 @@ public:
     bool ranConcurrently() const { return m_ranConcurrently; }
 
     void resetPeak();
-    void notePeak();
+    /// With what worker processes hold.
+    void notePeak(std::int64_t foreignBytes = 0);
     std::int64_t peakBytes() const { return m_options.inputBytes + m_peakBytes; }
 
 private:
@@ -82,6 +85,7 @@ private:
     std::vector<std::unique_ptr<DeviceQueue>> m_queues;
     std::unique_ptr<StageTable> m_stages;
     std::unique_ptr<FunctionLog> m_functions;
+    std::unique_ptr<SweepResources> m_sweeps;
 };
 
 } // namespace opscope

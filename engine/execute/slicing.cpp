@@ -26,10 +26,9 @@ void Slicer::begin(bool keepsAxis) {
     m_rowBytes = m_whole->rowBytes();
 }
 
-Stacker::Stacker(Planner& planner, ValueId result, SiteId owner)
-    : m_result(planner.tensor(result)), m_declared(planner.values()[result]),
-      m_hasKnownSlices(m_declared.type.shape.from(1).isKnown()), m_rowBytes(m_hasKnownSlices ? m_result.rowBytes() : 0),
-      m_owner(owner) {}
+Stacker::Stacker(Tensor& result, const ValueInfo& declared, SiteId owner)
+    : m_result(result), m_declared(declared), m_hasKnownSlices(m_declared.type.shape.from(1).isKnown()),
+      m_rowBytes(m_hasKnownSlices ? m_result.rowBytes() : 0), m_owner(owner) {}
 
 void Stacker::planCopies(const Planner& planner) {
     const std::string_view op =

@@ -42,7 +42,9 @@ private:
 /// Gathers one output of each slice into a tensor. Several threads may put different slices at once.
 class Stacker {
 public:
-    Stacker(Planner& planner, ValueId result, SiteId owner);
+    Stacker(Planner& planner, ValueId result, SiteId owner)
+        : Stacker(planner.tensor(result), planner.values()[result], owner) {}
+    Stacker(Tensor& result, const ValueInfo& declared, SiteId owner);
 
     /// Gives its copies rows in traces. Slices that are placed need none.
     void planCopies(const Planner& planner);
@@ -57,6 +59,8 @@ public:
 
     /// Throws ShapeError for slices that cannot be stacked.
     void finish(Lane& lane);
+    /// Lets go of the slices of a run that has failed.
+    void dropPieces() { m_pieces.clear(); }
 
 private:
     /// A slice that has to wait until the sizes of all are known.

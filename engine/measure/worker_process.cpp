@@ -5,6 +5,7 @@
 #include "engine/measure/units.h"
 #include "engine/measure/worker_protocol.h"
 #include "engine/platform/child_process.h"
+#include "engine/platform/scratch_folder.h"
 
 #include <fmt/core.h>
 
@@ -24,6 +25,10 @@ constexpr double kLongestSetUpNs = 60e9;
 class WorkerProcess final : public Worker {
 public:
     explicit WorkerProcess(const std::filesystem::path& program) : m_process(program, {kWorkerCommand}) {}
+    ~WorkerProcess() override {
+        m_process.stop();
+        removeAbandonedScratchFolders();
+    }
 
     /// Gives how the process ended if it did not get ready.
     std::string load(const Workload& workload) {

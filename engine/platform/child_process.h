@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/platform/message_channel.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -27,6 +29,8 @@ public:
     void writeLine(std::string line) const;
     /// Nothing if the time passes or the program ends first. Throws Interrupted.
     std::optional<std::string> readLine(double timeoutNs);
+    /// For a program that talks in messages instead of lines.
+    MessageChannel channel() const { return MessageChannel(m_socket); }
     bool hasEnded() const { return m_hasEnded; }
 
     /// Kills it if it still runs, and says how it ended: "exited with status 1", "was ended by signal 9 (Killed)".
