@@ -1,5 +1,7 @@
 #include "engine/execute/trace_summary.h"
 
+#include "engine/devices/host_device.h"
+
 #include <algorithm>
 #include <map>
 
@@ -126,7 +128,7 @@ private:
     /// A transfer's row gets the device's time for the copy, in place of the host's time to ask for it.
     void addDeviceSpans() {
         for (OpTotal& row : m_trace.ops) {
-            row.totalNs = row.kind == SpanKind::Transfer ? 0 : row.totalNs;
+            row.totalNs = row.kind == SpanKind::Transfer && row.device != kHostDeviceName ? 0 : row.totalNs;
         }
         const double leadNs = ticksToNs(m_call.startTicks - m_call.clocks.ticks);
         std::int32_t lane = 0;

@@ -90,11 +90,39 @@ void KernelActivity::enter(std::int64_t now, bool isShared) {
 void KernelActivity::leave(std::int64_t now, bool isShared) {
     const Guard guard(m_lock, isShared);
     if (--m_running == 0) {
+        if (m_log != nullptr) {
+            m_log->push_back({m_since, now});
+        }
         // Threads can get here in another order than they read the clock; no time may count twice.
         m_busyTicks += std::max<std::int64_t>(now - m_since, 0);
         m_since = std::max(now, m_since);
         ++m_stretches;
     }
+}
+
+void KernelActivity::logInto(std::vector<Stretch>* log) {
+    const Guard guard(m_lock, true);
+    if (m_log != nullptr && m_running > 0) {
+        m_log->push_back({m_since, readTicks()});
+    }
+    m_log = log;
+}
+
+void KernelActivity::addForeign(Busy busy) {
+    const Guard guard(m_lock, true);
+    m_busyTicks += busy.ticks;
+    m_stretches += busy.stretches;
+    for (const SpanKind kind : {SpanKind::QueueWait, SpanKind::Transfer}) {
+        Claim& claim = m_claims.at(static_cast<std::size_t>(kind));
+        const std::int64_t taken = std::min(busy.ticks, claim.ticks);
+        claim.ticks -= taken;
+        busy.ticks -= taken;
+    }
+}
+
+KernelActivity::Busy KernelActivity::busySoFar() {
+    const Guard guard(m_lock, true);
+    return {m_busyTicks, m_stretches};
 }
 
 void Tracer::Span::begin() {
@@ -112,6 +140,8 @@ void Tracer::Span::end() {
     const std::int64_t ticks = now - m_start;
     if (m_isKernel) {
         m_tracer->m_activity.leave(now, m_tracer->m_isWorker);
+        ++m_tracer->m_running.kernels;
+        m_tracer->m_running.kernelTicks += ticks;
     } else if (m_tracer->m_isWorker) {
         m_tracer->turnTo(m_outer, now);
     }
@@ -147,6 +177,18 @@ void Tracer::turnTo(const Span* innermost, std::int64_t now) {
     }
     if (kind != m_doing) {
         m_activity.turn(now, std::exchange(m_doing, kind), kind);
+    }
+}
+
+void Tracer::absorb(SiteId site, const Total& foreign) {
+    Total& own = total(site);
+    own = {own.calls + foreign.calls, own.spans + foreign.spans, own.ticks + foreign.ticks,
+           own.innerSpans + foreign.innerSpans, own.bytes + foreign.bytes};
+}
+
+void Tracer::absorb(const Event& foreign) {
+    if (m_events.size() < m_eventCap) {
+        m_events.push_back(foreign);
     }
 }
 

@@ -20,6 +20,16 @@ public:
         std::int64_t pieces = 0;
     };
 
+    struct Stretch {
+        std::int64_t start = 0;
+        std::int64_t end = 0;
+    };
+
+    struct Busy {
+        std::int64_t ticks = 0;
+        std::int64_t stretches = 0;
+    };
+
     KernelActivity() = default;
     explicit KernelActivity(const SiteTable& sites);
 
@@ -32,6 +42,13 @@ public:
     SpanKind kindOf(SiteId site) const;
     /// True the first time only: the first tracer is that of the calling lane.
     bool admitsCaller() { return !std::exchange(m_hasCaller, true); }
+
+    /// Adds each stretch of busy time to the list from now on. Null ends that, and with it the open stretch.
+    void logInto(std::vector<Stretch>* log);
+    /// Time in which only the kernels of other processes ran. Waiting for them, or talking to them, had claimed it.
+    void addForeign(Busy busy);
+    /// May be read while other lanes run.
+    Busy busySoFar();
 
     const Claim& claimOf(SpanKind kind) const { return m_claims.at(static_cast<std::size_t>(kind)); }
     std::int64_t busyTicks() const { return m_busyTicks; }
@@ -50,6 +67,7 @@ private:
     std::int64_t m_since = 0;
     std::int64_t m_busyTicks = 0;
     std::int64_t m_stretches = 0;
+    std::vector<Stretch>* m_log = nullptr;
 
     std::vector<SpanKind> m_kinds;
     bool m_hasCaller = false;
@@ -75,6 +93,20 @@ public:
         SiteId site{};
         std::int64_t start = 0;
         std::int64_t ticks = 0;
+    };
+
+    /// Sums so far, whose differences tell what one run of a mapspec or a call took.
+    struct Running {
+        std::int64_t kernels = 0;
+        std::int64_t kernelTicks = 0;
+        /// Of the workers that this lane has waited for: their spans, and the processor time of those in processes.
+        std::int64_t workerSpans = 0;
+        double foreignProcessorNs = 0;
+        /// What recording has cost: about a probe for each such run, and these ticks.
+        std::int64_t functionRuns = 0;
+        std::int64_t recordingTicks = 0;
+        /// The most live tensor memory since the innermost such run began.
+        std::int64_t peakBytes = 0;
     };
 
     /// Times its own life. With a null tracer it does nothing.
@@ -115,6 +147,16 @@ public:
     void addBytes(SiteId site, std::int64_t bytes) { total(site).bytes += bytes; }
     /// Past the memory set aside, too: the spans are then laid over those of an accelerator.
     void keepAllEvents() { m_eventCap = m_events.max_size(); }
+    void keepEventsUpTo(std::size_t cap) { m_eventCap = cap; }
+    std::size_t eventRoom() const { return m_eventCap - m_events.size(); }
+
+    /// Both take in what a worker process has recorded.
+    void absorb(SiteId site, const Total& foreign);
+    void absorb(const Event& foreign);
+
+    KernelActivity& activity() const { return m_activity; }
+    Running& running() { return m_running; }
+    const Running& running() const { return m_running; }
 
     /// Whether its lane may run beside others.
     bool isWorker() const { return m_isWorker; }
@@ -135,6 +177,7 @@ private:
     std::vector<Event> m_events;
     std::size_t m_eventCap;
     Span* m_open = nullptr;
+    Running m_running;
     std::int64_t m_spanCount = 0;
 };
 

@@ -11,7 +11,7 @@ std::string whereItRuns(const OpTotal& row) {
     if (row.kind == SpanKind::Sync) {
         return fmt::format("{} waits for {}", kHostDeviceName, row.device);
     }
-    if (row.kind != SpanKind::Transfer) {
+    if (row.kind != SpanKind::Transfer || row.device == kHostDeviceName) {
         return fmt::format("{}, asked for {}", row.device, row.requestedDevice);
     }
     const std::string route = row.op == "upload" ? fmt::format("{} -> {}", kHostDeviceName, row.device)

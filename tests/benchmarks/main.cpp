@@ -1,4 +1,5 @@
 #include "engine/measure/session_plan.h"
+#include "engine/sweeps/sweep_worker.h"
 #include "tests/benchmarks/goals.h"
 
 #include <benchmark/benchmark.h>
@@ -31,6 +32,7 @@ bool printGoals() {
 
 /// Without arguments it measures the goals, and fails if one is missed. Arguments are Google Benchmark's.
 int main(int argc, char** argv) {
+    opscope::serveIfSweepWorker(argc, argv);
     try {
         if (argc == 1) {
             return opscope::printGoals() ? 0 : 1;
