@@ -4,14 +4,22 @@
 #include "engine/workload/workload_file.h"
 
 #include <fmt/core.h>
+#include <gtest/gtest.h>
 
 #include <cstdlib>
 
 namespace opscope::test {
 namespace {
 
-/// Keeps every test out of the user's own cache.
-const PrivateCache kSuiteCache;
+/// Keeps every test out of the user's own cache. A static one would also be made in each worker process.
+class SuiteCache final : public testing::Environment {
+    void SetUp() override { m_cache.emplace(); }
+    void TearDown() override { m_cache.reset(); }
+
+    std::optional<PrivateCache> m_cache;
+};
+
+const testing::Environment* const kSuiteCache = testing::AddGlobalTestEnvironment(new SuiteCache);
 
 } // namespace
 
