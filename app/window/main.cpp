@@ -2,12 +2,14 @@
 #include "engine/errors.h"
 #include "engine/workload/suggest.h"
 #include "engine/workload/workload_file.h"
+#include "views/pipeline/pipeline_export.h"
 #include "views/scaling/scaling_plots.h"
 #include "views/theme/theme.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
 
+#include <algorithm>
 #include <iostream>
 
 namespace opscope {
@@ -22,6 +24,7 @@ struct Options {
     std::optional<std::string> session;
     std::optional<std::string> view;
     std::optional<std::string> exportPath;
+    std::optional<std::string> point;
 };
 
 void check(const Options& options) {
@@ -34,9 +37,22 @@ void check(const Options& options) {
     if (options.view && !options.exportPath) {
         throw InputError("--view needs --export, with the file to write");
     }
-    if (options.view && *options.view != "scaling") {
-        throw InputError("there is no view '" + *options.view + "' to export; use --view scaling");
+    if (options.view && *options.view != "scaling" && *options.view != "pipeline") {
+        throw InputError("there is no view '" + *options.view + "' to export; use --view scaling or --view pipeline");
     }
+    if (options.point && options.view != "pipeline") {
+        throw InputError("--point needs --view pipeline");
+    }
+}
+
+const Point& pointToExport(const Session& session, const std::optional<std::string>& id) {
+    const auto named = std::ranges::find(
+        session.points, id, [](const Point& point) { return std::to_string(static_cast<std::int64_t>(point.id)); });
+    if (session.points.empty() || (id && named == session.points.end())) {
+        throw InputError(id ? "this session has no point '" + *id + "'; `opscope-cli show` lists them"
+                            : "this session has no points");
+    }
+    return id ? *named : *defaultPoint(session);
 }
 
 /// Exits after --help and --version.
@@ -50,12 +66,13 @@ Options parseOptions(int argc, char** argv) {
                        {"version", "Print the version."},
                        {"db", "The database of sessions (default: in the user's data folder).", "PATH"},
                        {"session", "A stored session to open or export, by id or name.", "SESSION"},
-                       {"view", "The view to export: scaling.", "VIEW"},
+                       {"view", "The view to export: scaling (default) or pipeline.", "VIEW"},
+                       {"point", "The id of the point whose pipeline to export (default: a typical one).", "ID"},
                        {"export", "Write the view as .png, .svg or .pdf, and open no window.", "OUT"}});
     if (!parser.parse(QCoreApplication::arguments())) {
         const std::string unknown = "--" + parser.unknownOptionNames().value(0).toStdString();
         const std::string hint =
-            didYouMean(unknown, {"--help", "--version", "--db", "--session", "--view", "--export"});
+            didYouMean(unknown, {"--help", "--version", "--db", "--session", "--view", "--point", "--export"});
         throw InputError(parser.errorText().chopped(1).toStdString() + (hint.empty() ? "; see --help" : hint));
     }
     if (parser.isSet("help")) {
@@ -74,8 +91,12 @@ Options parseOptions(int argc, char** argv) {
         }
         return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
     };
-    return {files.isEmpty() ? std::nullopt : std::optional(files.front().toStdString()), valueOf("db"),
-            valueOf("session"), valueOf("view"), valueOf("export")};
+    return {files.isEmpty() ? std::nullopt : std::optional(files.front().toStdString()),
+            valueOf("db"),
+            valueOf("session"),
+            valueOf("view"),
+            valueOf("export"),
+            valueOf("point")};
 }
 
 /// Without this, Qt aborts with a long message about plug-ins.
@@ -109,7 +130,12 @@ int run(int argc, char** argv) {
     QApplication application(programOnly, argv);
     views::applyTheme(application);
     if (options.exportPath && session) {
-        views::ScalingPlots::exportImage(*session, {}, Measure::OverheadShare, *options.exportPath);
+        if (options.view == "pipeline") {
+            const Point& point = pointToExport(*session, options.point);
+            views::exportPipeline(*session, point, SessionReader(database).pipeline(point.id), *options.exportPath);
+        } else {
+            views::ScalingPlots::exportImage(*session, {}, Measure::OverheadShare, *options.exportPath);
+        }
         return 0;
     }
     MainWindow window(database, QCoreApplication::applicationDirPath() + "/opscope-cli");

@@ -5,6 +5,7 @@
 #include "views/canvas/canvas_view.h"
 #include "views/inspector/inspector.h"
 #include "views/library/library_panel.h"
+#include "views/pipeline/pipeline_view.h"
 #include "views/placement/placement_view.h"
 #include "views/results/results_panel.h"
 #include "views/scaling/scaling_view.h"
@@ -54,8 +55,8 @@ MainWindow::MainWindow(const std::filesystem::path& database, const QString& wor
     : m_results(database), m_devices(worker), m_workspace(m_document, m_results, *this),
       m_runs(m_document, m_results, worker), m_runBar(new RunBar(m_document, m_devices)), m_banner(new Banner),
       m_library(new LibraryPanel(m_results)), m_canvas(new CanvasView(m_document, m_results)),
-      m_scaling(new ScalingView(m_results)), m_inspector(new Inspector(m_document, m_results, m_devices)),
-      m_status(new StatusBar) {
+      m_scaling(new ScalingView(m_results)), m_pipeline(new PipelineView(m_document, m_results)),
+      m_inspector(new Inspector(m_document, m_results, m_devices)), m_status(new StatusBar) {
     arrangeViews();
     addMenus();
     connectEditing();
@@ -77,6 +78,7 @@ void MainWindow::arrangeViews() {
     auto* tabs = new ResultsPanel;
     tabs->addView(tr("Scaling"), m_scaling, m_scaling->controls());
     tabs->addView(tr("Placement"), placement, placement->controls());
+    tabs->addView(tr("Pipeline"), m_pipeline, m_pipeline->controls());
 
     resize(kPreferredSize.boundedTo(screen()->availableSize().shrunkBy(kFrameRoom)));
     m_middle = splitter(Qt::Vertical, {column(m_banner, m_canvas), tabs});
@@ -103,7 +105,13 @@ void MainWindow::addMenus() {
     file->addAction(tr("&Save"), QKeySequence::Save, &m_workspace, &Workspace::save);
     file->addAction(tr("Save &as…"), QKeySequence("Ctrl+Shift+S"), &m_workspace, &Workspace::saveAs);
     file->addSeparator();
-    file->addAction(tr("&Export the plots…"), QKeySequence("Ctrl+E"), m_scaling, &ScalingView::exportPlots);
+    file->addAction(tr("&Export the plots…"), QKeySequence("Ctrl+E"), this, [this] {
+        if (m_pipeline->isVisible()) {
+            m_pipeline->exportView();
+        } else {
+            m_scaling->exportPlots();
+        }
+    });
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
@@ -169,6 +177,7 @@ void MainWindow::connectMessages() {
     connect(&m_workspace, &Workspace::failed, m_banner, &Banner::tell);
     connect(&m_runs, &RunController::failed, m_banner, &Banner::tell);
     connect(m_scaling, &ScalingView::failed, m_banner, &Banner::tell);
+    connect(m_pipeline, &PipelineView::failed, m_banner, &Banner::tell);
     // A message is out of date once the user has got further.
     connect(&m_document.history(), &QUndoStack::indexChanged, m_banner, &QWidget::hide);
     connect(&m_workspace, &Workspace::opened, m_banner, &QWidget::hide);

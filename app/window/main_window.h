@@ -19,6 +19,7 @@ class Banner;
 class CanvasView;
 class Inspector;
 class LibraryPanel;
+class PipelineView;
 class RunBar;
 class ScalingView;
 class StatusBar;
@@ -62,6 +63,7 @@ private:
     views::LibraryPanel* m_library;
     views::CanvasView* m_canvas;
     views::ScalingView* m_scaling;
+    views::PipelineView* m_pipeline;
     views::Inspector* m_inspector;
     views::StatusBar* m_status;
     QSplitter* m_middle = nullptr;

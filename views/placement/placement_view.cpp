@@ -2,11 +2,11 @@
 
 #include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
+#include "views/results/point_chooser.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
-#include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
 #include <QScrollBar>
@@ -78,7 +78,7 @@ QString whyEmpty(const Point* point) {
 
 PlacementView::PlacementView(Document& document, Results& results, QWidget* parent)
     : QWidget(parent), m_document(document), m_results(results), m_table(new QTreeWidget),
-      m_empty(plainLabel({}, "empty")), m_pages(new QStackedLayout(this)), m_points(new QComboBox) {
+      m_empty(plainLabel({}, "empty")), m_pages(new QStackedLayout(this)), m_points(new PointChooser(results)) {
     m_table->setObjectName("placement");
     m_table->setAccessibleName(tr("Placement of each op"));
     m_table->setRootIsDecorated(false);
@@ -98,14 +98,6 @@ PlacementView::PlacementView(Document& document, Results& results, QWidget* pare
     m_pages->addWidget(m_table);
     setContentsMargins(10, 4, 10, 0);
 
-    m_points->setObjectName("point");
-    m_points->setAccessibleName(tr("Point"));
-    m_points->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    m_points->setPlaceholderText(tr("No points yet"));
-    m_points->setMaxVisibleItems(20);
-
-    connect(m_points, &QComboBox::activated, this,
-            [this] { m_results.selectPoint(PointId{m_points->currentData().toLongLong()}); });
     connect(m_table, &QTreeWidget::itemClicked, this,
             [this](const QTreeWidgetItem* row) { m_document.select({nodeOf(*row)}); });
     connect(&document, &Document::selectionChanged, this, &PlacementView::markSelectedNodes);
@@ -137,24 +129,6 @@ void PlacementView::refresh() {
     m_empty->setText(whyEmpty(m_results.point()));
     m_pages->setCurrentWidget(m_results.ops().empty() ? static_cast<QWidget*>(m_empty) : m_table);
     markSelectedNodes();
-    listPoints();
-}
-
-void PlacementView::listPoints() {
-    if (m_points->view()->isVisible()) {
-        return;
-    }
-    m_points->clear();
-    const Point* shown = m_results.point();
-    m_points->setEnabled(shown != nullptr);
-    if (shown == nullptr) {
-        return;
-    }
-    for (const Point& point : m_results.session()->points) {
-        const QString status = point.status == PointStatus::Ok ? "" : " (" + toQt(statusName(point.status)) + ")";
-        m_points->addItem(toQt(pointCaption(*m_results.session(), point)) + status, static_cast<qint64>(point.id));
-    }
-    m_points->setCurrentIndex(m_points->findData(static_cast<qint64>(shown->id)));
 }
 
 void PlacementView::markSelectedNodes() {

@@ -2,7 +2,6 @@
 
 #include <QWidget>
 
-class QComboBox;
 class QLabel;
 class QStackedLayout;
 class QTreeWidget;
@@ -25,7 +24,6 @@ protected:
 
 private:
     void refresh();
-    void listPoints();
     void markSelectedNodes();
 
     Document& m_document;
@@ -33,7 +31,7 @@ private:
     QTreeWidget* m_table;
     QLabel* m_empty;
     QStackedLayout* m_pages;
-    QComboBox* m_points;
+    QWidget* m_points;
 };
 
 } // namespace opscope::views

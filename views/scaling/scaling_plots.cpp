@@ -1,15 +1,12 @@
 #include "views/scaling/scaling_plots.h"
 
 #include "engine/analysis/crossings.h"
-#include "engine/errors.h"
-#include "engine/platform/files.h"
+#include "views/results/image_export.h"
 #include "views/scaling/axis_scale.h"
 #include "views/scaling/plot_labels.h"
 #include "views/scaling/scaling_text.h"
 #include "views/theme/theme.h"
 
-#include <QPdfWriter>
-#include <QSvgGenerator>
 #include <qcustomplot.h>
 
 #include <algorithm>
@@ -28,9 +25,10 @@ constexpr std::size_t kMostNotesOnScreen = 2;
 constexpr std::size_t kMostNamedCrossovers = 2;
 constexpr double kClickReach = 12;
 constexpr QSize kExportSize(1200, 520);
-/// Colour stands for the strategy and the line for the device, which leaves these for threads and data modes.
-constexpr std::array kShapes{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare, QCPScatterStyle::ssTriangle,
-                             QCPScatterStyle::ssTriangleInverted};
+/// Colour stands for the strategy and the line for the device, which leaves these for threads, data modes and words.
+constexpr std::array kShapes{QCPScatterStyle::ssCircle,     QCPScatterStyle::ssSquare,
+                             QCPScatterStyle::ssTriangle,   QCPScatterStyle::ssTriangleInverted,
+                             QCPScatterStyle::ssPlusCircle, QCPScatterStyle::ssCrossSquare};
 
 void styleAxis(QCPAxis& axis) {
     axis.setBasePen(Qt::NoPen);
@@ -182,7 +180,11 @@ public:
     }
 
     const Panel& timePanel() const { return m_panels.back(); }
-    QSize exportSize() const { return kExportSize + QSize(0, notesHeight()); }
+    QSize exportSize() const {
+        const int namesHeight =
+            kHeadingHeight + kTitleHeight + kBottomMargin + (static_cast<int>(m_scaling.series.size()) * kNoteHeight);
+        return kExportSize.expandedTo({0, namesHeight}) + QSize(0, notesHeight());
+    }
 
     void paintAsVectors(QPaintDevice& device) {
         QCPPainter painter(&device);
@@ -192,9 +194,9 @@ public:
 
 private:
     void addSeries(const Panel& panel, const Series& series) {
-        const QColor colour = strategyColour(series.strategy);
+        const QColor colour = seriesColour(m_scaling, series);
         QCPGraph* line = addGraph(panel.xAxis(), panel.yAxis());
-        line->setPen(QPen(colour, 2, lineStyle(series.device)));
+        line->setPen(QPen(colour, 2, lineStyle(m_scaling, series)));
         auto* intervals = new QCPErrorBars(panel.xAxis(), panel.yAxis());
         intervals->setDataPlottable(line);
         intervals->setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 120), 1));
@@ -255,7 +257,7 @@ private:
             for (const Series& series : m_scaling.series) {
                 if (const auto x = breakEven(series, m_scaling.axis)) {
                     callouts.push_back({panel.pixel(*x, 0.5), "≈ " + toQt(roughSizeText(m_scaling.axis, *x)),
-                                        strategyColour(series.strategy).darker(115)});
+                                        seriesColour(m_scaling, series).darker(115)});
                 }
             }
         }
@@ -280,7 +282,7 @@ private:
                 // A curve that stops short is named where it stops.
                 const bool endsEarly = curve.back().x() < frame.right() - (frame.width() / 12);
                 (endsEarly ? callouts : names)
-                    .push_back({curve.back(), toQt(series.label), strategyColour(series.strategy), false});
+                    .push_back({curve.back(), toQt(series.label), seriesColour(m_scaling, series), false});
             }
         }
         paintCurveNames(painter, names, QRectF(frame.right() + 2, frame.top(), namesWidth(), frame.height()));
@@ -394,30 +396,7 @@ void ScalingPlots::exportImage(const Session& session, const SweepSlice& slice, 
     const QString name = toQt(session.workload.name);
     Chart chart((name.isEmpty() ? name : name + " · ") + tr("session %1").arg(static_cast<qint64>(session.summary.id)));
     chart.present(scalingOf(session, slice), overhead);
-    const QSize size = chart.exportSize();
-    const QString extension = toQt(path.extension().string()).toLower();
-    QBuffer buffer;
-    buffer.open(QIODevice::WriteOnly);
-    if (extension == ".png") {
-        chart.toPixmap(size.width(), size.height(), 2).save(&buffer, "PNG");
-    } else if (extension == ".svg") {
-        QSvgGenerator svg;
-        svg.setOutputDevice(&buffer);
-        svg.setSize(size);
-        svg.setViewBox(QRect({}, size));
-
-        chart.paintAsVectors(svg);
-        // Qt names one font, and a viewer that lacks it would fall back on a serif.
-        buffer.buffer().replace("font-family=\"Inter\"", "font-family=\"Inter, sans-serif\"");
-    } else if (extension == ".pdf") {
-        QPdfWriter pdf(&buffer);
-        pdf.setResolution(72); // One pixel is one point.
-        pdf.setPageLayout({QPageSize(size, {}, QPageSize::ExactMatch), QPageLayout::Portrait, QMarginsF()});
-        chart.paintAsVectors(pdf);
-    } else {
-        throw InputError("cannot export to '" + path.string() + "'; its name must end in .png, .svg or .pdf");
-    }
-    writeFileAtomically(path, buffer.data().toStdString());
+    writeImage(path, chart.exportSize(), [&](QPaintDevice& device) { chart.paintAsVectors(device); });
 }
 
 } // namespace opscope::views

@@ -3,6 +3,7 @@
 #include "engine/edit/value_text.h"
 #include "engine/measure/units.h"
 #include "views/scaling/axis_scale.h"
+#include "views/theme/chart_colours.h"
 #include "views/theme/theme.h"
 
 #include <QObject>
@@ -28,6 +29,16 @@ LineStyle styleOf(int device) {
                        : kBroken.at(static_cast<std::size_t>(device - 1) % kBroken.size());
 }
 
+bool hasWords(const Scaling& scaling) {
+    return std::ranges::any_of(scaling.series, [](const Series& series) { return series.words > 0; });
+}
+
+bool coloursWords(const Scaling& scaling) {
+    return hasWords(scaling) && std::ranges::all_of(scaling.series, [&](const Series& series) {
+               return series.strategy == scaling.series.front().strategy;
+           });
+}
+
 QString durationText(double ns) {
     return toQt(formatDuration(ns));
 }
@@ -38,8 +49,14 @@ QString withInterval(const Estimate& estimate, QString (*text)(double)) {
 
 } // namespace
 
-Qt::PenStyle lineStyle(int device) {
-    return styleOf(device).pen;
+QColor seriesColour(const Scaling& scaling, const Series& series) {
+    return coloursWords(scaling) ? numberedColour(static_cast<std::size_t>(series.words))
+                                 : strategyColour(series.strategy);
+}
+
+Qt::PenStyle lineStyle(const Scaling& scaling, const Series& series) {
+    const bool showsWords = scaling.devices.size() == 1 && hasWords(scaling) && !coloursWords(scaling);
+    return styleOf(showsWords ? series.words : series.device).pen;
 }
 
 QString plotTitle(Measure measure) {

@@ -2,11 +2,14 @@
 
 #include "engine/analysis/scaling.h"
 
+#include <QColor>
 #include <QStringList>
 
 namespace opscope::views {
 
-Qt::PenStyle lineStyle(int device);
+/// Colour stands for the strategy and the line for the device. Word parameters take over whichever does not vary.
+QColor seriesColour(const Scaling& scaling, const Series& series);
+Qt::PenStyle lineStyle(const Scaling& scaling, const Series& series);
 
 QString plotTitle(Measure measure);
 /// What a point's tooltip says.

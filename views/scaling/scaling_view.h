@@ -35,11 +35,13 @@ signals:
 private:
     void refresh();
     void offerSlices(const Sweep& sweep);
+    void offerStrategies(const Session* session);
     Measure overhead() const;
 
     Results& m_results;
     SweepSlice m_slice;
     Sweep m_offeredSweep;
+    bool m_hasChosenStrategy = false;
 
     ScalingPlots* m_plots;
     QLabel* m_empty;
@@ -48,6 +50,7 @@ private:
     QHBoxLayout* m_sliceChoices;
     QComboBox* m_axis;
     std::map<std::string, QComboBox*> m_fixed;
+    QComboBox* m_strategy;
     QComboBox* m_measure;
     QPushButton* m_export;
 };

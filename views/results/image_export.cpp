@@ -1,0 +1,57 @@
+#include "views/results/image_export.h"
+
+#include "engine/errors.h"
+#include "engine/platform/files.h"
+#include "views/theme/theme.h"
+
+#include <QBuffer>
+#include <QFileDialog>
+#include <QImage>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+
+namespace opscope::views {
+
+void writeImage(const std::filesystem::path& path, QSize size, const std::function<void(QPaintDevice&)>& paint) {
+    const QString extension = toQt(path.extension().string()).toLower();
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    if (extension == ".png") {
+        constexpr int kScale = 2;
+        QImage image(size * kScale, QImage::Format_RGB32);
+        image.setDevicePixelRatio(kScale);
+        image.fill(kPaper);
+        paint(image);
+        image.save(&buffer, "PNG");
+    } else if (extension == ".svg") {
+        QSvgGenerator svg;
+        svg.setOutputDevice(&buffer);
+        svg.setSize(size);
+        svg.setViewBox(QRect({}, size));
+        paint(svg);
+        // Qt names one font, and a viewer that lacks it would fall back on a serif.
+        buffer.buffer().replace("font-family=\"Inter\"", "font-family=\"Inter, sans-serif\"");
+    } else if (extension == ".pdf") {
+        QPdfWriter pdf(&buffer);
+        pdf.setResolution(72); // One pixel is one point.
+        pdf.setPageLayout({QPageSize(size, {}, QPageSize::ExactMatch), QPageLayout::Portrait, QMarginsF()});
+        paint(pdf);
+    } else {
+        throw InputError("cannot export to '" + path.string() + "'; its name must end in .png, .svg or .pdf");
+    }
+    writeFileAtomically(path, buffer.data().toStdString());
+}
+
+std::optional<std::filesystem::path> askForImagePath(QWidget* parent, const QString& title) {
+    QFileDialog dialog(parent, title, {}, QObject::tr("PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("png");
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
+                     [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.section("*.", 1).chopped(1)); });
+    if (dialog.exec() != QDialog::Accepted) {
+        return std::nullopt;
+    }
+    return dialog.selectedFiles().front().toStdString();
+}
+
+} // namespace opscope::views
