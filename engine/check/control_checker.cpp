@@ -1,5 +1,6 @@
 #include "engine/check/control_checker.h"
 
+#include "engine/check/stream_checker.h"
 #include "kernels/tensor/errors.h"
 
 #include <fmt/core.h>
@@ -12,17 +13,16 @@ namespace {
 
 using Types = std::vector<TensorType>;
 
-class ControlChecker {
+class LoopChecker {
 public:
-    ControlChecker(GraphChecker& checker, const ControlNode& source)
+    LoopChecker(GraphChecker& checker, const ControlNode& source)
         : m_checker(checker), m_ops(checker.ops()), m_builder(m_ops.builder()), m_source(source),
           m_node{.op = source.op.code, .site = m_ops.addSite(source.op, source.origin)} {}
 
     ValueIds check() {
-        const bool takesRagged = m_node.op == OpCode::Map || m_node.op == OpCode::Call;
-        for (const Operand& operand : m_source.operands) {
-            m_node.inputs.push_back(takesRagged ? m_ops.tensor(operand, m_node.site)
-                                                : m_ops.denseTensor(operand, m_node.site));
+        for (const Operand& operand : std::span(m_source.operands).subspan(m_node.op == OpCode::DataReduce ? 1 : 0)) {
+            m_node.inputs.push_back(m_node.op == OpCode::Map ? m_ops.tensor(operand, m_node.site)
+                                                             : m_ops.denseTensor(operand, m_node.site));
         }
         const std::vector<ValueInfo> outputs = outputsOfBodies();
         for (const ValueInfo& output : outputs) {
@@ -43,15 +43,9 @@ private:
             return whileLoop();
         case OpCode::Scan:
             return scan();
-        case OpCode::Cond:
-            return cond();
         default:
-            return call();
+            return reduce();
         }
-    }
-
-    const DrawnGraph& drawnBody(std::string_view role = "body") const {
-        return *std::ranges::find(m_source.drawn.bodies, role, &DrawnGraph::role);
     }
 
     ValueIds newArgs(const Types& types) {
@@ -62,12 +56,13 @@ private:
         return args;
     }
 
-    Block body(const ValueIds& args, std::string_view role = "body") {
+    Block body(const ValueIds& args) { return body(args, {args.begin(), args.end()}); }
+
+    Block body(const ValueIds& args, const Operands& given) {
         return m_builder.block(args, [&] {
             ValueIds outputs;
-            for (const Operand& output : m_checker.body(drawnBody(role), args, m_source.scope, m_source.origin)) {
-                outputs.push_back(m_node.op == OpCode::Call ? m_ops.tensor(output, m_node.site)
-                                                            : m_ops.denseTensor(output, m_node.site));
+            for (const Operand& output : m_checker.bodyOn(m_source.body(), given, m_source.scope, m_source.origin)) {
+                outputs.push_back(m_ops.denseTensor(output, m_node.site));
             }
             return outputs;
         });
@@ -119,20 +114,11 @@ private:
 
     Block test(const ValueIds& args) {
         return m_builder.block(args, [&] {
-            const Scope scope = m_checker.bindArgs(drawnBody(), args, m_source.scope, m_source.origin);
+            const Scope scope =
+                m_checker.bindArgs(m_source.body(), {args.begin(), args.end()}, m_source.scope, m_source.origin);
             const Operand result = m_ops.formula(m_source.attributes.text("test"), scope, m_source.origin);
-            return ValueIds{requireScalarBool(m_ops.tensor(result, m_node.site))};
+            return ValueIds{m_ops.test(result, m_node.site)};
         });
-    }
-
-    ValueId requireScalarBool(ValueId value) const {
-        const TensorType& type = m_builder.type(value);
-        if (type.dtype != DType::Bool || type.rank() != 0) {
-            throw OperandError(fmt::format("the test must be a scalar bool, but is {}; compare scalars, as in "
-                                           "max(x) > 0",
-                                           describe(type)));
-        }
-        return value;
     }
 
     std::vector<ValueInfo> whileLoop() {
@@ -179,6 +165,24 @@ private:
         return outputs;
     }
 
+    std::vector<ValueInfo> reduce() {
+        const StreamRef stream = inputStream(m_ops, m_source);
+        m_node.loop.carried = m_node.inputs.size();
+        const Block stages = m_builder.block({}, [&] { return addStages(m_builder, *stream); });
+        return settleCarried([&](const Types& carried) {
+            ValueIds args = newArgs(carried);
+            Operands given(args.begin(), args.end());
+            std::ranges::copy(elementArgs(m_builder.values(), stream->parts, args), std::back_inserter(given));
+            Block step = body(args, given);
+            if (step.outputs.size() != carried.size()) {
+                throw OperandError(fmt::format("the body must give one next value for each of the {} initial value(s) "
+                                               "that follow the stream, but has {} output(s)",
+                                               carried.size(), step.outputs.size()));
+            }
+            return std::vector<Block>{stages, std::move(step)};
+        });
+    }
+
     /// Makes each carried size unknown that the body changes. With `onlyOpenEnded`, a size that the body sets to a
     /// known number does not count. True if any was.
     bool relax(Types& carried, const Block& step, bool onlyOpenEnded) const {
@@ -189,7 +193,7 @@ private:
             if (before.dtype != after.dtype || before.rank() != after.rank()) {
                 throw OperandError(fmt::format("'{}' enters the body as {} but leaves it as {}; a carried value keeps "
                                                "its dtype and rank, so cast or reshape its initial value",
-                                               drawnBody().args[index], describe(before), describe(after)));
+                                               m_source.body().args[index], describe(before), describe(after)));
             }
             for (int axis = 0; axis < before.rank(); ++axis) {
                 Dim& dim = carried[index].shape[axis];
@@ -261,54 +265,6 @@ private:
         return outputs;
     }
 
-    std::vector<ValueInfo> cond() {
-        requireScalarBool(m_node.inputs.front());
-        bool areSound = true;
-        for (const std::string_view role : m_source.op.bodies) {
-            areSound &= m_checker.attempt(m_source.origin.path, [&] { m_node.bodies.push_back(body({}, role)); });
-        }
-        if (!areSound) {
-            throw AlreadyReported();
-        }
-        const ValueIds& chosen = m_node.bodies[0].outputs;
-        const ValueIds& other = m_node.bodies[1].outputs;
-        if (chosen.size() != other.size()) {
-            throw OperandError(fmt::format("'then' has {} output(s) and 'else' has {}; the branches need as many",
-                                           chosen.size(), other.size()));
-        }
-        std::vector<ValueInfo> outputs;
-        for (std::size_t index = 0; index < chosen.size(); ++index) {
-            TensorType type = m_builder.type(chosen[index]);
-            const TensorType& otherType = m_builder.type(other[index]);
-            if (type.dtype != otherType.dtype || type.rank() != otherType.rank()) {
-                throw OperandError(fmt::format("output {} is {} in 'then' but {} in 'else'; the branches need one "
-                                               "dtype and rank, so cast or reshape one",
-                                               index, describe(type), describe(otherType)));
-            }
-            for (int axis = 0; axis < type.rank(); ++axis) {
-                if (!sameSize(type.shape[axis], otherType.shape[axis])) {
-                    type.shape[axis] = Dim::unknown();
-                }
-            }
-            outputs.push_back({type});
-        }
-        return outputs;
-    }
-
-    std::vector<ValueInfo> call() {
-        m_node.loop.lock = m_source.attributes.flag("lock");
-        ValueTable& values = m_builder.values();
-        ValueIds args;
-        for (const ValueId input : m_node.inputs) {
-            args.push_back(values.add(values[input]));
-        }
-        std::vector<ValueInfo> outputs;
-        for (const ValueId output : m_node.bodies.emplace_back(body(args)).outputs) {
-            outputs.push_back(values[output]);
-        }
-        return outputs;
-    }
-
     GraphChecker& m_checker;
     OpChecker& m_ops;
     Builder& m_builder;
@@ -318,8 +274,12 @@ private:
 
 } // namespace
 
-ValueIds checkControl(GraphChecker& checker, const ControlNode& node) {
-    return ControlChecker(checker, node).check();
+const DrawnGraph& ControlNode::body(std::string_view role) const {
+    return *std::ranges::find(drawn.bodies, role, &DrawnGraph::role);
+}
+
+ValueIds checkLoop(GraphChecker& checker, const ControlNode& node) {
+    return LoopChecker(checker, node).check();
 }
 
 } // namespace opscope

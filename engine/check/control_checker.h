@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// A drawn node with bodies, whose inputs and attributes have been read.
+/// A drawn node with bodies or streams, whose inputs and attributes have been read.
 struct ControlNode {
     const OpDef& op;
     const DrawnNode& drawn;
@@ -12,9 +12,11 @@ struct ControlNode {
     const Attributes& attributes;
     const Scope& scope;
     const Origin& origin;
+
+    const DrawnGraph& body(std::string_view role = "body") const;
 };
 
-/// Checks a map, while, scan, cond, call or host_call with its bodies, and adds it to the block that is being built.
-ValueIds checkControl(GraphChecker& checker, const ControlNode& node);
+/// Checks a map, while, scan or data.reduce with its bodies, and adds it to the block that is being built.
+ValueIds checkLoop(GraphChecker& checker, const ControlNode& node);
 
 } // namespace opscope

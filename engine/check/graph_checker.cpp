@@ -1,10 +1,12 @@
 #include "engine/check/graph_checker.h"
 
-#include "engine/check/control_checker.h"
+#include "engine/check/call_checker.h"
 #include "engine/check/mapspec_checker.h"
 #include "engine/check/node_order.h"
 #include "engine/check/reader_checker.h"
+#include "engine/check/stream_checker.h"
 #include "engine/errors.h"
+#include "engine/streams/stream_traits.h"
 #include "engine/workload/suggest.h"
 #include "kernels/tensor/errors.h"
 
@@ -64,6 +66,26 @@ void checkBodies(const OpDef& op, const DrawnNode& node) {
     }
 }
 
+Operands checkCompound(GraphChecker& checker, const ControlNode& node) {
+    const auto operandsOf = [](const ValueIds& values) { return Operands(values.begin(), values.end()); };
+    if (node.op.kind == OpKind::Stage) {
+        return {checkStage(checker, node)};
+    }
+    switch (node.op.code) {
+    case OpCode::Call:
+    case OpCode::HostCall:
+        return checkCall(checker, node);
+    case OpCode::Cond:
+        return checkCond(checker, node);
+    case OpCode::MapSpec:
+        return operandsOf(checkMapSpec(checker, node));
+    case OpCode::DataCollect:
+        return operandsOf(checkCollect(checker, node));
+    default:
+        return operandsOf(checkLoop(checker, node));
+    }
+}
+
 std::string describeCycle(const DrawnGraph& graph, const std::vector<std::size_t>& cycle) {
     constexpr std::size_t kMostShown = 8;
     std::string text;
@@ -118,6 +140,11 @@ Program GraphChecker::check() {
     });
     removeUnusedNodes(m_program.graph.root, [](const Node&) { return true; });
     separateSources(m_program, m_topLevelSources);
+    forEachNode(m_program.graph.root, [&](const Node& node) {
+        if (isStage(node) && asksForThreads(node) && !node.detailAs<StageDetail>().isOrdered) {
+            m_program.isOrdered = false;
+        }
+    });
     return std::move(m_program);
 }
 
@@ -138,7 +165,7 @@ void GraphChecker::declareParams(Scope& scope) {
     }
 }
 
-Scope GraphChecker::bindArgs(const DrawnGraph& graph, const ValueIds& args, const Scope& outer, const Origin& owner) {
+Scope GraphChecker::bindArgs(const DrawnGraph& graph, const Operands& args, const Scope& outer, const Origin& owner) {
     if (graph.args.size() != args.size()) {
         throw OperandError(fmt::format("'{}' has {} arg(s), but is given {} value(s); it needs one arg for each",
                                        graph.role, graph.args.size(), args.size()));
@@ -153,6 +180,10 @@ Scope GraphChecker::bindArgs(const DrawnGraph& graph, const ValueIds& args, cons
 }
 
 Operands GraphChecker::body(const DrawnGraph& graph, const ValueIds& args, const Scope& outer, const Origin& owner) {
+    return bodyOn(graph, {args.begin(), args.end()}, outer, owner);
+}
+
+Operands GraphChecker::bodyOn(const DrawnGraph& graph, const Operands& args, const Scope& outer, const Origin& owner) {
     Scope scope = bindArgs(graph, args, outer, owner);
     Operands outputs = this->graph(graph, scope, {bodyPath(owner.path, graph.role), owner.device});
     if (outputs.empty() && !args.empty()) {
@@ -206,10 +237,8 @@ Operands GraphChecker::node(const DrawnNode& drawn, const Scope& scope, Origin o
     if (op.kind == OpKind::Expression) {
         return {m_ops.formula(attributes.text("text"), scope, origin)};
     }
-    if (op.kind == OpKind::Control || op.kind == OpKind::Sweep) {
-        const auto check = op.kind == OpKind::Sweep ? checkMapSpec : checkControl;
-        const ValueIds outputs = check(*this, {op, drawn, operands, attributes, scope, origin});
-        return {outputs.begin(), outputs.end()};
+    if (!op.bodies.empty() || op.kind == OpKind::Stage || op.kind == OpKind::Sink) {
+        return checkCompound(*this, {op, drawn, operands, attributes, scope, origin});
     }
     const Operand result = op.kind == OpKind::FileSource ? checkFileSource(m_ops, op, attributes, origin)
                                                          : m_ops.apply(op, operands, attributes, origin);

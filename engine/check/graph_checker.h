@@ -22,8 +22,10 @@ public:
 
     /// Checks a body's nodes into the block that is being built, and gives its outputs.
     Operands body(const DrawnGraph& graph, const ValueIds& args, const Scope& outer, const Origin& owner);
+    /// The same where args may be streams and paths.
+    Operands bodyOn(const DrawnGraph& graph, const Operands& args, const Scope& outer, const Origin& owner);
     /// A scope in which a body's args have these values.
-    Scope bindArgs(const DrawnGraph& graph, const ValueIds& args, const Scope& outer, const Origin& owner);
+    Scope bindArgs(const DrawnGraph& graph, const Operands& args, const Scope& outer, const Origin& owner);
 
     /// Runs `step`, and records what it throws as the problem of the node at `path`.
     template <class Step>
@@ -38,6 +40,8 @@ public:
     }
 
     OpChecker& ops() { return m_ops; }
+    /// The files that streams read, which a FilePath indexes.
+    const std::shared_ptr<std::vector<std::string>>& files() const { return m_files; }
     std::vector<RecordedProblem>& problems() { return m_problems; }
     /// Whether a loop may be checked once more. Nested loops multiply the tries, so their number is bounded.
     bool mayRetryLoop() { return m_loopRetriesLeft-- > 0; }
@@ -56,6 +60,7 @@ private:
     Inspection* m_inspection;
     std::vector<RecordedProblem> m_problems;
     ValueIds m_topLevelSources;
+    std::shared_ptr<std::vector<std::string>> m_files = std::make_shared<std::vector<std::string>>();
     int m_loopRetriesLeft = 100'000;
 };
 

@@ -63,17 +63,6 @@ double resolveDelay(const Attributes& attributes) {
     return microseconds;
 }
 
-std::uint64_t resolveSeed(const Attributes& attributes) {
-    if (!attributes.has("seed")) {
-        return 0;
-    }
-    const std::optional<WideInteger> seed = wholeNumber(attributes.literal("seed"));
-    if (!seed) {
-        throw OperandError(fmt::format("'seed' must be whole, but is {}", describe(attributes.literal("seed"))));
-    }
-    return static_cast<std::uint64_t>(*seed);
-}
-
 Shape shapeOfLists(const AttributeValue& value) {
     Shape shape;
     for (const AttributeValue* level = &value; !level->literal; level = &level->items.front()) {
@@ -116,6 +105,7 @@ OpChecker::OpChecker(Program& program, const Params& params, std::string folder)
 Operand OpChecker::apply(const OpDef& op, const Operands& operands, const Attributes& attributes,
                          const Origin& origin) {
     checkInputCount(op, operands.size());
+    std::ranges::for_each(operands, [this](const Operand& operand) { requireTensor(operand); });
     if (std::optional<Literal> folded = foldLiterals(op, operands)) {
         return *folded;
     }
@@ -176,37 +166,8 @@ Operand OpChecker::call(const Expression& expression, const Scope& scope, const 
     return apply(op, operands, Attributes(op, expression.keywords, scope, m_params), origin);
 }
 
-ValueId OpChecker::tensor(const Operand& operand, SiteId site) {
-    if (const auto* literal = std::get_if<Literal>(&operand)) {
-        return scalar(*literal, naturalDType(*literal), Conversion::Strict, site);
-    }
-    return std::get<ValueId>(operand);
-}
-
-ValueId OpChecker::denseTensor(const Operand& operand, SiteId site) {
-    const ValueId value = tensor(operand, site);
-    if (!m_builder.values()[value].mayBeRagged) {
-        return value;
-    }
-    return m_builder.op(OpCode::Dense, {value}, {}, m_program.sites.part(site, opDef(OpCode::Dense).name));
-}
-
 SiteId OpChecker::addSite(const OpDef& op, const Origin& origin) {
     return m_program.sites.add({origin.path, std::string(op.name), SpanKind::Kernel, origin.device});
-}
-
-std::string OpChecker::describeOperand(const Operand& operand) const {
-    if (const auto* literal = std::get_if<Literal>(&operand)) {
-        return describe(*literal);
-    }
-    const TensorType& type = m_builder.type(std::get<ValueId>(operand));
-    std::vector<std::string> sizes;
-    for (const Dim dim : type.shape) {
-        const auto named = std::ranges::find_if(m_symbols, [&](const auto& pair) { return pair.second == dim.symbol; });
-        const std::string plain = dim.isKnown() ? std::to_string(dim.size) : "?";
-        sizes.push_back(named == m_symbols.end() ? plain : named->first);
-    }
-    return fmt::format("{}[{}]", dtypeName(type.dtype), fmt::join(sizes, ", "));
 }
 
 ValueId OpChecker::scalar(const Literal& literal, DType dtype, Conversion conversion, SiteId site) {
@@ -266,9 +227,8 @@ ValueIds OpChecker::inputsOf(const OpDef& op, const Operands& operands, SiteId s
         const auto* literal = std::get_if<Literal>(&operands[index]);
         if (literal != nullptr && spec.sharesDType) {
             inputs.push_back(scalar(*literal, *shared, Conversion::Strict, site));
-        } else if (literal != nullptr && spec.accepted == DTypeClass::Integer &&
-                   literal->as<WideInteger>() != nullptr) {
-            inputs.push_back(scalar(*literal, DType::Int64, Conversion::Strict, site));
+        } else if (spec.accepted == DTypeClass::Integer) {
+            inputs.push_back(this->index(operands[index], site));
         } else {
             inputs.push_back(denseTensor(operands[index], site));
         }
@@ -376,6 +336,17 @@ void checkInputCount(const OpDef& op, std::size_t count) {
         "{} takes {}{} input(s){}, but has {}{}", op.name, op.isVariadic ? "at least " : "", op.minimumInputs(), listed,
         count,
         mayBeAttribute ? fmt::format("; give attributes by name, as in {}=...", op.attributes.front().name) : ""));
+}
+
+std::uint64_t resolveSeed(const Attributes& attributes) {
+    if (!attributes.has("seed")) {
+        return 0;
+    }
+    const std::optional<WideInteger> seed = wholeNumber(attributes.literal("seed"));
+    if (!seed) {
+        throw OperandError(fmt::format("'seed' must be whole, but is {}", describe(attributes.literal("seed"))));
+    }
+    return static_cast<std::uint64_t>(*seed);
 }
 
 void checkRank(const TensorType& type) {

@@ -26,9 +26,13 @@ public:
     ValueId tensor(const Operand& operand, SiteId site);
     /// The operand as a tensor, with a check at run time if it may be ragged.
     ValueId denseTensor(const Operand& operand, SiteId site);
+    /// The same, where an integer literal becomes an int64.
+    ValueId index(const Operand& operand, SiteId site);
+    /// The operand as a scalar bool.
+    ValueId test(const Operand& operand, SiteId site);
 
     SiteId addSite(const OpDef& op, const Origin& origin);
-    /// "float32[n, 16]", or a literal's value.
+    /// "float32[n, 16]", a literal's value, "path" or "stream of (int64[], path)".
     std::string describeOperand(const Operand& operand) const;
 
     Builder& builder() { return m_builder; }
@@ -42,6 +46,9 @@ public:
 private:
     Operand evaluate(const Expression& expression, const Scope& scope, const Origin& origin);
     Operand call(const Expression& expression, const Scope& scope, const Origin& origin);
+
+    std::string describeType(const TensorType& type) const;
+    void requireTensor(const Operand& operand) const;
 
     ValueId scalar(const Literal& literal, DType dtype, Conversion conversion, SiteId site);
     ValueId writtenTensor(const Attributes& attributes, SiteId site);
@@ -64,6 +71,7 @@ private:
 
 /// Throws unless the op takes this many inputs.
 void checkInputCount(const OpDef& op, std::size_t count);
+std::uint64_t resolveSeed(const Attributes& attributes);
 /// Throws past the rank that a user's tensor may have.
 void checkRank(const TensorType& type);
 /// The op of this name. Throws with a suggestion.

@@ -9,9 +9,22 @@
 
 namespace opscope {
 
+struct CheckedStream;
+using StreamRef = std::shared_ptr<const CheckedStream>;
+
+/// The number of one of the workload's files.
+struct FilePath {
+    ValueId number{};
+};
+
 /// What a reference stands for.
-using Operand = std::variant<ValueId, Literal>;
+using Operand = std::variant<ValueId, Literal, StreamRef, FilePath>;
 using Operands = std::vector<Operand>;
+
+/// False for a stream and a path.
+inline bool canBeTensor(const Operand& operand) {
+    return std::holds_alternative<ValueId>(operand) || std::holds_alternative<Literal>(operand);
+}
 
 /// Thrown on reading a node whose problem has been recorded, so that one mistake is reported once.
 class AlreadyReported : public std::exception {};

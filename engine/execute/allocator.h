@@ -105,6 +105,7 @@ public:
         }
     }
 
+    explicit operator bool() const { return m_buffer != nullptr; }
     bool isOnlyOwner() const { return m_buffer != nullptr && m_buffer->references == 1; }
     const Buffer* operator->() const { return m_buffer; }
 

@@ -29,6 +29,7 @@ public:
         const std::int64_t total = m_body.args[0]->rowCount();
         std::int64_t active = total;
         for (std::int64_t steps = 0;; ++steps) {
+            lane.throwIfStopped();
             m_test.steps.run(lane);
             const std::int64_t staying = m_sorter.partition(lane, *m_test.outputs[0]);
             releaseAll(lane, m_test.leftovers);

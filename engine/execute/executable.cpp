@@ -2,6 +2,7 @@
 
 #include "engine/execute/runner.h"
 #include "engine/execute/trace_summary.h"
+#include "engine/streams/stage_summary.h"
 #include "engine/sweeps/function_log.h"
 
 namespace opscope {
@@ -37,6 +38,16 @@ private:
     std::vector<Accelerator*> m_tracing;
 };
 
+std::vector<StageTracer> stageTracersFor(const std::vector<Tracer>& lanes, const StageTable& stages,
+                                         std::size_t eventCap) {
+    std::vector<StageTracer> tracers;
+    tracers.reserve(lanes.size());
+    for (const Tracer& lane : lanes) {
+        tracers.emplace_back(lane, stages.rows().size(), stages.rows().empty() ? 0 : eventCap / lanes.size());
+    }
+    return tracers;
+}
+
 } // namespace
 
 struct Executable::State {
@@ -49,6 +60,7 @@ struct Executable::State {
     Lane& caller = runtime.lane(0);
     BranchTape tape;
     std::optional<ProbeCost> probe;
+    ProbeCost stageProbe;
 };
 
 Executable::Executable(std::shared_ptr<const Program> program, std::shared_ptr<const Inputs> inputs,
@@ -79,6 +91,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
     state.runner.ensureBuilt();
     if (!state.probe) {
         state.probe = measureProbeCost();
+        state.stageProbe = measureStageProbeCost();
     }
     KernelActivity activity(runtime.sites());
     std::vector<Tracer> tracers;
@@ -89,6 +102,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
             tracers.back().keepAllEvents();
         }
     }
+    std::vector<StageTracer> stageTracers = stageTracersFor(tracers, runtime.stages(), eventCap);
     TracedCall traced{.tracers = tracers, .activity = activity, .probe = *state.probe};
     runtime.startCall();
     runtime.resetPeak();
@@ -103,7 +117,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
         }
         std::deque<Lane::InMode> modes;
         for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
-            modes.emplace_back(runtime.lane(lane), CallMode{.tracer = &tracers[lane]});
+            modes.emplace_back(runtime.lane(lane), CallMode{.tracer = &tracers[lane], .stages = &stageTracers[lane]});
         }
         traced.clocks = readBothClocks();
         traced.startTicks = readTicks();
@@ -114,6 +128,8 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
     CallTrace trace = summarize(traced, runtime.sites(), placement(), eventCap);
     runtime.functions().finishTrace(trace, tracers.front(), *state.probe);
     trace.isConcurrent = runtime.ranConcurrently();
+    addStageProfiles(trace, {stageTracers, traced.startTicks, *state.probe, state.stageProbe}, runtime.stages(),
+                     runtime.sites());
     trace.peakBytes = runtime.peakBytes() - state.runner.boundary().residentBytes();
     if (replay != nullptr) {
         replay->capture();

@@ -23,6 +23,7 @@ public:
                 }
                 throw KernelError(tooManyStepsMessage(m_loop));
             }
+            lane.throwIfStopped();
             m_body.steps.run(lane);
             m_carry.advance();
             if (!m_body.leftovers.empty()) {
@@ -70,6 +71,7 @@ public:
             stacker.begin(lane, count);
         }
         for (std::int64_t row = 0; row < count; ++row) {
+            lane.throwIfStopped();
             m_body.run(lane, row);
             m_carry.advance();
             if (!m_body.block().leftovers.empty()) {

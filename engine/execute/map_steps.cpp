@@ -1,4 +1,5 @@
 #include "engine/execute/slicing.h"
+#include "engine/streams/stream_traits.h"
 #include "kernels/host/threads.h"
 
 #include <fmt/core.h>
@@ -8,11 +9,6 @@
 
 namespace opscope {
 namespace {
-
-/// Waiting needs no core, so such a map gets threads of its own instead of the pool's.
-bool waits(const Node& map) {
-    return containsNode(map, [](const Node& node) { return node.op == OpCode::Sleep; });
-}
 
 std::size_t workerCount(Planner& planner, const Node& node) {
     if (node.loop.parallel == 1) {
@@ -28,7 +24,11 @@ std::size_t workerCount(Planner& planner, const Node& node) {
         return 1;
     }
     if (planner.isInWorker()) {
-        planner.sites().explain(node.site, "runs on one thread, as a map around it already runs in parallel");
+        planner.sites().explain(node.site, "runs on one thread, as a map or stage around it already has threads");
+        return 1;
+    }
+    if (sharesStreamState(node)) {
+        planner.sites().explain(node.site, "runs on one thread, as it reads a stream whose passes keep their order");
         return 1;
     }
     constexpr int kMostWaitingThreads = 256;
@@ -98,6 +98,7 @@ private:
             return;
         }
         for (std::int64_t row = first; row < last; ++row) {
+            lane.throwIfStopped();
             body.run(lane, row);
             if (!leftovers.empty()) {
                 releaseAll(lane, leftovers);
@@ -144,6 +145,7 @@ private:
     Stackers m_stackers;
     bool m_isBatched;
     std::int64_t m_chunk;
+    /// Waiting needs no core, so such a map gets threads of its own instead of the pool's.
     bool m_waits;
     std::vector<Worker> m_workers;
 };

@@ -2,6 +2,8 @@
 #include "kernels/ops/op_table.h"
 #include "kernels/tensor/errors.h"
 
+#include <condition_variable>
+
 namespace opscope {
 namespace {
 
@@ -84,7 +86,7 @@ public:
             lane.launch(site(), m_delay, nullptr, nullptr);
         } else if (m_node.op == OpCode::Sleep) {
             const Tracer::Span span(lane.tracer(), site());
-            m_delay(nullptr, nullptr);
+            sleep(lane);
         } else {
             lane.count(site());
         }
@@ -95,6 +97,18 @@ public:
     }
 
 private:
+    void sleep(const Lane& lane) const {
+        if (!lane.stopToken().stop_possible()) {
+            m_delay(nullptr, nullptr);
+            return;
+        }
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        const std::chrono::duration<double, std::micro> duration(m_node.attributes.microseconds);
+        std::condition_variable_any().wait_for(lock, lane.stopToken(), duration, [] { return false; });
+        lane.throwIfStopped();
+    }
+
     const Node& m_node;
     std::vector<Tensor*> m_inputs;
     std::vector<const TensorType*> m_types;

@@ -14,7 +14,8 @@ struct StageShare {
     double ownNs = 0;
 };
 
-/// One stage of a stream over one call. Times are summed over its threads, less the probes' cost.
+/// One stage of a stream over one call. Times are summed over its threads, less the probes' cost, so noise can
+/// make a tiny one negative.
 struct StageProfile {
     std::string node;
     std::string op;

@@ -1,5 +1,6 @@
 #include "engine/execute/planner.h"
 
+#include "engine/streams/stream_traits.h"
 #include "kernels/ops/op_table.h"
 
 #include <algorithm>
@@ -30,6 +31,10 @@ public:
             m_lives[arg].isArg = true;
         }
         for (const Node& node : block.nodes) {
+            if (isStage(node)) {
+                forEachOperand(node, [&](ValueId value) { keepForStream(value); });
+                continue;
+            }
             forEachOperand(node, [&](ValueId value) {
                 if (Life* life = find(value)) {
                     life->readsByLast = life->last == &node ? life->readsByLast + 1 : 1;
@@ -67,8 +72,19 @@ public:
         return found == m_lives.end() ? nullptr : &found->second;
     }
 
+    /// The values that stages read, which they do after all other nodes have run.
+    const ValueIds& keptForStream() const { return m_keptForStream; }
+
 private:
+    void keepForStream(ValueId value) {
+        if (Life* life = find(value)) {
+            ++life->timesReturned;
+            m_keptForStream.push_back(value);
+        }
+    }
+
     std::unordered_map<ValueId, Life> m_lives;
+    ValueIds m_keptForStream;
 };
 
 } // namespace
@@ -85,6 +101,8 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
     for (const Node& node : block.nodes) {
         if (node.op == OpCode::Const) {
             placeConstant(node);
+        }
+        if (node.op == OpCode::Const || isStage(node)) {
             continue;
         }
         NodeContext context{node, {}};
@@ -121,6 +139,11 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
         planned.isTakeable.push_back(life != nullptr && life->timesReturned == 1);
         if (life != nullptr && !life->isArg && needsRelease(output)) {
             planned.leftovers.push_back(&tensor(output));
+        }
+    }
+    for (const ValueId value : lifetimes.keptForStream()) {
+        if (needsRelease(value)) {
+            planned.leftovers.push_back(&tensor(value));
         }
     }
     return planned;
@@ -190,6 +213,11 @@ std::unique_ptr<Step> Planner::step(const NodeContext& context) {
     case OpCode::BatchedWhile:
     case OpCode::BatchedCond:
         return planBatchedControl(*this, context);
+    case OpCode::DataCollect:
+    case OpCode::DataReduce:
+        return planSink(*this, context);
+    case OpCode::StreamState:
+        return planStreamState(*this, context);
     case OpCode::MapSpec:
         return planMapSpec(*this, context);
     case OpCode::Fused:
@@ -264,6 +292,10 @@ KernelSite Planner::kernelSite(SiteId site, Place place) const {
     const SiteId launch = sites().part(site, sites()[site].op, SpanKind::Launch);
     sites()[launch].placement = {.used = place};
     return {site, isCaptured() ? launch : timed(launch, SpanKind::Launch), &runtime().queue(place)};
+}
+
+KernelSite Planner::stackingKernel(SiteId whole, Place place) const {
+    return helperKernel(whole, place == Place::Host && runtime().usesAccelerators() ? "stack on host" : "stack", place);
 }
 
 SiteId Planner::transferSite(SiteId whole, std::string_view op, Place place) const {

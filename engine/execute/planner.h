@@ -66,6 +66,7 @@ class Planner {
 public:
     Planner(PlanContext& context, Dispatch dispatch);
 
+    /// Leaves out the stages of a stream, whose tensors become leftovers.
     PlannedBlock block(const Block& block, const BlockOptions& options = {});
     /// Plans the body of a host_call, to which no optimisation applies.
     PlannedBlock closedBlock(const Block& block, const BlockOptions& options, bool holdsLock);
@@ -75,6 +76,8 @@ public:
     Planner forCopy() const;
 
     Tensor& tensor(ValueId value);
+    /// Gives a value that has no place yet that of another.
+    void setTensor(ValueId value, Tensor& place) { m_places[static_cast<std::size_t>(value)] = &place; }
     std::vector<Tensor*> tensors(std::span<const ValueId> values);
     Tensor& temporary(const TensorType& type, Place place = Place::Host);
 
@@ -92,6 +95,7 @@ public:
     KernelSite helperKernel(SiteId whole, std::string_view op, Place place) const {
         return kernelSite(sites().part(whole, op), place);
     }
+    KernelSite stackingKernel(SiteId whole, Place place) const;
     /// The sites of a copy that `whole` makes to or from an accelerator, and of the wait for one.
     SiteId transferSite(SiteId whole, std::string_view op, Place place) const;
     SiteId waitSite(SiteId whole, Place place) const;

@@ -33,10 +33,10 @@ Runner::Recipe Runner::recipeOf(Strategy strategy) {
     case Strategy::Graph:
         return {{unrollLoops}};
     case Strategy::Vectorized:
-        return {{inlineCalls, sweepsToMaps, vectorizeMaps, unrollLoops}};
+        return {{optimizeStreams, inlineCalls, sweepsToMaps, vectorizeMaps, unrollLoops}};
     case Strategy::Fused:
-        return {{inlineCalls, sweepsToMaps, fuseOuterControlFlow, vectorizeMaps, fuseRemainingControlFlow, unrollLoops,
-                 fuseChains},
+        return {{optimizeStreams, inlineCalls, sweepsToMaps, fuseOuterControlFlow, vectorizeMaps,
+                 fuseRemainingControlFlow, unrollLoops, fuseChains},
                 Dispatch::Planned,
                 true};
     case Strategy::Replay:

@@ -34,6 +34,7 @@ public:
     Lane& mapLane(std::size_t worker);
     /// A lane that nothing else in the plan uses, for work that goes on beside the caller's.
     Lane& ownLane();
+    std::size_t ownLanesInPlan() const { return m_ownLanesTaken; }
     bool hasOwnLanes() const { return !m_ownLanes.empty(); }
     /// Lets the next plan have the lanes of the last one, which has to be gone.
     void startPlan();

@@ -31,9 +31,7 @@ Stacker::Stacker(Tensor& result, const ValueInfo& declared, SiteId owner)
       m_rowBytes(m_hasKnownSlices ? m_result.rowBytes() : 0), m_owner(owner) {}
 
 void Stacker::planCopies(const Planner& planner) {
-    const std::string_view op =
-        m_result.place == Place::Host && planner.runtime().usesAccelerators() ? "stack on host" : "stack";
-    m_copySite = planner.helperKernel(m_owner, op, m_result.place);
+    m_copySite = planner.stackingKernel(m_owner, m_result.place);
 }
 
 void Stacker::begin(Lane& lane, std::int64_t count) {

@@ -39,9 +39,10 @@ public:
         }
     }
 
-private:
+    /// Throws the exception that is being handled, as a RunError of the site's node unless it has a node already.
     [[noreturn]] static void rethrowAt(Lane& lane, SiteId site);
 
+private:
     std::vector<std::unique_ptr<Step>> m_steps;
 };
 

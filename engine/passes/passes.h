@@ -24,6 +24,7 @@ Graph unrollLoops(const Graph& graph, SiteTable& sites);
 Graph sweepsToMaps(const Graph& graph, SiteTable& sites);
 
 /// Merges adjacent maps of a stream, and moves a batch ahead of a map, whose body then maps over the batch.
+/// It leaves calls, so inlining has to follow.
 Graph optimizeStreams(const Graph& graph, SiteTable& sites);
 
 /// Turns maps into ops on whole tensors. Calls have to be inlined first.

@@ -1,6 +1,7 @@
 #include "engine/passes/placement.h"
 
 #include "engine/passes/rewriter.h"
+#include "engine/streams/stream_traits.h"
 #include "kernels/device/device_ops.h"
 #include "kernels/ops/op_table.h"
 
@@ -82,7 +83,17 @@ private:
         case OpCode::BatchedMap:
         case OpCode::Scan:
         case OpCode::While:
+        case OpCode::DataReduce:
             loop(node);
+            break;
+        case OpCode::MapSpec:
+            sweep(node);
+            break;
+        case OpCode::DataCollect:
+            collect(node);
+            break;
+        case OpCode::StreamState:
+            finish(node, withInputs(node, {}), {Place::Host});
             break;
         case OpCode::Cond:
         case OpCode::Call:
@@ -97,7 +108,7 @@ private:
             closed(node);
             break;
         default:
-            op(node);
+            isStage(node) ? stage(node) : op(node);
         }
     }
 
@@ -290,8 +301,8 @@ private:
         return body(loop.bodies[0], args, places, loop.site);
     }
 
-    /// A map, a scan or a while loop. Sliced tensors go to the node's device whole. A carried value lives where its
-    /// steps leave it, so that it crosses over once and not on each step.
+    /// A map, a scan, a while loop or data.reduce. Sliced tensors go to the node's device whole. A carried value lives
+    /// where its steps leave it, so that it crosses over once and not on each step.
     void loop(const Node& node) {
         constexpr int kMostTrials = 3;
         const std::size_t carried = node.loop.carried;
@@ -302,6 +313,12 @@ private:
         for (std::size_t index = carried; index < argPlaces.size(); ++index) {
             argPlaces[index] =
                 decideByDType(node.site, builder().type(placed.inputs[index]).dtype == DType::Float64).place;
+        }
+        std::optional<Block> stream;
+        if (node.op == OpCode::DataReduce) {
+            Places parts;
+            stream = body(node.bodies[0], {}, parts, node.site);
+            argPlaces.insert(argPlaces.end(), parts.begin(), parts.end());
         }
         ValueIds args;
         Places outputPlaces;
@@ -317,6 +334,8 @@ private:
         }
         if (node.op == OpCode::While) {
             placed.bodies.insert(placed.bodies.begin(), test(node, args));
+        } else if (stream) {
+            placed.bodies.insert(placed.bodies.begin(), std::move(*stream));
         }
         placed.inputs = fetchAll(placed.inputs, argPlaces, node.site);
         finish(node, std::move(placed), outputPlaces);
@@ -355,6 +374,60 @@ private:
                              body(node.bodies[1], newArgs(node.bodies[1], argPlaces), outputPlaces, node.site)};
         }
         finish(node, std::move(placed), outputPlaces);
+    }
+
+    /// What a node that stays on the host reads from outside is fetched for it, as its threads could not do that.
+    ValueIds capturesFor(const Node& node) {
+        const ValueIds captures = mapped(node.captures);
+        return targetOf(node.site) == Place::Host ? fetchAll(captures, Places(captures.size(), Place::Host), node.site)
+                                                  : captures;
+    }
+
+    void sweep(const Node& node) {
+        const Rebinding captures(*this, node.captures, capturesFor(node));
+        loop(node);
+    }
+
+    void collect(const Node& node) {
+        Node placed = withInputs(node, {});
+        Places parts;
+        placed.bodies = {body(node.bodies[0], {}, parts, node.site)};
+        placed.place = followElements(node.site, parts[0]);
+        finish(node, std::move(placed), parts);
+    }
+
+    Place followElements(SiteId site, Place place) {
+        return record(site, {place, place == targetOf(site) ? "" : "it stays where its elements lie"});
+    }
+
+    /// Elements stay where they are made. Only bodies, data.slices and data.prefetch take them to another device.
+    void stage(const Node& node) {
+        const auto& detail = node.detailAs<StageDetail>();
+        const Rebinding captures(*this, node.captures, capturesFor(node));
+        const auto asked = [&](ValueId value) {
+            return decideByDType(node.site, builder().type(value).dtype == DType::Float64).place;
+        };
+        Node placed = withInputs(node, mapped(node.inputs));
+        Places inputs;
+        for (ValueId& input : placed.inputs) {
+            if (inputs.size() >= detail.inputParts) {
+                input = fetch(input, node.op == OpCode::DataSlices ? asked(input) : Place::Host, node.site);
+            }
+            inputs.push_back(placeOf(input));
+        }
+        Places outputs(node.op == OpCode::DataFilter ? 1 : 0, Place::Host);
+        for (const Block& old : node.bodies) {
+            placed.bodies.push_back(body(old, newArgs(old, inputs), outputs, node.site));
+        }
+        if (node.bodies.empty() || node.op == OpCode::DataFilter) {
+            outputs = inputs;
+            outputs.resize(node.outputs.size(), Place::Host);
+        }
+        if (node.op == OpCode::DataPrefetch && !detail.givesPaths) {
+            std::ranges::transform(placed.inputs, outputs.begin(), asked);
+        }
+        placed.place = followElements(node.site, outputs[0]);
+        finish(node, std::move(placed), outputs);
     }
 
     const Program& m_program;

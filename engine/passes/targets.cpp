@@ -1,8 +1,10 @@
 #include "engine/devices/host_device.h"
 #include "engine/passes/placement.h"
+#include "engine/streams/stream_traits.h"
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace opscope {
 namespace {
@@ -35,6 +37,37 @@ Placement resolve(const std::string& requested, Place runPlace, DeviceSet& devic
     return {target, target, target == runPlace ? "" : "pinned to " + devices.device(target).name()};
 }
 
+void keepOnHost(const Node& outer, const std::string& reason, SiteTable& sites) {
+    containsNode(outer, [&](const Node& node) {
+        Placement& placement = sites[node.site].placement;
+        if (placement.target != Place::Host) {
+            const bool isWork = node.bodies.empty() && !isStage(node) && node.op != OpCode::Const;
+            placement = {.reason = reason, .isFallback = isWork};
+        }
+        return false;
+    });
+}
+
+/// An accelerator has one queue, which belongs to the caller's thread. As in tf.data, what runs on a stage's own
+/// threads therefore runs on the host, and prefetch takes its elements from there to the device.
+void keepThreadsOnHost(const Block& block, SiteTable& sites) {
+    bool isOnStageThread = false;
+    for (const Node& node : std::views::reverse(block.nodes)) {
+        const bool hasThreads = isStage(node) && asksForThreads(node);
+        if (node.detail && !node.detail->hostReason.empty()) {
+            keepOnHost(node, node.detail->hostReason, sites);
+        } else if (node.op == OpCode::DataChoose) {
+            keepOnHost(node, "a stream that a cond chooses is made on the host", sites);
+        } else if (isStage(node) && (isOnStageThread || (hasThreads && node.op != OpCode::DataPrefetch))) {
+            keepOnHost(node, "the threads of a stream work on the host", sites);
+        }
+        isOnStageThread = isOnStageThread || hasThreads;
+        for (const Block& body : node.bodies) {
+            keepThreadsOnHost(body, sites);
+        }
+    }
+}
+
 } // namespace
 
 DeviceSet assignTargets(const Program& program, SiteTable& sites, const std::string& runDevice) {
@@ -48,6 +81,7 @@ DeviceSet assignTargets(const Program& program, SiteTable& sites, const std::str
         }
         site.placement = resolved[site.requestedDevice];
     }
+    keepThreadsOnHost(program.graph.root, sites);
     for (const Node& source : program.sources.nodes) {
         sites.explain(source.site, "made before the clock starts");
     }

@@ -2,6 +2,7 @@
 
 #include "engine/passes/passes.h"
 #include "engine/passes/vectorize/batching_rules.h"
+#include "engine/streams/stream_traits.h"
 #include "kernels/ops/op_table.h"
 #include "kernels/tensor/errors.h"
 
@@ -14,7 +15,8 @@ namespace {
 
 /// Such a node runs for each slice even if all slices give it the same values.
 bool mustRunForEachSlice(const Node& node) {
-    return node.op == OpCode::HostCall || opDef(node.op).kind == OpKind::Delay;
+    return node.op == OpCode::HostCall || node.op == OpCode::MapSpec || node.op == OpCode::StreamState ||
+           opDef(node.op).kind == OpKind::Delay;
 }
 
 /// Takes out the views with which values changed their level, as they change nothing else.
@@ -42,6 +44,9 @@ void Vectorizer::rewrite(const Node& node) {
             copy(node);
         }
         return;
+    }
+    if (node.op == OpCode::StreamState) {
+        throw NotBatchable(node.site, "each slice has a cache or a shuffle of its own");
     }
     if (batchedAmong(node.inputs).empty() && batchedAmong(node.captures).empty() &&
         !containsNode(node, mustRunForEachSlice)) {
@@ -88,6 +93,11 @@ void Vectorizer::batchNode(const Node& node) {
         break;
     case OpCode::HostCall:
         throw NotBatchable(node.site, "host_call is closed to every optimisation");
+    case OpCode::MapSpec:
+        throw NotBatchable(node.site, "mapspec keeps its executor and storage");
+    case OpCode::DataCollect:
+    case OpCode::DataReduce:
+        throw NotBatchable(node.site, "each slice makes its own pass over the stream");
     case OpCode::Spin:
     case OpCode::Sleep:
         throw NotBatchable(node.site, fmt::format("{} takes its time for each slice", opDef(node.op).name));
@@ -144,6 +154,9 @@ void Vectorizer::loopOverSlices(const Node& node) {
 
 void Vectorizer::outerMap(const Node& map) {
     try {
+        if (sharesStreamState(map)) {
+            throw NotBatchable(map.site, "it reads a stream whose passes keep their order");
+        }
         tentatively(map, [&] {
             const Dim count = oldValues().shape(map.inputs[0])[0];
             const bool isOnePiece = std::ranges::all_of(map.inputs, [&](ValueId input) {
