@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <iostream>
 
 namespace opscope::test {
 namespace {
@@ -95,6 +96,27 @@ TEST(Disk, OnlyAbandonedFoldersAreSweptUp) {
     removeAbandonedScratchFolders();
     EXPECT_TRUE(fs::exists(inUse.path()));
     EXPECT_FALSE(fs::exists(abandoned));
+}
+
+[[noreturn]] void storeUntilInterrupted() {
+    static_cast<void>(std::signal(SIGINT, SIG_DFL)); // A shell's background job starts with it ignored.
+    const ScratchFolder folder;
+    std::ofstream(folder.path() / "0.0") << "result";
+    std::cerr << folder.path() << '\n';
+    static_cast<void>(std::raise(SIGINT));
+    for (;;) {
+        pause();
+    }
+}
+
+TEST(DiskDeathTest, CtrlCRemovesTheFolder) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const TemporaryFolder temporary;
+    const Variable variable("TMPDIR", temporary.path());
+    EXPECT_EXIT(storeUntilInterrupted(), testing::KilledBySignal(SIGINT), HasSubstr(temporary.path().string()));
+    for (const fs::path& left : fs::recursive_directory_iterator(temporary.path())) {
+        EXPECT_THAT(left.string(), testing::Not(HasSubstr("opscope-results")));
+    }
 }
 
 TEST(Disk, RunsWithEmptyKernelsButWorkersDoNot) {
