@@ -1,14 +1,38 @@
 #include "engine/sweeps/packed_body.h"
 
+#include "engine/streams/stage_detail.h"
 #include "engine/sweeps/sweep_detail.h"
 
 #include <stdexcept>
+#include <tuple>
 #include <unordered_map>
 
 namespace opscope {
 namespace {
 
-enum class DetailKind : std::uint8_t { None, Plain, MapSpec };
+enum class DetailKind : std::uint8_t { None, Plain, MapSpec, Stage };
+
+template <class Stage>
+auto plainFieldsOf(Stage& stage) {
+    return std::tie(stage.inputParts, stage.count, stage.size, stage.shift, stage.cycle, stage.block, stage.parallel,
+                    stage.seed, stage.isOrdered, stage.dropsRemainder, stage.hasState, stage.givesPaths,
+                    stage.firstFile);
+}
+
+/// No pass makes a reader, so its site is the checker's in both processes.
+std::shared_ptr<const RecordFormat> formatAt(const Program& program, SiteId site) {
+    std::shared_ptr<const RecordFormat> format;
+    forEachNode(program.graph.root, [&](const Node& node) {
+        if (const auto* stage = dynamic_cast<const StageDetail*>(node.detail.get());
+            stage != nullptr && node.site == site) {
+            format = stage->format;
+        }
+    });
+    if (!format) {
+        throw std::logic_error("a worker process has checked the workload differently");
+    }
+    return format;
+}
 
 class Packer {
 public:
@@ -72,6 +96,9 @@ private:
         if (const auto* mapspec = dynamic_cast<const SweepDetail*>(detail)) {
             m_structure.put(DetailKind::MapSpec);
             sweep(*mapspec);
+        } else if (const auto* stageDetail = dynamic_cast<const StageDetail*>(detail)) {
+            m_structure.put(DetailKind::Stage);
+            stage(*stageDetail);
         } else if (typeid(*detail) == typeid(NodeDetail)) {
             m_structure.put(DetailKind::Plain);
         } else {
@@ -87,6 +114,13 @@ private:
             m_structure.putText(input.name);
             m_structure.putList(input.indices);
         }
+    }
+
+    void stage(const StageDetail& stage) {
+        std::apply([&](const auto&... fields) { m_structure.put(fields...); }, plainFieldsOf(stage));
+        m_structure.putTexts(stage.files ? *stage.files : std::vector<std::string>());
+        m_structure.put(stage.format != nullptr);
+        m_needsProgram = m_needsProgram || stage.format != nullptr;
     }
 
     const ValueTable& m_values;
@@ -149,11 +183,11 @@ private:
         for (Block& body : node.bodies) {
             body = block();
         }
-        node.detail = detail();
+        node.detail = detail(node.site);
         return node;
     }
 
-    std::shared_ptr<const NodeDetail> detail() {
+    std::shared_ptr<const NodeDetail> detail(SiteId site) {
         std::shared_ptr<NodeDetail> detail;
         switch (m_structure.get<DetailKind>()) {
         case DetailKind::None:
@@ -163,6 +197,9 @@ private:
             break;
         case DetailKind::MapSpec:
             detail = sweep();
+            break;
+        case DetailKind::Stage:
+            detail = stage(site);
             break;
         }
         detail->hostReason = m_structure.getText();
@@ -178,6 +215,16 @@ private:
             input = {m_structure.getText(), m_structure.getList<int>()};
         }
         return sweep;
+    }
+
+    std::shared_ptr<StageDetail> stage(SiteId site) {
+        auto stage = std::make_shared<StageDetail>();
+        std::apply([&](auto&... fields) { m_structure.getInto(fields...); }, plainFieldsOf(*stage));
+        stage->files = std::make_shared<const std::vector<std::string>>(m_structure.getTexts());
+        if (m_structure.get<bool>()) {
+            stage->format = formatAt(*m_program, site);
+        }
+        return stage;
     }
 
     WireReader m_structure;

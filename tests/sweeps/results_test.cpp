@@ -109,6 +109,20 @@ TEST(MapSpec, NestsInMapsLoopsAndItself) {
         "[3]", {30, 31, 32});
 }
 
+TEST(MapSpec, ReadsAStreamInItsBody) {
+    const TemporaryFolder folder;
+    const std::filesystem::path file = folder.path() / "rows.csv";
+    writeFileAtomically(file, "a\n1\n2\n4\n");
+    const std::string body = fmt::format(R"({{"id": "rows", "op": "data.csv", "path": "{}", "dtype": "int32"}},
+        {{"id": "scaled", "op": "data.map", "inputs": ["rows"], "parallel": 2,
+          "body": {{"args": ["row"], "nodes": [{}], "outputs": ["r"]}}}},
+        {{"id": "z", "op": "data.collect", "inputs": ["scaled"]}})",
+                                         file.string(), expr("r", "sum(row) * x"));
+    expectEveryWay(
+        [&](auto way) { return std::vector{expr("x", "arange(2) + 1"), mapspec("y", "x[i] -> y[i]", body, way)}; },
+        "[2, 3]", {1, 2, 4, 2, 4, 8});
+}
+
 TEST(MapSpec, FailsTheRunForWhatDependsOnData) {
     const std::string a = expr("a", "mask(arange(4), arange(4) > 1)");
     for (const char* way : kWays) {
