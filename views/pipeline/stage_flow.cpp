@@ -55,16 +55,14 @@ void paintTag(QPainter& painter, const QRectF& card) {
     drawLine(painter, tag, QObject::tr("bottleneck"), textFont(10, QFont::DemiBold), kPaper, Qt::AlignHCenter);
 }
 
-/// The right text is left out if it would take more than a third of the line from the left one.
-void paintPair(QPainter& painter, const QRectF& line, const QString& left, const QFont& font, const QColor& colour,
-               const QString& right) {
+/// On the right goes `full` if it fits beside the left text, and else `brief`.
+void paintPair(QPainter& painter, const QRectF& line, const QString& left, const QFont& font, const QString& full,
+               const QString& brief) {
     const QFont small = textFont(11);
-    const double room = line.width() - QFontMetricsF(font).horizontalAdvance(left) - 4;
-    const double wanted = QFontMetricsF(small).horizontalAdvance(right);
-    const double used = wanted <= std::max(room, line.width() / 3)
-                            ? drawLine(painter, line, right, small, kMutedText, Qt::AlignRight)
-                            : 0;
-    drawLine(painter, line.adjusted(0, 0, -used - 2, 0), left, font, colour);
+    const double room = line.width() - QFontMetricsF(font).horizontalAdvance(left) - 6;
+    const QString& right = QFontMetricsF(small).horizontalAdvance(full) <= room ? full : brief;
+    const double used = drawLine(painter, line, right, small, kMutedText, Qt::AlignRight);
+    drawLine(painter, line.adjusted(0, 0, -used - 2, 0), left, font, kText);
 }
 
 QString describe(const StageRow& row) {
@@ -179,12 +177,12 @@ void StageFlow::paintCard(QPainter& painter, std::size_t place) const {
     painter.setPen(Qt::NoPen);
     painter.setBrush(colour);
     painter.drawRoundedRect(QRectF(line.left(), line.center().y() - 4, 8, 8), 2, 2);
+    const QString workers = stage.workers > 1 ? QString(" ×%1").arg(stage.workers) : QString();
     paintPair(painter, line.adjusted(12, 0, 0, 0), toQt(stage.node).section('/', -1), textFont(12, QFont::DemiBold),
-              kText,
-              toQt(stage.op).section('.', -1) + (stage.workers > 1 ? QString(" ×%1").arg(stage.workers) : QString()));
+              toQt(stage.op).section('.', -1) + workers, workers);
     line.translate(0, 18);
-    paintPair(painter, line, toQt(formatRate(row.throughput)), textFont(13, QFont::Medium), kText,
-              tr("%1 own").arg(percentText(row.ownShare)));
+    const QString own = percentText(row.ownShare);
+    paintPair(painter, line, toQt(formatRate(row.throughput)), textFont(13, QFont::Medium), tr("%1 own").arg(own), own);
     paintBar(painter, QRectF(line.left(), line.bottom() + 4, line.width(), 8),
              {{row.ownShare, colour}, {row.starvedShare, kStarved}, {row.blockedShare, kBlocked}});
     line.translate(0, 32);

@@ -28,9 +28,8 @@ constexpr std::size_t kMostWordSeries = 10;
 
 ScalingView::ScalingView(Results& results, QWidget* parent)
     : QWidget(parent), m_results(results), m_plots(new ScalingPlots), m_empty(plainLabel({}, "empty")),
-      m_pages(new QStackedLayout(this)), m_controls(new QWidget), m_sliceChoices(new QHBoxLayout),
-      m_axis(new QComboBox), m_strategy(new QComboBox), m_measure(new QComboBox),
-      m_export(new QPushButton(tr("Export…"))) {
+      m_pages(new QStackedLayout), m_controls(new QWidget), m_sliceChoices(new QHBoxLayout), m_axis(new QComboBox),
+      m_strategy(new QComboBox), m_measure(new QComboBox), m_export(new QPushButton(tr("Export…"))) {
     m_pages->addWidget(m_empty);
     m_pages->addWidget(m_plots);
 
@@ -52,11 +51,22 @@ ScalingView::ScalingView(Results& results, QWidget* parent)
     m_export->setProperty("role", "quiet");
     auto* row = new QHBoxLayout(m_controls);
     row->setContentsMargins(0, 0, 0, 0);
-    row->addWidget(m_axis);
-    row->addLayout(m_sliceChoices);
-    row->addWidget(m_strategy);
     row->addWidget(m_measure);
     row->addWidget(m_export);
+
+    // These have a row of their own, since there can be many. It has no height while all are hidden.
+    auto* slices = new QHBoxLayout;
+    slices->setContentsMargins(17, 0, 12, 0);
+    slices->setSpacing(6);
+    slices->addWidget(m_axis);
+    slices->addLayout(m_sliceChoices);
+    slices->addWidget(m_strategy);
+    slices->addStretch();
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(0);
+    column->addLayout(slices);
+    column->addLayout(m_pages, 1);
 
     connect(m_axis, &QComboBox::activated, this, [this] {
         m_slice.param = m_axis->currentData().toString().toStdString();

@@ -24,7 +24,7 @@ class ScalingView : public QWidget {
 public:
     explicit ScalingView(Results& results, QWidget* parent = nullptr);
 
-    /// A strip for the caller to place, with the measure, the slice of the sweep, and Export.
+    /// A strip for the caller to place, with the measure and Export.
     QWidget* controls() const { return m_controls; }
     /// Asks for a file, and writes the plots to it.
     void exportPlots();
