@@ -85,6 +85,8 @@ Field attributeField(Document& document, const std::string& path, const Attribut
         field.placeholder = tr("such as x * 2.0 + 1.0");
     } else if (spec.name == "separator") {
         field.toolTip += tr(" One character, or the word tab or space.");
+    } else if (spec.name == "decimal") {
+        field.kind = Kind::Line;
     } else if (spec.type == AttributeType::Values || spec.type == AttributeType::Text ||
                spec.type == AttributeType::Json) {
         field.kind = Kind::Code;
