@@ -266,8 +266,8 @@ TEST(RandomEdits, NeverMakeACycleOrAFileThatCannotBeReadBack) {
                 ASSERT_EQ(workload, before) << "a refused edit must change nothing";
             }
             ASSERT_FALSE(hasCycle(workload.graph)) << formatWorkload(before) << formatWorkload(workload);
+            fittedBodies += expectArgsFitParts(workload);
         }
-        fittedBodies += expectArgsFitParts(workload);
         tidyLayout(workload);
         EXPECT_TRUE(isTidy(geometryOf(workload)));
         EXPECT_EQ(parseWorkload(formatWorkload(workload)), workload);
