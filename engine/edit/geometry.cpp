@@ -150,9 +150,11 @@ NodeGeometry containerGeometry(const DrawnNode& node, const std::vector<InputPor
     const GraphGeometry& first = geometry.bodies.front();
     for (std::size_t index = 0; index < ports.size(); ++index) {
         const std::optional<std::size_t> arg = argFedBy(node, index);
-        std::optional<double> wantedY = arg ? std::optional(first.args[*arg].y) : std::nullopt;
+        std::optional<double> wantedY;
         if (ports[index].kind == InputPort::Kind::Spare && takesElements(node) && !first.args.empty()) {
             wantedY = first.args.back().y + kPortPitch; // Beside a part, it would seem to feed that.
+        } else if (arg) {
+            wantedY = first.args[*arg].y;
         }
         stackPort(geometry.inlets, 0, wantedY, kContainerHeaderHeight / 2);
         geometry.box.height = std::max(geometry.box.height, geometry.inlets.back().y + kBodyMargin);

@@ -247,7 +247,7 @@ JsonList parseSweepText(const Params& params, std::string_view param, std::strin
 
 std::string nodeText(const DrawnNode& node) {
     const OpDef* op = findOp(node.op);
-    if (op != nullptr && op->kind == OpKind::Sweep) {
+    if (op != nullptr && op->kind == OpKind::MapSpec) {
         std::string text = node.op + " " + formulaOf(node);
         for (const char* key : {"executor", "storage"}) {
             const JsonValue* value = findKey(node.attributes, key);

@@ -164,7 +164,7 @@ std::vector<InputPort> inputPorts(const DrawnNode& node) {
         ports.push_back({InputPort::Kind::Name, referenceText(reference), referenceText(reference)});
     }
     if (op != nullptr && (op->isVariadic || operands < op->inputs.size() || op->kind == OpKind::Expression ||
-                          op->kind == OpKind::Sweep)) {
+                          op->kind == OpKind::MapSpec)) {
         ports.push_back({InputPort::Kind::Spare, {}, {}});
     }
     return ports;

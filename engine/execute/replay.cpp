@@ -29,7 +29,7 @@ double capturedNodes(const Block& block, const ValueTable& values) {
 std::string obstacleIn(const Node& node, const ValueTable& values, const Runtime& runtime, Place place) {
     const Site& site = runtime.sites()[node.site];
     if (const OpKind kind = opDef(node.op).kind;
-        kind == OpKind::Sink || kind == OpKind::Sweep || node.op == OpCode::StreamState) {
+        kind == OpKind::Sink || kind == OpKind::MapSpec || node.op == OpCode::StreamState) {
         return fmt::format("the host drives {}", site.node);
     }
     const auto isKnown = [&](ValueId value) { return values.shape(value).isKnown(); };

@@ -28,6 +28,11 @@ int threadsOf(const StageContext& context) {
         sites.explain(node.site, "has no threads, as a body reads a stream whose passes have to keep their order");
         return 0;
     }
+    if (couldRaceToCache(context.chain, context.sink.node)) {
+        sites.explain(node.site, "has no threads, as reading ahead would decide which order of a shuffle is cached; "
+                                 "put the cache before the shuffle");
+        return 0;
+    }
     const bool isTuned = detail.parallel == kTunedParallel;
     const int mostWaiting = isTuned ? kMostTunedWaitingThreads : kMostWaitingThreads;
     const int most = std::max(host::threadLimit(), waits(node) ? mostWaiting : 1);

@@ -48,6 +48,19 @@ bool sharesStreamState(const Node& node) {
     return usesStateAmong(node, node.captures);
 }
 
+bool couldRaceToCache(std::span<const Node* const> chain, const Node& sink) {
+    bool isReshuffled = false;
+    const auto cachesAnOrder = [&](const Node& node) {
+        isReshuffled = isReshuffled || (node.op == OpCode::DataShuffle && node.detailAs<StageDetail>().hasState);
+        return isReshuffled && node.op == OpCode::DataCache;
+    };
+    const auto leavesPassesOpen = [](const Node& node) {
+        return node.op == OpCode::DataTake || node.op == OpCode::DataInterleave;
+    };
+    return std::ranges::any_of(chain, [&](const Node* stage) { return containsNode(*stage, cachesAnOrder); }) &&
+           containsNode(sink, leavesPassesOpen);
+}
+
 bool stagesShareStreamState(const Node& sink) {
     return containsNode(sink, [](const Node& stage) {
         return isStage(stage) && containsNode(stage, [&](const Node& inner) {

@@ -20,5 +20,8 @@ bool waits(const Node& node);
 bool sharesStreamState(const Node& node);
 /// The same for the sinks in the bodies of a sink's stages.
 bool stagesShareStreamState(const Node& sink);
+/// Whether threads of the chain's last stage could complete a cache of a reshuffled stream that would otherwise stay
+/// incomplete for now, and so change the order of later passes.
+bool couldRaceToCache(std::span<const Node* const> chain, const Node& sink);
 
 } // namespace opscope

@@ -9,9 +9,6 @@
 
 namespace opscope {
 
-// GCC takes a scoped enumerator to shadow a type of its name.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wshadow"
 /// How an op relates its output to its operands. Batching and fusion have one rule for each kind.
 enum class OpKind : std::uint8_t {
     Constant,
@@ -37,8 +34,8 @@ enum class OpKind : std::uint8_t {
     Delay,
     Expression,
     Control,
-    /// A body run over named axes: mapspec.
-    Sweep,
+    /// Runs a body over named axes.
+    MapSpec,
     /// A tensor that is read from a file.
     FileSource,
     /// Gives a stream.
@@ -47,7 +44,6 @@ enum class OpKind : std::uint8_t {
     Sink,
     Internal,
 };
-#pragma GCC diagnostic pop
 
 enum class DTypeClass : std::uint8_t { Any, Numeric, Float, Integer, Bool };
 

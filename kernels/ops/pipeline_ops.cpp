@@ -35,7 +35,7 @@ void addMapSpec(Table& table) {
     table.push_back(
         {.code = OpCode::MapSpec,
          .name = "mapspec",
-         .kind = OpKind::Sweep,
+         .kind = OpKind::MapSpec,
          .category = "Control",
          .summary = "Runs the body for each combination of named axes, in pipefunc's index notation.",
          .attributes = {{"spec", Text, "Shared indices zip, and distinct ones form a product.", "", "\"x[i] -> y[i]\""},

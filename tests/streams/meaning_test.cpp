@@ -133,19 +133,16 @@ TEST_P(Streams, AStreamPassesThroughACall) {
 
 TEST_P(Streams, PeakMemoryDoesNotGrowWithTheStream) {
     const auto peakBytes = [](const char* count) {
-        const std::string nodes =
-            Chain(count)
-                .map("cast(e, dtype=float32) + arange(1000.0)")
-                .then("shuffle", R"("buffer": 8)")
-                .then("batch", R"("size": 4)")
-                .nodes() +
-            R"(, {"id": "y", "op": "data.reduce", "inputs": ["s3", 0.0], "body": {"args": ["total", "e"],
-                "nodes": [{"id": "z", "op": "expr", "text": "total + sum(e)"}], "outputs": ["z"]
-}
-})";
-        return Prepared(nodes, GetParam()).trace().peakBytes;
-};
-EXPECT_EQ(peakBytes("2000"), peakBytes("100"));
+        const Chain chain = Chain(count)
+                                .map("cast(e, dtype=float32) + arange(1000.0)")
+                                .then("shuffle", R"("buffer": 8)")
+                                .then("batch", R"("size": 4)");
+        const std::string sum = R"json(, {"id": "y", "op": "data.reduce", "inputs": ["s3", 0.0],
+            "body": {"args": ["total", "e"], "nodes": [{"id": "z", "op": "expr", "text": "total + sum(e)"}],
+                     "outputs": ["z"]}})json";
+        return Prepared(chain.nodes() + sum, GetParam()).trace().peakBytes;
+    };
+    EXPECT_EQ(peakBytes("2000"), peakBytes("100"));
 }
 
 } // namespace
