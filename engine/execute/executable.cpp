@@ -96,7 +96,8 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
     KernelActivity activity(runtime.sites());
     std::vector<Tracer> tracers;
     for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
-        tracers.emplace_back(activity, lane > 0 || runtime.hasOwnLanes(), runtime.sites().size(),
+        // The caller shares its time too, as a host_call of its own may be open while a map's workers run.
+        tracers.emplace_back(activity, runtime.laneCount() > 1, runtime.sites().size(),
                              eventCap / runtime.laneCount());
         if (runtime.usesAccelerators()) {
             tracers.back().keepAllEvents();

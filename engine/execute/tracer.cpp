@@ -112,7 +112,7 @@ void KernelActivity::addForeign(Busy busy) {
     const Guard guard(m_lock, true);
     m_busyTicks += busy.ticks;
     m_stretches += busy.stretches;
-    for (const SpanKind kind : {SpanKind::QueueWait, SpanKind::Transfer}) {
+    for (const SpanKind kind : {SpanKind::QueueWait, SpanKind::Io}) {
         Claim& claim = m_claims.at(static_cast<std::size_t>(kind));
         const std::int64_t taken = std::min(busy.ticks, claim.ticks);
         claim.ticks -= taken;

@@ -8,6 +8,8 @@
 namespace opscope {
 namespace {
 
+constexpr std::int64_t kMostBatchedBytes = std::int64_t{1} << 30;
+
 /// Changes each stream where it lies. A stage's input is the stage before it in the block, and no other node reads it.
 class StreamOptimizer {
 public:
@@ -90,7 +92,26 @@ private:
             containsNode(map, [this](const Node& node) { return canFail(node); })) {
             return "its body could fail on the remainder, which would no longer reach it";
         }
+        const std::int64_t elementBytes = largestTensorBytes(map);
+        if (elementBytes > largestBytes(map.outputs) &&
+            elementBytes > kMostBatchedBytes / batch.detailAs<StageDetail>().size) {
+            return "a batch of what it reads or makes would take over 1 GiB";
+        }
         return {};
+    }
+
+    std::int64_t largestBytes(const ValueIds& values) const {
+        std::int64_t most = 0;
+        for (const ValueId value : values) {
+            most = std::max(most, m_values.shape(value).isKnown() ? m_values.type(value).bytes() : 0);
+        }
+        return most;
+    }
+
+    std::int64_t largestTensorBytes(const Node& map) const {
+        std::int64_t most = largestBytes(map.inputs);
+        forEachNode(map.bodies[0], [&](const Node& node) { most = std::max(most, largestBytes(node.outputs)); });
+        return most;
     }
 
     static bool runsForEachElement(const Node& node) {

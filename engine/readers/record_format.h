@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ public:
     /// The parts of the next record, valid until the next call; none at the end. Throws RunError, which names the
     /// file and the line, record or offset.
     virtual std::span<const RecordPart> next() = 0;
+    /// For a reader that may search long for one record: once a stop is requested, next() gives up with a RunError.
+    virtual void stopOn(const std::stop_token& /*stop*/) {}
 };
 
 /// How a reader node reads its files. Several threads may use it at once.
