@@ -1,15 +1,13 @@
 #include "app/window/main_window.h"
+#include "app/window/view_export.h"
 #include "engine/errors.h"
 #include "engine/workload/suggest.h"
 #include "engine/workload/workload_file.h"
-#include "views/pipeline/pipeline_export.h"
-#include "views/scaling/scaling_plots.h"
 #include "views/theme/theme.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
 
-#include <algorithm>
 #include <iostream>
 
 namespace opscope {
@@ -25,6 +23,8 @@ struct Options {
     std::optional<std::string> view;
     std::optional<std::string> exportPath;
     std::optional<std::string> point;
+    std::optional<std::string> theme;
+    QStringList choices;
 };
 
 void check(const Options& options) {
@@ -37,22 +37,12 @@ void check(const Options& options) {
     if (options.view && !options.exportPath) {
         throw InputError("--view needs --export, with the file to write");
     }
-    if (options.view && *options.view != "scaling" && *options.view != "pipeline") {
-        throw InputError("there is no view '" + *options.view + "' to export; use --view scaling or --view pipeline");
+    if ((options.point || !options.choices.isEmpty()) && !options.exportPath) {
+        throw InputError("--point and --choose need --export, with the file to write");
     }
-    if (options.point && options.view != "pipeline") {
-        throw InputError("--point needs --view pipeline");
+    if (options.theme && options.theme != "light" && options.theme != "dark") {
+        throw InputError("--theme is light or dark");
     }
-}
-
-const Point& pointToExport(const Session& session, const std::optional<std::string>& id) {
-    const auto named = std::ranges::find(
-        session.points, id, [](const Point& point) { return std::to_string(static_cast<std::int64_t>(point.id)); });
-    if (session.points.empty() || (id && named == session.points.end())) {
-        throw InputError(id ? "this session has no point '" + *id + "'; `opscope-cli show` lists them"
-                            : "this session has no points");
-    }
-    return id ? *named : *defaultPoint(session);
 }
 
 /// Exits after --help and --version.
@@ -62,17 +52,20 @@ Options parseOptions(int argc, char** argv) {
     QCommandLineParser parser;
     parser.setApplicationDescription("Draw a map or a loop, run it several ways, and plot overhead against size.");
     parser.addPositionalArgument("FILE", "A workload to open (default: the first example).", "[FILE]");
-    parser.addOptions({{{"h", "help"}, "Print this help."},
-                       {"version", "Print the version."},
-                       {"db", "The database of sessions (default: in the user's data folder).", "PATH"},
-                       {"session", "A stored session to open or export, by id or name.", "SESSION"},
-                       {"view", "The view to export: scaling (default) or pipeline.", "VIEW"},
-                       {"point", "The id of the point whose pipeline to export (default: a typical one).", "ID"},
-                       {"export", "Write the view as .png, .svg or .pdf, and open no window.", "OUT"}});
+    parser.addOptions(
+        {{{"h", "help"}, "Print this help."},
+         {"version", "Print the version."},
+         {"db", "The database of sessions (default: in the user's data folder).", "PATH"},
+         {"session", "A stored session to open or export, by id or name.", "SESSION"},
+         {"view", views::toQt("The view to export (default: scaling): " + viewNames() + "."), "VIEW"},
+         {"point", "The id of the point to export (default: a typical one).", "ID"},
+         {"choose", "Pick from one of the view's lists, as in left=throughput. Repeat it for others.", "LIST=ENTRY"},
+         {"theme", "Open the window light or dark, for this once.", "THEME"},
+         {"export", "Write the view as .png, .svg or .pdf, or its data as .csv, and open no window.", "OUT"}});
     if (!parser.parse(QCoreApplication::arguments())) {
         const std::string unknown = "--" + parser.unknownOptionNames().value(0).toStdString();
-        const std::string hint =
-            didYouMean(unknown, {"--help", "--version", "--db", "--session", "--view", "--point", "--export"});
+        const std::string hint = didYouMean(unknown, {"--help", "--version", "--db", "--session", "--view", "--point",
+                                                      "--choose", "--theme", "--export"});
         throw InputError(parser.errorText().chopped(1).toStdString() + (hint.empty() ? "; see --help" : hint));
     }
     if (parser.isSet("help")) {
@@ -96,7 +89,9 @@ Options parseOptions(int argc, char** argv) {
             valueOf("session"),
             valueOf("view"),
             valueOf("export"),
-            valueOf("point")};
+            valueOf("point"),
+            valueOf("theme"),
+            parser.values("choose")};
 }
 
 /// Without this, Qt aborts with a long message about plug-ins.
@@ -128,17 +123,16 @@ int run(int argc, char** argv) {
 
     int programOnly = 1; // Qt would read flags of its own among ours.
     QApplication application(programOnly, argv);
-    views::applyTheme(application);
+    views::applyTheme();
     if (options.exportPath && session) {
-        if (options.view == "pipeline") {
-            const Point& point = pointToExport(*session, options.point);
-            views::exportPipeline(*session, point, SessionReader(database).pipeline(point.id), *options.exportPath);
-        } else {
-            views::ScalingPlots::exportImage(*session, {}, Measure::OverheadShare, *options.exportPath);
-        }
+        exportView({database, session->summary.id, options.view.value_or("scaling"), options.point, options.choices,
+                    *options.exportPath});
         return 0;
     }
     MainWindow window(database, QCoreApplication::applicationDirPath() + "/opscope-cli");
+    if (options.theme) {
+        views::applyScheme(options.theme == "dark" ? views::Scheme::Dark : views::Scheme::Light);
+    }
     if (workload) {
         window.workspace().adopt(*workload, views::toQt(options.file.value_or("")));
     } else if (session) {

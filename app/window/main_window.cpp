@@ -1,20 +1,22 @@
 #include "app/window/main_window.h"
 
+#include "app/window/dock.h"
+#include "engine/errors.h"
 #include "views/bars/message_bars.h"
 #include "views/bars/run_bar.h"
 #include "views/canvas/canvas_view.h"
 #include "views/inspector/inspector.h"
 #include "views/library/library_panel.h"
-#include "views/pipeline/pipeline_view.h"
-#include "views/placement/placement_view.h"
-#include "views/results/results_panel.h"
-#include "views/scaling/scaling_view.h"
+#include "views/results/result_view.h"
+#include "views/results/view_table.h"
+#include "views/theme/theme.h"
 
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QScreen>
-#include <QSplitter>
+#include <QTabWidget>
+#include <QToolBar>
 #include <QUndoStack>
 
 namespace opscope {
@@ -28,16 +30,6 @@ constexpr QSize kPreferredSize(1600, 960);
 constexpr QMargins kFrameRoom(4, 44, 4, 8);
 constexpr int kLibraryWidth = 240;
 constexpr int kInspectorWidth = 300;
-
-QSplitter* splitter(Qt::Orientation orientation, std::initializer_list<QWidget*> widgets) {
-    auto* result = new QSplitter(orientation);
-    result->setHandleWidth(1);
-    result->setChildrenCollapsible(false);
-    for (QWidget* widget : widgets) {
-        result->addWidget(widget);
-    }
-    return result;
-}
 
 QWidget* column(QWidget* top, QWidget* rest) {
     auto* result = new QWidget;
@@ -55,7 +47,6 @@ MainWindow::MainWindow(const std::filesystem::path& database, const QString& wor
     : m_results(database), m_devices(worker), m_workspace(m_document, m_results, *this),
       m_runs(m_document, m_results, worker), m_runBar(new RunBar(m_document, m_devices)), m_banner(new Banner),
       m_library(new LibraryPanel(m_results)), m_canvas(new CanvasView(m_document, m_results)),
-      m_scaling(new ScalingView(m_results)), m_pipeline(new PipelineView(m_document, m_results)),
       m_inspector(new Inspector(m_document, m_results, m_devices)), m_status(new StatusBar) {
     arrangeViews();
     addMenus();
@@ -71,31 +62,47 @@ MainWindow::~MainWindow() {
     m_document.disconnect();
     m_document.history().disconnect();
     delete takeCentralWidget();
+    qDeleteAll(findChildren<QDockWidget*>());
+    delete m_runBar;
 }
 
 void MainWindow::arrangeViews() {
-    auto* placement = new PlacementView(m_document, m_results);
-    auto* tabs = new ResultsPanel;
-    tabs->addView(tr("Scaling"), m_scaling, m_scaling->controls());
-    tabs->addView(tr("Placement"), placement, placement->controls());
-    tabs->addView(tr("Pipeline"), m_pipeline, m_pipeline->controls());
-
     resize(kPreferredSize.boundedTo(screen()->availableSize().shrunkBy(kFrameRoom)));
-    m_middle = splitter(Qt::Vertical, {column(m_banner, m_canvas), tabs});
-    const auto sharing =
-        connect(&m_workspace, &Workspace::opened, this, &MainWindow::shareHeight, Qt::QueuedConnection);
-    connect(m_middle, &QSplitter::splitterMoved, this, [sharing] { disconnect(sharing); });
-    QSplitter* all = splitter(Qt::Horizontal, {m_library, m_middle, m_inspector});
-    all->setStretchFactor(1, 1);
-    all->setSizes({kLibraryWidth, 1, kInspectorWidth});
-    setCentralWidget(column(m_runBar, all));
+    QToolBar* bar = addToolBar(tr("Run"));
+    bar->setObjectName("run bar");
+    bar->setMovable(false);
+    bar->addWidget(m_runBar);
+    setCentralWidget(column(m_banner, m_canvas));
     setStatusBar(m_status);
-}
-
-void MainWindow::shareHeight() {
-    const int whole = m_middle->height();
-    const int canvas = std::clamp(m_canvas->comfortableHeight(), whole * 40 / 100, whole * 55 / 100);
-    m_middle->setSizes({canvas, whole - canvas});
+    setDockOptions(AllowNestedDocks | AllowTabbedDocks);
+    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    auto* library = new Dock(*this, "library", tr("Library"), m_library);
+    auto* inspector = new Dock(*this, "inspector", tr("Inspector"), m_inspector);
+    addDockWidget(Qt::LeftDockWidgetArea, library);
+    addDockWidget(Qt::RightDockWidgetArea, inspector);
+    Dock* first = nullptr;
+    for (const ViewEntry& entry : resultViews()) {
+        ResultView* view = entry.make(m_document, m_results).release();
+        auto* dock = new Dock(*this, entry.name, tr(entry.title), view, view->controls());
+        connect(view, &ResultView::exportWanted, this, [this, view] {
+            try {
+                view->askAndExport(this);
+            } catch (const Error& error) {
+                m_banner->tell(toQt(error.what()));
+            }
+        });
+        addDockWidget(Qt::BottomDockWidgetArea, dock);
+        if (first == nullptr) {
+            first = dock;
+        } else {
+            tabifyDockWidget(first, dock);
+        }
+    }
+    first->raise();
+    resizeDocks({library, inspector}, {kLibraryWidth, kInspectorWidth}, Qt::Horizontal);
+    resizeDocks({first}, {height() * 48 / 100}, Qt::Vertical);
 }
 
 void MainWindow::addMenus() {
@@ -104,14 +111,6 @@ void MainWindow::addMenus() {
     file->addAction(tr("&Open…"), QKeySequence::Open, &m_workspace, &Workspace::askAndOpenFile);
     file->addAction(tr("&Save"), QKeySequence::Save, &m_workspace, &Workspace::save);
     file->addAction(tr("Save &as…"), QKeySequence("Ctrl+Shift+S"), &m_workspace, &Workspace::saveAs);
-    file->addSeparator();
-    file->addAction(tr("&Export the plots…"), QKeySequence("Ctrl+E"), this, [this] {
-        if (m_pipeline->isVisible()) {
-            m_pipeline->exportView();
-        } else {
-            m_scaling->exportPlots();
-        }
-    });
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
@@ -176,8 +175,6 @@ void MainWindow::connectMessages() {
     connect(&m_results, &Results::failed, m_banner, &Banner::tell);
     connect(&m_workspace, &Workspace::failed, m_banner, &Banner::tell);
     connect(&m_runs, &RunController::failed, m_banner, &Banner::tell);
-    connect(m_scaling, &ScalingView::failed, m_banner, &Banner::tell);
-    connect(m_pipeline, &PipelineView::failed, m_banner, &Banner::tell);
     // A message is out of date once the user has got further.
     connect(&m_document.history(), &QUndoStack::indexChanged, m_banner, &QWidget::hide);
     connect(&m_workspace, &Workspace::opened, m_banner, &QWidget::hide);

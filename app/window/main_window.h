@@ -10,8 +10,6 @@
 
 #include <filesystem>
 
-class QSplitter;
-
 namespace opscope {
 
 namespace views {
@@ -19,9 +17,7 @@ class Banner;
 class CanvasView;
 class Inspector;
 class LibraryPanel;
-class PipelineView;
 class RunBar;
-class ScalingView;
 class StatusBar;
 } // namespace views
 
@@ -43,8 +39,6 @@ protected:
 
 private:
     void arrangeViews();
-    /// Gives a tall workload more of the height, until the user has moved the divider.
-    void shareHeight();
     void addMenus();
     void connectEditing();
     void connectRuns();
@@ -62,11 +56,8 @@ private:
     views::Banner* m_banner;
     views::LibraryPanel* m_library;
     views::CanvasView* m_canvas;
-    views::ScalingView* m_scaling;
-    views::PipelineView* m_pipeline;
     views::Inspector* m_inspector;
     views::StatusBar* m_status;
-    QSplitter* m_middle = nullptr;
 };
 
 } // namespace opscope

@@ -59,11 +59,11 @@ protected:
 
 TEST_F(PipelineTab, SaysWhatToDoWhenItIsEmpty) {
     clickTab("Pipeline");
-    EXPECT_THAT(find<QLabel>("no pipeline").text().toStdString(), HasSubstr("Press Run"));
+    EXPECT_THAT(find<QLabel>("empty").text().toStdString(), HasSubstr("Press Run"));
     openStoredSession();
     find<QComboBox>("point").setFocus();
     press(Qt::Key_Down);
-    EXPECT_THAT(find<QLabel>("no pipeline").text().toStdString(), HasSubstr("ran no stream"));
+    EXPECT_THAT(find<QLabel>("empty").text().toStdString(), HasSubstr("ran no stream"));
 }
 
 TEST_F(PipelineTab, SharesItsSelectionWithTheCanvas) {

@@ -194,6 +194,6 @@ int main(int argc, char** argv) {
     testing::InitGoogleMock(&argc, argv);
     QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     QApplication application(argc, argv);
-    opscope::views::applyTheme(application);
+    opscope::views::applyTheme();
     return RUN_ALL_TESTS();
 }

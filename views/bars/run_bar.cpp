@@ -42,7 +42,7 @@ QLabel* addCaption(QBoxLayout& row, const QString& text) {
 
 void colourChip(QPushButton& chip, const QColor& colour) {
     chip.setStyleSheet(
-        QString("QPushButton:checked { border-color: %1; color: %2; }").arg(colour.name(), colour.darker(115).name()));
+        QString("QPushButton:checked { border-color: %1; color: %2; }").arg(colour.name(), asText(colour).name()));
 }
 
 QStringList chosenIn(const QButtonGroup& group) {
@@ -89,7 +89,7 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* 
     addDataModes(*row);
     addCaption(*row, tr("Sweep"));
     m_sweep = addButton(*row, "Sweep", "chip", tr("Change the values to measure at"));
-    m_sweep->setStyleSheet("QPushButton { color: " + kText.name() + "; }");
+    m_sweep->setStyleSheet("QPushButton { color: " + colours().text.name() + "; }");
     row->addStretch();
     addDevices();
 
@@ -125,7 +125,7 @@ void RunBar::addDevices() {
     for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
         if (index == m_devices->buttons().size()) {
             QPushButton* added = addChip(*m_deviceRow, *m_devices, device.name, {}, index == 0);
-            colourChip(*added, index == 0 ? kText : deviceColour(device.name.toStdString()));
+            colourChip(*added, index == 0 ? colours().text : deviceColour(device.name.toStdString()));
             connect(added, &QPushButton::clicked, this, &RunBar::followDevices);
         }
         QAbstractButton* chip = m_devices->buttons().at(index);

@@ -10,13 +10,6 @@
 namespace opscope::views {
 namespace {
 
-constexpr QColor kContainerFill(0x00, 0x62, 0xc4, 0x0f);
-constexpr QColor kContainerBorder(0x9c, 0xc3, 0xe0);
-constexpr QColor kCardBorder(0xc4, 0xcc, 0xd9);
-constexpr QColor kWire(0x8a, 0x95, 0xa8);
-constexpr QColor kStreamWire(0x4d, 0xb3, 0x98);
-constexpr QColor kFaultyFill(0xff, 0xf8, 0xf7);
-
 constexpr double kMargin = 13;
 constexpr double kLineHeight = 18;
 constexpr double kPortRadius = 4.5;
@@ -47,7 +40,7 @@ double paintDeviceBadge(QPainter& painter, const QRectF& line, const QString& te
 
 void paintShareBar(QPainter& painter, QRectF track, const NodeLook& look) {
     const double radius = track.height() / 2;
-    fillRounded(painter, track, radius, kFaint);
+    fillRounded(painter, track, radius, colours().faint);
     if (look.share && *look.share > 0) {
         track.setWidth(std::clamp(*look.share * track.width(), track.height(), track.width()));
         fillRounded(painter, track, radius, look.shareColour);
@@ -63,7 +56,7 @@ void paintProblem(QPainter& painter, const QRectF& area, const QString& problem)
         shown = shown.section(' ', 0, -2) + "…";
     }
     painter.setFont(font);
-    painter.setPen(kDanger);
+    painter.setPen(colours().danger);
     painter.drawText(area, Qt::TextWordWrap, shown);
 }
 
@@ -89,16 +82,17 @@ QRectF NodeItem::line(double top) const {
 }
 
 void NodeItem::paintFrame(QPainter& painter) const {
-    QPen pen(m_look.isContainer ? kContainerBorder : kCardBorder, 1.2);
-    QColor fill = kPaper;
+    QPen pen(m_look.isContainer ? colours().containerBorder : colours().cardBorder, 1.2);
+    QColor fill = colours().paper;
     if (m_look.isSelected) {
-        pen = QPen(kAccent, 2);
+        pen = QPen(colours().accent, 2);
     }
     if (!m_look.problem.isEmpty()) {
-        pen = QPen(kDanger, m_look.isSelected ? 2.4 : 1.2);
-        fill = kFaultyFill;
+        pen = QPen(colours().danger, m_look.isSelected ? 2.4 : 1.2);
+        fill = colours().dangerTint;
     }
-    fillRounded(painter, m_look.box, m_look.isContainer ? 11 : 7, m_look.isContainer ? kContainerFill : fill, pen);
+    fillRounded(painter, m_look.box, m_look.isContainer ? 11 : 7, m_look.isContainer ? colours().containerFill : fill,
+                pen);
 }
 
 QRectF NodeItem::paintTitle(QPainter& painter) const {
@@ -106,42 +100,43 @@ QRectF NodeItem::paintTitle(QPainter& painter) const {
     if (!m_look.device.isEmpty()) {
         rest.setRight(rest.right() - paintDeviceBadge(painter, rest, m_look.device) - 8);
     }
-    rest.setLeft(rest.left() + drawLine(painter, rest, m_look.title, textFont(13, QFont::DemiBold), kText) + 8);
+    rest.setLeft(rest.left() + drawLine(painter, rest, m_look.title, textFont(13, QFont::DemiBold), colours().text) +
+                 8);
     return rest;
 }
 
 void NodeItem::paintCard(QPainter& painter) const {
-    drawLine(painter, paintTitle(painter), m_look.op, textFont(kSmall), kMutedText);
-    drawLine(painter, line(30), m_look.formula, codeFont(kSmall), kText);
+    drawLine(painter, paintTitle(painter), m_look.op, textFont(kSmall), colours().muted);
+    drawLine(painter, line(30), m_look.formula, codeFont(kSmall), colours().text);
     if (!m_look.problem.isEmpty()) {
         paintProblem(painter, line(51).adjusted(0, 0, 0, m_look.box.height() - 73), m_look.problem);
         return;
     }
-    drawLine(painter, line(48), m_look.type, codeFont(kSmall), kMutedText);
+    drawLine(painter, line(48), m_look.type, codeFont(kSmall), colours().muted);
     const QRectF footer = line(m_look.box.height() - 25);
     paintShareBar(painter, QRectF(footer.left(), footer.top() - 8, footer.width(), 5), m_look);
-    drawLine(painter, footer, m_look.footer, textFont(kSmall), kMutedText);
+    drawLine(painter, footer, m_look.footer, textFont(kSmall), colours().muted);
 }
 
 void NodeItem::paintContainer(QPainter& painter) const {
-    drawLine(painter, paintTitle(painter), m_look.formula, codeFont(kSmall), kText);
+    drawLine(painter, paintTitle(painter), m_look.formula, codeFont(kSmall), colours().text);
     QRectF second = line(29);
     if (m_look.problem.isEmpty()) {
         second.setRight(second.right() - 10 -
-                        drawLine(painter, second, m_look.footer, textFont(kSmall), kMutedText, Qt::AlignRight));
-        drawLine(painter, second, m_look.type, codeFont(kSmall), kMutedText);
+                        drawLine(painter, second, m_look.footer, textFont(kSmall), colours().muted, Qt::AlignRight));
+        drawLine(painter, second, m_look.type, codeFont(kSmall), colours().muted);
     } else {
         paintProblem(painter, second.adjusted(0, -1, 0, 11), m_look.problem);
     }
     for (const auto& [area, role] : m_look.branches) {
-        painter.setPen(QPen(kContainerBorder, 1, Qt::DashLine));
+        painter.setPen(QPen(colours().containerBorder, 1, Qt::DashLine));
         painter.drawLine(area.topLeft(), area.topRight());
         const QRectF caption(area.left() + kMargin, area.top() + 3, area.width() / 2, kLineHeight);
-        drawLine(painter, caption, role, textFont(kSmall, QFont::DemiBold), kAccent);
+        drawLine(painter, caption, role, textFont(kSmall, QFont::DemiBold), colours().accent);
     }
     for (const auto& [area, name] : m_look.args) {
-        fillRounded(painter, area, area.height() / 2, kPaper, QPen(kContainerBorder, 1));
-        drawLine(painter, area, name, codeFont(kSmall), kText, Qt::AlignHCenter);
+        fillRounded(painter, area, area.height() / 2, colours().paper, QPen(colours().containerBorder, 1));
+        drawLine(painter, area, name, codeFont(kSmall), colours().text, Qt::AlignHCenter);
     }
 }
 
@@ -161,16 +156,16 @@ QPainterPath PortItem::shape() const {
 }
 
 void PortItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
-    QColor colour = m_state == PortState::Missing ? kDanger : kMutedText;
+    QColor colour = m_state == PortState::Missing ? colours().danger : colours().muted;
     const double top = m_state == PortState::Wired ? -17 : -8;
     drawLine(*painter, QRectF(-kCaptionWidth - 8, top, kCaptionWidth, 16), m_caption, codeFont(10), colour,
              Qt::AlignRight);
     if (m_state == PortState::Spare) {
-        colour = kWire.lighter(112);
+        colour = colours().wire.lighter(112);
     }
     const bool isFilled = m_state == PortState::Wired;
-    painter->setPen(QPen(isFilled ? kPaper : colour, isFilled ? 1 : 1.2));
-    painter->setBrush(isFilled ? colour : kPaper);
+    painter->setPen(QPen(isFilled ? colours().paper : colour, isFilled ? 1 : 1.2));
+    painter->setBrush(isFilled ? colour : colours().paper);
     painter->drawEllipse(QPointF(), kPortRadius + 0.5, kPortRadius + 0.5);
     if (m_state == PortState::Spare) {
         painter->drawLine(QLineF(-2, 0, 2, 0));
@@ -187,9 +182,9 @@ QRectF OutputsItem::boundingRect() const {
 }
 
 void OutputsItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
-    fillRounded(*painter, m_box, 7, kFaint, QPen(kCardBorder, 1));
-    drawLine(*painter, m_box.adjusted(6, 0, 0, 0), QObject::tr("outputs"), textFont(12, QFont::DemiBold), kMutedText,
-             Qt::AlignHCenter);
+    fillRounded(*painter, m_box, 7, colours().faint, QPen(colours().cardBorder, 1));
+    drawLine(*painter, m_box.adjusted(6, 0, 0, 0), QObject::tr("outputs"), textFont(12, QFont::DemiBold),
+             colours().muted, Qt::AlignHCenter);
 }
 
 CopiesItem::CopiesItem(const QPainterPath& route, std::int64_t count)
@@ -206,14 +201,15 @@ QRectF CopiesItem::boundingRect() const {
 
 void CopiesItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
     const QRectF above = boundingRect().adjusted(0, 0, 0, -kLineHeight);
-    drawLine(*painter, above, m_isSplit ? m_count : text(), badgeFont(), kCopy, Qt::AlignHCenter);
-    drawLine(*painter, above.translated(0, kLineHeight), m_isSplit ? m_word : "", badgeFont(), kCopy, Qt::AlignHCenter);
+    drawLine(*painter, above, m_isSplit ? m_count : text(), badgeFont(), colours().copy, Qt::AlignHCenter);
+    drawLine(*painter, above.translated(0, kLineHeight), m_isSplit ? m_word : "", badgeFont(), colours().copy,
+             Qt::AlignHCenter);
 }
 
 QPen wirePen(bool isStream, bool isSelected, bool isCopied) {
-    const QColor plain = isStream ? kStreamWire : kWire;
-    return {isSelected ? kAccent : (isCopied ? kCopy : plain), (isStream ? 4.5 : 1.6) + (isSelected ? 1 : 0),
-            isCopied ? Qt::DashLine : Qt::SolidLine};
+    const QColor plain = isStream ? colours().streamWire : colours().wire;
+    return {isSelected ? colours().accent : (isCopied ? colours().copy : plain),
+            (isStream ? 4.5 : 1.6) + (isSelected ? 1 : 0), isCopied ? Qt::DashLine : Qt::SolidLine};
 }
 
 } // namespace opscope::views

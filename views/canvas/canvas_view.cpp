@@ -307,7 +307,7 @@ void CanvasView::resizeEvent(QResizeEvent* event) {
 }
 
 void CanvasView::drawBackground(QPainter* painter, const QRectF& exposed) {
-    painter->fillRect(exposed.adjusted(-2, -2, 2, 2), QColor(0xfa, 0xfb, 0xfd));
+    painter->fillRect(exposed.adjusted(-2, -2, 2, 2), colours().canvas);
     const double pitch = kGridPitch * std::exp2(std::max(0.0, -std::round(std::log2(transform().m11()))));
     QPolygonF dots;
     for (int column = qFloor(exposed.left() / pitch); column * pitch < exposed.right(); ++column) {
@@ -315,7 +315,7 @@ void CanvasView::drawBackground(QPainter* painter, const QRectF& exposed) {
             dots.append({column * pitch, row * pitch});
         }
     }
-    QPen pen(kBorder.darker(106), 1);
+    QPen pen(colours().cardBorder, 1);
     pen.setCosmetic(true);
     painter->setPen(pen);
     painter->drawPoints(dots);
@@ -330,14 +330,14 @@ void CanvasView::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
     paintHeader(*painter);
     if (m_document.workload().graph.nodes.empty()) {
         drawLine(*painter, viewport()->rect(), tr("Double-click here to add a node. Start with data, such as uniform."),
-                 textFont(13), kMutedText, Qt::AlignHCenter);
+                 textFont(13), colours().muted, Qt::AlignHCenter);
     }
     painter->restore();
 }
 
 void CanvasView::paintHeader(QPainter& painter) const {
     QString note;
-    QColor colour = kDanger;
+    QColor colour = colours().danger;
     if (const auto objection = m_gesture ? m_gesture->objection() : std::nullopt) {
         note = toQt(*objection);
     } else if (!m_document.workload().graph.nodes.empty()) {
@@ -346,14 +346,14 @@ void CanvasView::paintHeader(QPainter& painter) const {
                    : m_document.problemAt("");
     }
     if (note.isEmpty() && m_results.point() != nullptr) {
-        colour = kMutedText;
+        colour = colours().muted;
         note = m_results.describes(m_document.workload()) ? shownPointText(*m_results.session(), *m_results.point())
                                                           : tr("edited since the run; press Run to measure it");
     }
-    painter.fillRect(0, 0, viewport()->width(), kHeaderHeight - 6, QColor(0xfa, 0xfb, 0xfd, 0xe6));
+    painter.fillRect(0, 0, viewport()->width(), kHeaderHeight - 6, withAlpha(colours().canvas, 0xe6));
     QRectF line(kMargin, 0, viewport()->width() - (2 * kMargin), kHeaderHeight);
     line.setRight(line.right() - kMargin - drawLine(painter, line, note, textFont(12), colour, Qt::AlignRight));
-    drawLine(painter, line, toQt(m_document.workload().name), textFont(14, QFont::DemiBold), kText);
+    drawLine(painter, line, toQt(m_document.workload().name), textFont(14, QFont::DemiBold), colours().text);
 }
 
 } // namespace opscope::views

@@ -79,7 +79,7 @@ public:
     void paint(QPainter& painter) const override {
         const QPointF from = m_from ? m_scene.centreOf(*m_from) : m_pointer;
         const QPointF to = m_to ? m_scene.centreOf(*m_to) : m_pointer;
-        const QColor colour = m_objection ? kDanger : kAccent;
+        const QColor colour = m_objection ? colours().danger : colours().accent;
         painter.strokePath(wirePath(from, to), QPen(colour, 2, m_from && m_to ? Qt::SolidLine : Qt::DashLine));
         painter.setPen(Qt::NoPen);
         painter.setBrush(colour);

@@ -159,7 +159,7 @@ public:
         m_isCommitting = false;
         showValue(isAccepted);
         if (!isAccepted) {
-            focusProxy()->setStyleSheet("border-color: " + kDanger.name());
+            focusProxy()->setStyleSheet("border-color: " + colours().danger.name());
         }
     }
 

@@ -36,8 +36,8 @@ public:
         option.widget->style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &option, painter, option.widget);
         const QRectF line(option.rect.left() + 11, option.rect.top() + 5, option.rect.width() - 16, 18);
         painter->save();
-        drawLine(*painter, line, index.data().toString(), option.font, kText);
-        drawLine(*painter, line.translated(0, 18), index.data(kDetailsRole).toString(), textFont(11), kMutedText);
+        drawLine(*painter, line, index.data().toString(), option.font, colours().text);
+        drawLine(*painter, line.translated(0, 18), index.data(kDetailsRole).toString(), textFont(11), colours().muted);
         painter->restore();
     }
 };
@@ -150,7 +150,7 @@ void LibraryPanel::refreshSessions() {
     if (m_sessions->count() == 0) {
         m_sessions->addItem(note);
         m_sessions->item(0)->setFlags(Qt::NoItemFlags);
-        m_sessions->item(0)->setForeground(kMutedText);
+        m_sessions->item(0)->setForeground(colours().muted);
     }
     m_sessions->doItemsLayout();
     m_sessions->verticalScrollBar()->setValue(scrolled);

@@ -166,7 +166,7 @@ void addHeading(QListWidget& list, const QString& text) {
     auto* heading = new QListWidgetItem(text.toUpper());
     heading->setFlags(Qt::NoItemFlags);
     heading->setFont(textFont(10, QFont::DemiBold));
-    heading->setForeground(kMutedText);
+    heading->setForeground(colours().muted);
     heading->setTextAlignment(Qt::AlignLeft | Qt::AlignBottom);
     heading->setSizeHint({0, list.count() == 0 ? 26 : 38});
     list.addItem(heading);

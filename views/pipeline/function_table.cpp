@@ -96,9 +96,9 @@ void FunctionTable::paint(QPainter& painter, int width) const {
             cell.moveLeft(cell.right());
             cell.setWidth(column == 0 || column == columnCount() - 1 ? 1.5 * unit : unit);
             drawLine(painter, cell, row.text(column), isHeading ? textFont(11, QFont::DemiBold) : textFont(12),
-                     isHeading ? kMutedText : kText, sideOf(column));
+                     isHeading ? colours().muted : colours().text, sideOf(column));
         }
-        painter.fillRect(QRectF(0, cell.bottom() - 1, width, 1), isHeading ? kBorder : kFaint);
+        painter.fillRect(QRectF(0, cell.bottom() - 1, width, 1), isHeading ? colours().border : colours().faint);
     }
 }
 

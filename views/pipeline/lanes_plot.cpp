@@ -1,7 +1,6 @@
 #include "views/pipeline/lanes_plot.h"
 
 #include "engine/measure/units.h"
-#include "views/theme/chart_colours.h"
 #include "views/theme/theme.h"
 
 #include <QApplication>
@@ -146,7 +145,7 @@ void LanesPlot::paintKey(QPainter& painter) const {
     const QRectF line(0, 0, width(), kKeyHeight);
     double right = line.right();
     const auto entry = [&](const QString& text, std::initializer_list<QColor> colours) {
-        right -= drawLine(painter, QRectF(0, 0, right, kKeyHeight), text, font, kMutedText, Qt::AlignRight) + 16;
+        right -= drawLine(painter, QRectF(0, 0, right, kKeyHeight), text, font, colours().muted, Qt::AlignRight) + 16;
         const double each = 12.0 / static_cast<double>(colours.size());
         for (double left = right; const QColor& colour : colours) {
             painter.fillRect(QRectF(left, line.center().y() - 4, each, 8), colour);
@@ -154,13 +153,13 @@ void LanesPlot::paintKey(QPainter& painter) const {
         }
         right -= 12;
     };
-    entry(tr("blocked"), {kBlocked});
-    entry(tr("starved"), {kStarved});
+    entry(tr("blocked"), {colours().blocked});
+    entry(tr("starved"), {colours().starved});
     entry(tr("own work"), {numberedColour(0), numberedColour(1), numberedColour(2)});
-    const double used = drawLine(painter, line, tr("Workers"), textFont(12, QFont::DemiBold), kText) + 10;
+    const double used = drawLine(painter, line, tr("Workers"), textFont(12, QFont::DemiBold), colours().text) + 10;
     const QString call = tr("one traced call of %1").arg(toQt(formatDuration(m_timeline.wallNs)));
     drawLine(painter, QRectF(used, 0, right - used, kKeyHeight),
-             m_timeline.cutNote.empty() ? call : call + "; " + toQt(m_timeline.cutNote), font, kMutedText);
+             m_timeline.cutNote.empty() ? call : call + "; " + toQt(m_timeline.cutNote), font, colours().muted);
 }
 
 void LanesPlot::paintAxis(QPainter& painter) const {
@@ -171,13 +170,13 @@ void LanesPlot::paintAxis(QPainter& painter) const {
          static_cast<double>(tick) * stepNs <= endNs; ++tick) {
         const double ns = static_cast<double>(tick) * stepNs;
         const double x = std::round(xOf(ns));
-        painter.fillRect(QRectF(x, area.top(), 1, area.height() + 3), kBorder);
+        painter.fillRect(QRectF(x, area.top(), 1, area.height() + 3), colours().border);
         const QString text = tickText(ns, stepNs, endNs);
         const double textWidth = QFontMetricsF(textFont(10)).horizontalAdvance(text) + 2;
         drawLine(
             painter,
             QRectF(std::min(x - (textWidth / 2), width() - textWidth), area.bottom() + 2, textWidth, kAxisHeight - 2),
-            text, textFont(10), kMutedText);
+            text, textFont(10), colours().muted);
     }
 }
 
@@ -196,7 +195,7 @@ void LanesPlot::paintLane(QPainter& painter, const WorkerLane& lane, const QRect
                 continue;
             }
             const StageLook& stage = m_stages.at(event.stage);
-            const QColor waiting = event.state == StageState::Starved ? kStarved : kBlocked;
+            const QColor waiting = event.state == StageState::Starved ? colours().starved : colours().blocked;
             QColor colour = isWork ? stage.colour : waiting;
             colour.setAlphaF(dimsOthers && !m_marked.contains(stage.node) ? 0.3F : 1.0F);
             box.setWidth(box.width() > 4 ? box.width() - 1 : std::max(box.width(), 0.6));
@@ -204,14 +203,14 @@ void LanesPlot::paintLane(QPainter& painter, const WorkerLane& lane, const QRect
             const QString name = toQt(stage.node).section('/', -1);
             if (isWork && box.height() >= 13 && box.width() > 24 &&
                 box.width() > QFontMetricsF(textFont(10)).horizontalAdvance(name) + 10) {
-                drawLine(painter, box.adjusted(4, 0, 0, 0), name, textFont(10), kPaper);
+                drawLine(painter, box.adjusted(4, 0, 0, 0), name, textFont(10), colours().paper);
             }
         }
     }
     if (const QRectF cut = stretch(lane.cutAtNs.value_or(m_timeline.wallNs), m_timeline.wallNs); cut.width() > 1) {
-        painter.fillRect(cut, QBrush(kBorder, Qt::BDiagPattern));
+        painter.fillRect(cut, QBrush(colours().border, Qt::BDiagPattern));
         if (cut.height() >= kNameHeight && cut.width() > 60) {
-            drawLine(painter, cut, tr("not kept"), textFont(10), kMutedText, Qt::AlignHCenter);
+            drawLine(painter, cut, tr("not kept"), textFont(10), colours().muted, Qt::AlignHCenter);
         }
     }
 }
@@ -226,7 +225,7 @@ void LanesPlot::paint(QPainter& painter) const {
         const WorkerLane& lane = m_timeline.lanes[index];
         if (index % nameEvery == 0) {
             drawLine(painter, QRectF(0, strip.top(), kNamesWidth - 2, strip.height()), toQt(lane.name), textFont(10),
-                     kMutedText);
+                     colours().muted);
         }
         paintLane(painter, lane, strip);
         strip.translate(0, laneHeight());

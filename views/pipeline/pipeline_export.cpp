@@ -1,7 +1,5 @@
 #include "views/pipeline/pipeline_export.h"
 
-#include "engine/analysis/scaling.h"
-#include "engine/errors.h"
 #include "views/pipeline/function_table.h"
 #include "views/pipeline/lanes_plot.h"
 #include "views/pipeline/stage_flow.h"
@@ -32,18 +30,10 @@ Section lineOf(const QString& text, int height, const QFont& font, const QColor&
 
 } // namespace
 
-void exportPipeline(const Session& session, const Point& point, const PipelineRecord& record,
+void exportPipeline(const QString& heading, const Point& point, const PipelineRecord& record,
                     const std::filesystem::path& path) {
-    if (record.isEmpty()) {
-        throw InputError("there is no pipeline to export: " + pointCaption(session, point) +
-                         (point.timeNs ? " ran no stream, mapspec or call" : " has no time"));
-    }
     const PipelineReport report = reportPipeline(point, record);
-    const QString name = toQt(session.workload.name);
-    const QString heading = (name.isEmpty() ? name : name + " · ") +
-                            QObject::tr("session %1 · ").arg(static_cast<qint64>(session.summary.id)) +
-                            toQt(pointCaption(session, point));
-    std::vector<Section> sections{lineOf(heading, kHeadingHeight, textFont(15, QFont::DemiBold), kText)};
+    std::vector<Section> sections{lineOf(heading, kHeadingHeight, textFont(15, QFont::DemiBold), colours().text)};
 
     StageFlow flow;
     LanesPlot lanes;
@@ -62,7 +52,7 @@ void exportPipeline(const Session& session, const Point& point, const PipelineRe
         functions.present(report.functions);
         sections.push_back(
             {functions.paintedHeight(), [&](QPainter& painter) { functions.paint(painter, kInnerWidth); }});
-        sections.push_back(lineOf(toQt(report.functionNote), kNoteHeight, textFont(11), kMutedText));
+        sections.push_back(lineOf(toQt(report.functionNote), kNoteHeight, textFont(11), colours().muted));
     }
     QSize size(kWidth, 2 * kGap);
     for (const Section& section : sections) {
@@ -70,13 +60,56 @@ void exportPipeline(const Session& session, const Point& point, const PipelineRe
     }
     writeImage(path, size, [&](QPaintDevice& device) {
         QPainter painter(&device);
-        painter.fillRect(QRect({}, size), kPaper);
+        painter.fillRect(QRect({}, size), colours().paper);
         painter.translate(kMargin, kGap);
         for (const Section& section : sections) {
             section.paint(painter);
             painter.translate(0, section.height + kGap);
         }
     });
+}
+
+CsvTable pipelineTable(const PipelineReport& report) {
+    CsvTable table{"node",
+                   "op",
+                   "workers",
+                   "elements",
+                   "elements_per_second",
+                   "own_ns",
+                   "starved_ns",
+                   "blocked_ns",
+                   "queue_share",
+                   "bottleneck",
+                   "executor",
+                   "storage",
+                   "calls",
+                   "wall_ns",
+                   "cpu_ns",
+                   "peak_bytes",
+                   "overhead_per_iteration_ns"};
+    constexpr std::size_t kColumns = 17;
+    for (const StageRow& row : report.stages) {
+        const StageProfile& stage = row.stage;
+        JsonList cells{stage.node,
+                       stage.op,
+                       std::int64_t{stage.workers},
+                       stage.elements,
+                       cellOf(row.throughput),
+                       stage.ownNs,
+                       stage.starvedNs,
+                       stage.blockedNs,
+                       cellOf(row.queueShare),
+                       row.isBottleneck};
+        cells.resize(kColumns);
+        table.addRow(cells);
+    }
+    for (const auto& [function, overheadNs] : report.functions) {
+        const JsonValue none;
+        table.addRow({function.node, none, std::int64_t{function.workers}, none, none, none, none, none, none, none,
+                      function.executor, function.storage, function.calls, function.wallNs, function.cpuNs,
+                      function.peakBytes, cellOf(overheadNs)});
+    }
+    return table;
 }
 
 } // namespace opscope::views

@@ -1,53 +1,31 @@
 #pragma once
 
-#include <QWidget>
-
-class QLabel;
-class QPushButton;
-class QScrollArea;
-class QStackedLayout;
+#include "engine/store/pipeline_record.h"
+#include "views/results/result_view.h"
 
 namespace opscope::views {
 
-class Document;
 class FunctionTable;
 class LanesPlot;
-class Results;
 class StageFlow;
 
 /// The stages, the workers and the functions of the selected point.
-class PipelineView : public QWidget {
-    Q_OBJECT
-
+class PipelineView : public ResultView {
 public:
-    PipelineView(Document& document, Results& results, QWidget* parent = nullptr);
-
-    /// A strip for the caller to place, with the session's points and Export.
-    QWidget* controls() const { return m_controls; }
-    /// Asks for a file, and writes the view to it.
-    void exportView();
-
-signals:
-    void failed(const QString& reason);
+    PipelineView(Document& document, Results& results);
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    QString present() override;
+    void markSelection() override;
+    void writePicture(const std::filesystem::path& path) override;
+    CsvTable tableOfData() override;
 
 private:
-    void refresh();
-    void markSelectedNodes();
-
-    Document& m_document;
-    Results& m_results;
+    PipelineRecord m_record;
     StageFlow* m_flow;
     LanesPlot* m_lanes;
     FunctionTable* m_functions;
     QLabel* m_functionNote;
-    QScrollArea* m_page;
-    QLabel* m_empty;
-    QStackedLayout* m_pages;
-    QWidget* m_controls;
-    QPushButton* m_export;
 };
 
 } // namespace opscope::views

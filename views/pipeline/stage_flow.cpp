@@ -2,7 +2,6 @@
 
 #include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
-#include "views/theme/chart_colours.h"
 #include "views/theme/theme.h"
 
 #include <QHelpEvent>
@@ -32,7 +31,7 @@ QString duration(double ns) {
 }
 
 void paintBar(QPainter& painter, const QRectF& bar, std::initializer_list<std::pair<double, QColor>> parts) {
-    painter.fillRect(bar, kFaint.lighter(102));
+    painter.fillRect(bar, colours().faint);
     double left = bar.left();
     for (const auto& [share, colour] : parts) {
         painter.fillRect(QRectF(left, bar.top(), share * bar.width(), bar.height()), colour);
@@ -42,7 +41,7 @@ void paintBar(QPainter& painter, const QRectF& bar, std::initializer_list<std::p
 
 void paintArrow(QPainter& painter, QPointF from) {
     const QPointF tip = from + QPointF(kGap - 3, 0);
-    painter.setPen(QPen(kMutedText, 1.3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.setPen(QPen(colours().muted, 1.3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
     painter.drawLine(from + QPointF(3, 0), tip);
     painter.drawPolyline(QPolygonF({tip + QPointF(-4, -4), tip, tip + QPointF(-4, 4)}));
 }
@@ -50,9 +49,9 @@ void paintArrow(QPainter& painter, QPointF from) {
 void paintTag(QPainter& painter, const QRectF& card) {
     const QRectF tag(card.left() + kInset, card.top() - 8, 72, 14);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(kDanger);
+    painter.setBrush(colours().danger);
     painter.drawRoundedRect(tag, 7, 7);
-    drawLine(painter, tag, QObject::tr("bottleneck"), textFont(10, QFont::DemiBold), kPaper, Qt::AlignHCenter);
+    drawLine(painter, tag, QObject::tr("bottleneck"), textFont(10, QFont::DemiBold), colours().paper, Qt::AlignHCenter);
 }
 
 /// On the right goes `full` if it fits beside the left text, and else `brief`.
@@ -61,8 +60,8 @@ void paintPair(QPainter& painter, const QRectF& line, const QString& left, const
     const QFont small = textFont(11);
     const double room = line.width() - QFontMetricsF(font).horizontalAdvance(left) - 6;
     const QString& right = QFontMetricsF(small).horizontalAdvance(full) <= room ? full : brief;
-    const double used = drawLine(painter, line, right, small, kMutedText, Qt::AlignRight);
-    drawLine(painter, line.adjusted(0, 0, -used - 2, 0), left, font, kText);
+    const double used = drawLine(painter, line, right, small, colours().muted, Qt::AlignRight);
+    drawLine(painter, line.adjusted(0, 0, -used - 2, 0), left, font, colours().text);
 }
 
 QString describe(const StageRow& row) {
@@ -166,10 +165,10 @@ void StageFlow::paintCard(QPainter& painter, std::size_t place) const {
     const StageProfile& stage = row.stage;
     const QRectF card = cardOf(place);
     const bool isMarked = m_marked.contains(stage.node);
-    const QColor plainEdge = isMarked ? kAccent : kBorder.darker(108);
-    painter.setPen(QPen(row.isBottleneck ? kDanger : plainEdge, row.isBottleneck || isMarked ? 1.6 : 1,
+    const QColor plainEdge = isMarked ? colours().accent : colours().cardBorder;
+    painter.setPen(QPen(row.isBottleneck ? colours().danger : plainEdge, row.isBottleneck || isMarked ? 1.6 : 1,
                         row.depth > 0 ? Qt::DashLine : Qt::SolidLine));
-    painter.setBrush(isMarked ? kAccentTint : kPaper);
+    painter.setBrush(isMarked ? colours().tint : colours().paper);
     painter.drawRoundedRect(card.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
 
     const QColor colour = numberedColour(place);
@@ -184,17 +183,17 @@ void StageFlow::paintCard(QPainter& painter, std::size_t place) const {
     const QString own = percentText(row.ownShare);
     paintPair(painter, line, toQt(formatRate(row.throughput)), textFont(13, QFont::Medium), tr("%1 own").arg(own), own);
     paintBar(painter, QRectF(line.left(), line.bottom() + 4, line.width(), 8),
-             {{row.ownShare, colour}, {row.starvedShare, kStarved}, {row.blockedShare, kBlocked}});
+             {{row.ownShare, colour}, {row.starvedShare, colours().starved}, {row.blockedShare, colours().blocked}});
     line.translate(0, 32);
     if (row.queueShare) {
         const double used =
-            drawLine(painter, line, tr("queue %1").arg(toQt(formatQueue(stage))), textFont(10), kMutedText) + 6;
+            drawLine(painter, line, tr("queue %1").arg(toQt(formatQueue(stage))), textFont(10), colours().muted) + 6;
         const QRectF gauge(line.left() + used, line.center().y() - 3, std::max(line.width() - used, 0.0), 6);
-        paintBar(painter, gauge, {{*row.queueShare, kMutedText}});
+        paintBar(painter, gauge, {{*row.queueShare, colours().muted}});
     } else {
         drawLine(painter, line,
                  stage.elements == 1 ? tr("1 element") : tr("%1 elements").arg(toQt(groupedDigits(stage.elements))),
-                 textFont(10), kMutedText);
+                 textFont(10), colours().muted);
     }
     if (stage.consumer >= 0) {
         paintArrow(painter, {card.right(), card.center().y()});
@@ -207,7 +206,7 @@ void StageFlow::paintCard(QPainter& painter, std::size_t place) const {
 void StageFlow::paint(QPainter& painter) const {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(verdictFont());
-    painter.setPen(std::ranges::any_of(m_rows, &StageRow::isBottleneck) ? kText : kMutedText);
+    painter.setPen(std::ranges::any_of(m_rows, &StageRow::isBottleneck) ? colours().text : colours().muted);
     painter.drawText(rect(), kVerdictFlags, m_verdict);
     for (std::size_t place = 0; place < m_rows.size(); ++place) {
         paintCard(painter, place);

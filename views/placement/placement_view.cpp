@@ -2,15 +2,14 @@
 
 #include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
+#include "views/results/image_export.h"
 #include "views/results/point_chooser.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
 #include <QHeaderView>
-#include <QLabel>
 #include <QScrollBar>
-#include <QStackedLayout>
 #include <QTreeWidget>
 
 #include <algorithm>
@@ -60,25 +59,14 @@ QTreeWidgetItem* rowFor(const OpRecord& op, double wholeNs) {
     return row;
 }
 
-std::string nodeOf(const QTreeWidgetItem& row) {
-    return row.data(0, Qt::UserRole).toString().toStdString();
-}
-
-QString whyEmpty(const Point* point) {
-    if (point == nullptr) {
-        return QObject::tr("Press Run to see where each op runs and how long it takes.");
-    }
-    if (point->status != PointStatus::Ok) {
-        return toQt(statusName(point->status)) + ": " + toQt(point->reason);
-    }
-    return QObject::tr("This point has no traced pass. Choose another one.");
+OpKey keyOf(const QTreeWidgetItem& row) {
+    return {row.data(0, Qt::UserRole).toString().toStdString(), row.text(1).toStdString()};
 }
 
 } // namespace
 
-PlacementView::PlacementView(Document& document, Results& results, QWidget* parent)
-    : QWidget(parent), m_document(document), m_results(results), m_table(new QTreeWidget),
-      m_empty(plainLabel({}, "empty")), m_pages(new QStackedLayout(this)), m_points(new PointChooser(results)) {
+PlacementView::PlacementView(Document& document, Results& results)
+    : ResultView(document, results), m_table(new QTreeWidget) {
     m_table->setObjectName("placement");
     m_table->setAccessibleName(tr("Placement of each op"));
     m_table->setRootIsDecorated(false);
@@ -94,48 +82,49 @@ PlacementView::PlacementView(Document& document, Results& results, QWidget* pare
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_table->header()->setSectionResizeMode(kWhyColumn, QHeaderView::Stretch);
-    m_pages->addWidget(m_empty);
-    m_pages->addWidget(m_table);
+    setContent(m_table);
+    addControl(new PointChooser(results));
     setContentsMargins(10, 4, 10, 0);
-
     connect(m_table, &QTreeWidget::itemClicked, this,
-            [this](const QTreeWidgetItem* row) { m_document.select({nodeOf(*row)}); });
-    connect(&document, &Document::selectionChanged, this, &PlacementView::markSelectedNodes);
-    connect(&results, &Results::pointChanged, this, &PlacementView::refresh);
+            [&document](const QTreeWidgetItem* row) { document.selectOp(keyOf(*row)); });
 }
 
-QWidget* PlacementView::controls() const {
-    return m_points;
-}
-
-void PlacementView::showEvent(QShowEvent* /*event*/) {
-    refresh();
-}
-
-void PlacementView::refresh() {
-    if (!isVisible()) {
-        return; // During a run the window shares the processor with what is being timed.
+QString PlacementView::present() {
+    if (QString reason = whyNoPoint(tr("see where each op runs and how long it takes")); !reason.isEmpty()) {
+        return reason;
     }
     const int scrolled = m_table->verticalScrollBar()->value();
-    const double wholeNs = tracedNs(m_results.ops());
+    const double wholeNs = tracedNs(results().ops());
     m_table->clear();
-    for (const OpRecord& op : m_results.ops()) {
+    for (const OpRecord& op : results().ops()) {
         m_table->addTopLevelItem(rowFor(op, wholeNs));
     }
     m_table->setColumnHidden(kBytesColumn,
-                             std::ranges::none_of(m_results.ops(), [](const OpRecord& op) { return op.bytes > 0; }));
+                             std::ranges::none_of(results().ops(), [](const OpRecord& op) { return op.bytes > 0; }));
     m_table->doItemsLayout();
     m_table->verticalScrollBar()->setValue(scrolled);
-    m_empty->setText(whyEmpty(m_results.point()));
-    m_pages->setCurrentWidget(m_results.ops().empty() ? static_cast<QWidget*>(m_empty) : m_table);
-    markSelectedNodes();
+    markSelection();
+    return results().ops().empty() ? tr("This point has no traced pass. Choose another one.") : QString();
 }
 
-void PlacementView::markSelectedNodes() {
+void PlacementView::markSelection() {
     for (int index = 0; index < m_table->topLevelItemCount(); ++index) {
         QTreeWidgetItem* row = m_table->topLevelItem(index);
-        row->setSelected(m_document.isSelected(nodeOf(*row)));
+        row->setSelected(document().isOpSelected(keyOf(*row)));
     }
+}
+
+void PlacementView::writePicture(const std::filesystem::path& path) {
+    writeImage(path, m_table->size(), [this](QPaintDevice& device) { m_table->render(&device); });
+}
+
+CsvTable PlacementView::tableOfData() {
+    CsvTable table{"node", "op", "kind", "requested_device", "device", "reason", "calls", "bytes", "total_ns"};
+    for (const OpRecord& op : results().ops()) {
+        table.addRow({op.node, op.op, op.kind, op.requestedDevice, op.device, op.reason, op.calls, op.bytes,
+                      cellOf(op.totalNs)});
+    }
+    return table;
 }
 
 } // namespace opscope::views

@@ -1,37 +1,24 @@
 #pragma once
 
-#include <QWidget>
+#include "views/results/result_view.h"
 
-class QLabel;
-class QStackedLayout;
 class QTreeWidget;
 
 namespace opscope::views {
 
-class Document;
-class Results;
-
 /// Where each op of the selected point ran, and how long it took.
-class PlacementView : public QWidget {
+class PlacementView : public ResultView {
 public:
-    PlacementView(Document& document, Results& results, QWidget* parent = nullptr);
-
-    /// A list of the session's points, for the caller to place.
-    QWidget* controls() const;
+    PlacementView(Document& document, Results& results);
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    QString present() override;
+    void markSelection() override;
+    void writePicture(const std::filesystem::path& path) override;
+    CsvTable tableOfData() override;
 
 private:
-    void refresh();
-    void markSelectedNodes();
-
-    Document& m_document;
-    Results& m_results;
     QTreeWidget* m_table;
-    QLabel* m_empty;
-    QStackedLayout* m_pages;
-    QWidget* m_points;
 };
 
 } // namespace opscope::views

@@ -5,7 +5,6 @@
 #include "views/theme/theme.h"
 
 #include <QBuffer>
-#include <QFileDialog>
 #include <QImage>
 #include <QPdfWriter>
 #include <QSvgGenerator>
@@ -20,7 +19,7 @@ void writeImage(const std::filesystem::path& path, QSize size, const std::functi
         constexpr int kScale = 2;
         QImage image(size * kScale, QImage::Format_RGB32);
         image.setDevicePixelRatio(kScale);
-        image.fill(kPaper);
+        image.fill(colours().paper);
         paint(image);
         image.save(&buffer, "PNG");
     } else if (extension == ".svg") {
@@ -40,18 +39,6 @@ void writeImage(const std::filesystem::path& path, QSize size, const std::functi
         throw InputError("cannot export to '" + path.string() + "'; its name must end in .png, .svg or .pdf");
     }
     writeFileAtomically(path, buffer.data().toStdString());
-}
-
-std::optional<std::filesystem::path> askForImagePath(QWidget* parent, const QString& title) {
-    QFileDialog dialog(parent, title, {}, QObject::tr("PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("png");
-    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
-                     [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.section("*.", 1).chopped(1)); });
-    if (dialog.exec() != QDialog::Accepted) {
-        return std::nullopt;
-    }
-    return dialog.selectedFiles().front().toStdString();
 }
 
 } // namespace opscope::views

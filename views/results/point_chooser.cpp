@@ -12,6 +12,7 @@ PointChooser::PointChooser(Results& results, QWidget* parent) : QComboBox(parent
     setObjectName("point");
     setAccessibleName(tr("Point"));
     setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    setToolTip(tr("The point that every view describes: one strategy on one device at one size"));
     setMinimumWidth(140);
     setPlaceholderText(tr("No points yet"));
     setMaxVisibleItems(20);

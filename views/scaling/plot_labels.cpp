@@ -92,14 +92,14 @@ void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, cons
     for (std::size_t index = 0; index < labels.size(); ++index) {
         const PlotLabel& label = labels[index];
         if (const QRectF& area = places[index]; !area.isNull()) {
-            painter.setPen(QPen(kMutedText.lighter(140), 1));
+            painter.setPen(QPen(colours().disabled, 1));
             painter.drawLine(label.anchor, nearestIn(area, label.anchor));
-            painter.fillRect(area, QColor(0xff, 0xff, 0xff, 0xd8));
+            painter.fillRect(area, withAlpha(colours().paper, 0xd8));
             drawLine(painter, area, label.text, plotLabelFont(), label.colour, Qt::AlignHCenter);
         }
         if (label.hasMarker) {
-            painter.setPen(QPen(kPaper, 1));
-            painter.setBrush(kText);
+            painter.setPen(QPen(colours().paper, 1));
+            painter.setBrush(colours().text);
             painter.drawPolygon(QPolygonF({{0, -5}, {5, 0}, {0, 5}, {-5, 0}}).translated(label.anchor));
         }
     }

@@ -36,10 +36,10 @@ void styleAxis(QCPAxis& axis) {
     axis.setTickLength(0);
     axis.setSubTicks(false);
     axis.setTickLabelFont(textFont(11));
-    axis.setTickLabelColor(kMutedText);
+    axis.setTickLabelColor(colours().muted);
     axis.setLabelFont(textFont(11));
-    axis.setLabelColor(kMutedText);
-    axis.grid()->setPen(QPen(kFaint, 1));
+    axis.setLabelColor(colours().muted);
+    axis.grid()->setPen(QPen(colours().faint, 1));
     axis.grid()->setZeroLinePen(Qt::NoPen);
     axis.grid()->setVisible(axis.orientation() == Qt::Vertical);
 }
@@ -204,8 +204,8 @@ private:
         intervals->setSymbolGap(0);
         const QCPScatterStyle::ScatterShape shape =
             kShapes.at(static_cast<std::size_t>(series.variant) % kShapes.size());
-        QCPGraph* solid = addDots(panel, QCPScatterStyle(shape, QPen(kPaper, 1), colour, 8));
-        QCPGraph* hollow = addDots(panel, QCPScatterStyle(shape, QPen(colour, 1.5), kPaper, 6));
+        QCPGraph* solid = addDots(panel, QCPScatterStyle(shape, QPen(colours().paper, 1), colour, 8));
+        QCPGraph* hollow = addDots(panel, QCPScatterStyle(shape, QPen(colour, 1.5), colours().paper, 6));
         for (const SeriesPoint& point : series.points) {
             if (const auto estimate = point.estimate(panel.measure)) {
                 const double y = panel.scale.place(estimate->value);
@@ -251,13 +251,14 @@ private:
         if (panel.measure == Measure::Time) {
             for (const Crossover& crossover : m_crossovers) {
                 callouts.push_back({panel.pixel(crossover.x, crossover.timeNs),
-                                    callouts.size() < kMostNamedCrossovers ? crossoverText(crossover) : "", kText});
+                                    callouts.size() < kMostNamedCrossovers ? crossoverText(crossover) : "",
+                                    colours().text});
             }
         } else if (panel.measure == Measure::OverheadShare) {
             for (const Series& series : m_scaling.series) {
                 if (const auto x = breakEven(series, m_scaling.axis)) {
                     callouts.push_back({panel.pixel(*x, 0.5), "≈ " + toQt(roughSizeText(m_scaling.axis, *x)),
-                                        seriesColour(m_scaling, series).darker(115)});
+                                        asText(seriesColour(m_scaling, series))});
                 }
             }
         }
@@ -267,7 +268,7 @@ private:
     void paintPanel(QPainter& painter, const Panel& panel) const {
         const QRectF frame = panel.frame->rect();
         drawLine(painter, QRectF(frame.left(), frame.top() - kTitleHeight, frame.width(), kTitleHeight),
-                 plotTitle(panel.measure), textFont(12, QFont::DemiBold), kText);
+                 plotTitle(panel.measure), textFont(12, QFont::DemiBold), colours().text);
         std::vector<QPolygonF> curves;
         std::vector<PlotLabel> names;
         std::vector<PlotLabel> callouts = calloutsOf(panel);
@@ -295,13 +296,13 @@ private:
 
     /// Its key stands in the title row, where no curve can run through it.
     static void paintBreakEvenLine(QPainter& painter, const QRectF& frame, double y) {
-        painter.setPen(QPen(kMutedText.lighter(150), 1, Qt::DashLine));
+        painter.setPen(QPen(colours().disabled, 1, Qt::DashLine));
         painter.drawLine(QLineF(frame.left(), y, frame.right(), y));
         const double title =
             QFontMetricsF(textFont(12, QFont::DemiBold)).horizontalAdvance(plotTitle(Measure::OverheadShare));
         drawLine(painter,
                  QRectF(frame.left() + title + 8, frame.top() - kTitleHeight, frame.width() - title, kTitleHeight),
-                 tr("◆ break-even"), textFont(11), kMutedText, Qt::AlignRight);
+                 tr("◆ break-even"), textFont(11), colours().muted, Qt::AlignRight);
     }
 
     void paintMark(QPainter& painter, const Panel& panel) const {
@@ -310,10 +311,10 @@ private:
             return;
         }
         const double x = panel.xAxis()->coordToPixel(marked.point->x);
-        painter.setPen(QPen(kMutedText, 1, Qt::DotLine));
+        painter.setPen(QPen(colours().muted, 1, Qt::DotLine));
         painter.drawLine(QLineF(x, panel.frame->top(), x, panel.frame->bottom()));
         if (const auto pixel = panel.pixel(*marked.point)) {
-            painter.setPen(QPen(kText, 1.5));
+            painter.setPen(QPen(colours().text, 1.5));
             painter.setBrush(Qt::NoBrush);
             painter.drawEllipse(*pixel, 6.5, 6.5);
         }
@@ -327,17 +328,18 @@ private:
         }
         for (std::size_t index = 0; index < shownNotes(); ++index) {
             const Omission& omission = m_scaling.omissions[index];
-            drawLine(painter, line, omissionText(omission), textFont(11), omission.isFailure ? kDanger : kMutedText);
+            drawLine(painter, line, omissionText(omission), textFont(11),
+                     omission.isFailure ? colours().danger : colours().muted);
             line.translate(0, kNoteHeight);
         }
-        drawLine(painter, line, key, textFont(11), kMutedText);
+        drawLine(painter, line, key, textFont(11), colours().muted);
     }
 
     void paintOverlay(QPainter& painter) const {
         drawLine(painter, QRectF(kMargin, 4, viewport().width() - (2 * kMargin), kHeadingHeight), m_heading,
-                 textFont(15, QFont::DemiBold), kText);
+                 textFont(15, QFont::DemiBold), colours().text);
         if (m_scaling.series.empty()) {
-            drawLine(painter, viewport(), tr("No point has a time to plot."), textFont(13), kMutedText,
+            drawLine(painter, viewport(), tr("No point has a time to plot."), textFont(13), colours().muted,
                      Qt::AlignHCenter);
         } else {
             paintPanel(painter, m_panels.front());

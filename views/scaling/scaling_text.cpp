@@ -3,7 +3,6 @@
 #include "engine/edit/value_text.h"
 #include "engine/measure/units.h"
 #include "views/scaling/axis_scale.h"
-#include "views/theme/chart_colours.h"
 #include "views/theme/theme.h"
 
 #include <QObject>

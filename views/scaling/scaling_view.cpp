@@ -19,55 +19,20 @@
 namespace opscope::views {
 namespace {
 
-/// Many lists shrink, rather than widen the window.
-constexpr int kLeastListWidth = 64;
 /// Beyond this, the window starts with one strategy.
 constexpr std::size_t kMostWordSeries = 10;
 
 } // namespace
 
-ScalingView::ScalingView(Results& results, QWidget* parent)
-    : QWidget(parent), m_results(results), m_plots(new ScalingPlots), m_empty(plainLabel({}, "empty")),
-      m_pages(new QStackedLayout), m_controls(new QWidget), m_sliceChoices(new QHBoxLayout), m_axis(new QComboBox),
-      m_strategy(new QComboBox), m_measure(new QComboBox), m_export(new QPushButton(tr("Export…"))) {
-    m_pages->addWidget(m_empty);
-    m_pages->addWidget(m_plots);
-
-    m_axis->setObjectName("axis");
-    m_axis->setToolTip(tr("The parameter along the x axis"));
-    m_axis->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    m_strategy->setObjectName("strategy");
-    m_strategy->setToolTip(tr("The strategies to plot"));
-    m_strategy->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    for (QComboBox* box : {m_axis, m_strategy, m_measure}) {
-        box->setMinimumWidth(kLeastListWidth);
-    }
-    m_measure->setObjectName("measure");
-    m_measure->setToolTip(tr("Overhead is the time in which no kernel of the call is running"));
+ScalingView::ScalingView(Document& document, Results& results)
+    : ResultView(document, results), m_plots(new ScalingPlots),
+      m_measure(addList("left", tr("Overhead is the time in which no kernel of the call is running"))),
+      m_axis(addList("axis", tr("The parameter along the x axis"))),
+      m_strategy(addList("strategy", tr("The strategies to plot"))) {
+    setContent(m_plots);
     m_measure->addItem(tr("Overhead as a share"), static_cast<int>(Measure::OverheadShare));
     m_measure->addItem(tr("Overhead as time"), static_cast<int>(Measure::OverheadTime));
     m_measure->addItem(tr("Excess over the fastest"), static_cast<int>(Measure::Excess));
-    m_export->setObjectName("export");
-    m_export->setProperty("role", "quiet");
-    auto* row = new QHBoxLayout(m_controls);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->addWidget(m_measure);
-    row->addWidget(m_export);
-
-    // These have a row of their own, since there can be many. It has no height while all are hidden.
-    auto* slices = new QHBoxLayout;
-    slices->setContentsMargins(17, 0, 12, 0);
-    slices->setSpacing(6);
-    slices->addWidget(m_axis);
-    slices->addLayout(m_sliceChoices);
-    slices->addWidget(m_strategy);
-    slices->addStretch();
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(0);
-    column->addLayout(slices);
-    column->addLayout(m_pages, 1);
-
     connect(m_axis, &QComboBox::activated, this, [this] {
         m_slice.param = m_axis->currentData().toString().toStdString();
         refresh();
@@ -77,43 +42,30 @@ ScalingView::ScalingView(Results& results, QWidget* parent)
         m_hasChosenStrategy = true;
         refresh();
     });
-    connect(m_measure, &QComboBox::activated, this, &ScalingView::refresh);
-    connect(m_export, &QPushButton::clicked, this, &ScalingView::exportPlots);
-    connect(m_plots, &ScalingPlots::pointClicked, this, [this](qint64 id) { m_results.selectPoint(PointId{id}); });
-    connect(&results, &Results::sessionChanged, this, &ScalingView::refresh);
-    connect(&results, &Results::pointChanged, this, [this] {
-        const Point* point = m_results.point();
-        m_plots->markPoint(point == nullptr ? std::nullopt : std::optional(point->id));
-    });
-    refresh();
+    connect(m_plots, &ScalingPlots::pointClicked, this, [&results](qint64 id) { results.selectPoint(PointId{id}); });
 }
 
 Measure ScalingView::overhead() const {
     return static_cast<Measure>(m_measure->currentData().toInt());
 }
 
-void ScalingView::refresh() {
-    const Session* session = m_results.session();
-    const bool hasPoints = session != nullptr && !session->points.empty();
-    m_pages->setCurrentWidget(hasPoints ? static_cast<QWidget*>(m_plots) : m_empty);
-    m_export->setEnabled(hasPoints);
+QString ScalingView::present() {
+    const Session* session = results().session();
     offerSlices(session == nullptr ? Sweep() : session->workload.sweep);
     offerStrategies(session);
-    if (session == nullptr) {
-        m_empty->setText(tr("Press Run to measure this workload, or open one of the Sessions."));
-        return;
+    if (results().point() == nullptr) {
+        return whyNoPoint(tr("measure this workload"));
     }
-    m_empty->setText(session->summary.status == SessionStatus::Running
-                         ? tr("Measuring. Points appear as they are stored.")
-                         : tr("This session ended before its first point. Press Run to measure it."));
     const Scaling scaling = scalingOf(*session, m_slice);
     m_plots->present(scaling, overhead());
+    m_plots->markPoint(results().point()->id);
     m_axis->setCurrentIndex(m_axis->findData(toQt(scaling.slice.param)));
     for (const auto& [param, box] : m_fixed) {
         const JsonValue* value = findKey(scaling.slice.fixed, param);
         box->setVisible(param != scaling.slice.param);
         box->setCurrentIndex(value == nullptr ? 0 : box->findData(toQt(valueText(*value))));
     }
+    return {};
 }
 
 void ScalingView::offerSlices(const Sweep& sweep) {
@@ -129,10 +81,7 @@ void ScalingView::offerSlices(const Sweep& sweep) {
     }
     for (const SweepAxis& axis : sweep) {
         m_axis->addItem(tr("Against %1").arg(toQt(axis.param)), toQt(axis.param));
-        auto* box = m_fixed[axis.param] = new QComboBox;
-        box->setObjectName("fixed " + toQt(axis.param));
-        box->setAccessibleName(toQt(axis.param));
-        box->setMinimumWidth(kLeastListWidth);
+        auto* box = m_fixed[axis.param] = addList("fixed " + toQt(axis.param), toQt(axis.param));
         const int firstValue = holdsWords(axis) && axis.values.size() > 1 ? 1 : 0;
         if (firstValue > 0) {
             box->addItem(tr("Each %1").arg(toQt(axis.param)));
@@ -147,7 +96,6 @@ void ScalingView::offerSlices(const Sweep& sweep) {
             }
             refresh();
         });
-        m_sliceChoices->addWidget(box);
     }
 }
 
@@ -177,19 +125,18 @@ void ScalingView::offerStrategies(const Session* session) {
     }
 }
 
-void ScalingView::exportPlots() {
-    if (!m_export->isEnabled()) {
-        emit failed(tr("There are no plots to export yet. Press Run first."));
-        return;
-    }
-    const std::optional<std::filesystem::path> path = askForImagePath(this, tr("Export the plots"));
-    try {
-        if (path) {
-            ScalingPlots::exportImage(*m_results.session(), m_slice, overhead(), *path);
+void ScalingView::writePicture(const std::filesystem::path& path) {
+    ScalingPlots::exportImage(*results().session(), m_slice, overhead(), path);
+}
+
+CsvTable ScalingView::tableOfData() {
+    CsvTable table{"series", "x", "median_ns"};
+    for (const Series& series : scalingOf(*results().session(), m_slice).series) {
+        for (const SeriesPoint& point : series.points) {
+            table.addRow({series.label, point.x, point.timeNs.value});
         }
-    } catch (const Error& error) {
-        emit failed(toQt(error.what()));
     }
+    return table;
 }
 
 } // namespace opscope::views

@@ -115,6 +115,9 @@ void Document::restore(const Workload& workload, std::vector<std::string> select
     m_inspection = inspect(m_workload);
     std::erase_if(selection, [this](const std::string& path) { return findNode(m_workload, path) == nullptr; });
     const bool isSameSelection = std::exchange(m_selection, selection) == selection;
+    if (!isSameSelection) {
+        m_selectedOp.reset();
+    }
     emit changed();
     if (!isSameSelection) {
         emit selectionChanged();
@@ -160,12 +163,28 @@ bool Document::isSelected(const std::string& path) const {
 }
 
 void Document::select(std::vector<std::string> paths) {
-    if (paths == m_selection) {
+    setSelection(std::move(paths), std::nullopt);
+}
+
+void Document::selectOp(const OpKey& op) {
+    setSelection({op.node}, op);
+}
+
+bool Document::isOpSelected(const OpKey& op) const {
+    if (m_selectedOp) {
+        return op == m_selectedOp;
+    }
+    return std::ranges::any_of(m_selection, [&](const std::string& path) { return isWithin(op.node, path); });
+}
+
+void Document::setSelection(std::vector<std::string> paths, std::optional<OpKey> op) {
+    if (paths == m_selection && op == m_selectedOp) {
         return;
     }
     finishTyping();
     std::erase_if(paths, [this](const std::string& path) { return findNode(m_workload, path) == nullptr; });
     m_selection = std::move(paths);
+    m_selectedOp = std::move(op);
     emit selectionChanged();
 }
 

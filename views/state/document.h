@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,15 @@ class QUndoStack;
 
 namespace opscope::views {
 
-/// The workload being edited, its history, what the checker says of it, and the selected nodes.
+/// Names the rows of one op in any point's trace. The node is empty for what belongs to the call as a whole.
+struct OpKey {
+    std::string node;
+    std::string op;
+
+    bool operator==(const OpKey&) const = default;
+};
+
+/// The workload being edited, its history, what the checker says of it, and what is selected in it.
 class Document : public QObject {
     Q_OBJECT
 
@@ -52,6 +61,11 @@ public:
     const std::vector<std::string>& selection() const { return m_selection; }
     bool isSelected(const std::string& path) const;
     void select(std::vector<std::string> paths);
+    /// Selects the op's node, and of all its ops this one.
+    void selectOp(const OpKey& op);
+    /// Whether it is the selected op; or, if none is, whether it belongs to a selected node or to one inside that.
+    bool isOpSelected(const OpKey& op) const;
+    bool hasSelection() const { return m_selectedOp || !m_selection.empty(); }
 
 signals:
     /// Another workload has taken this one's place. `changed` follows.
@@ -65,6 +79,7 @@ private:
     class Step;
 
     void restore(const Workload& workload, std::vector<std::string> selection);
+    void setSelection(std::vector<std::string> paths, std::optional<OpKey> op);
     /// `edit` may also change the selection.
     bool applyAndSelect(const QString& title, const std::function<void(Workload&, std::vector<std::string>&)>& edit);
 
@@ -72,6 +87,7 @@ private:
     Inspection m_inspection;
     std::vector<Problem> m_failures;
     std::vector<std::string> m_selection;
+    std::optional<OpKey> m_selectedOp;
     QUndoStack* m_history;
     int m_refusals = 0;
 };

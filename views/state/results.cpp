@@ -17,17 +17,6 @@ const Point* Results::point() const {
     return chosen != nullptr ? chosen : defaultPoint(*m_session);
 }
 
-PipelineRecord Results::readPipeline() {
-    try {
-        if (const Point* shown = point()) {
-            return m_reader.pipeline(shown->id);
-        }
-    } catch (const Error& error) {
-        emit failed(QString::fromUtf8(error.what()));
-    }
-    return {};
-}
-
 bool Results::describes(const Workload& workload) const {
     return m_session && computesTheSame(m_session->workload, workload);
 }

@@ -26,8 +26,6 @@ public:
     const Session* session() const { return m_session ? &*m_session : nullptr; }
     const Point* point() const;
     const std::vector<OpRecord>& ops() const { return m_ops; }
-    /// That of the selected point. It is read on demand, since it can be large and is seldom on show.
-    PipelineRecord readPipeline();
     /// Whether the session measured what this workload computes.
     bool describes(const Workload& workload) const;
     /// Null unless the point has rows for the node. Ask `describes` first.

@@ -7,9 +7,6 @@
 #include <QPainter>
 #include <QPalette>
 
-#include <algorithm>
-#include <array>
-
 // A static library's resources are linked only if something asks for them, and the macro needs the global namespace.
 static void loadResources() { // NOLINT(misc-use-anonymous-namespace)
     Q_INIT_RESOURCE(theme);
@@ -20,56 +17,48 @@ namespace {
 
 constexpr int kBodyPixels = 13;
 
-QPalette lightPalette() {
-    QPalette palette(kPaper, kPaper);
+Scheme g_desktopScheme = Scheme::Light;
+
+QPalette currentPalette() {
+    QPalette palette(colours().paper, colours().paper);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText,
                             QPalette::HighlightedText}) {
-        palette.setColor(role, kText);
-        palette.setColor(QPalette::Disabled, role, kMutedText.lighter(150));
+        palette.setColor(role, colours().text);
+        palette.setColor(QPalette::Disabled, role, colours().disabled);
     }
-    palette.setColor(QPalette::PlaceholderText, kMutedText.lighter(135));
-    palette.setColor(QPalette::Highlight, kAccentTint.darker(108));
+    palette.setColor(QPalette::Base, colours().paper);
+    palette.setColor(QPalette::AlternateBase, colours().faint);
+    palette.setColor(QPalette::PlaceholderText, withAlpha(colours().muted, 0xb0));
+    palette.setColor(QPalette::Highlight, withAlpha(colours().accent, 0x48));
+    palette.setColor(QPalette::Link, colours().accent);
     return palette;
 }
 
 QString styleSheet() {
     QFile file(":/theme/opscope.qss");
     QString sheet = file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
-    for (const auto& [name, colour] : {std::pair{"@text", kText},
-                                       {"@muted", kMutedText},
-                                       {"@border", kBorder},
-                                       {"@faint", kFaint},
-                                       {"@paper", kPaper},
-                                       {"@accent", kAccent},
-                                       {"@tint", kAccentTint},
-                                       {"@danger", kDanger}}) {
+    const Colours& all = colours();
+    // A name comes before any that it starts with.
+    for (const auto& [name, colour] : {std::pair{"@text", all.text},
+                                       {"@muted", all.muted},
+                                       {"@disabled", all.disabled},
+                                       {"@border", all.border},
+                                       {"@faint", all.faint},
+                                       {"@paper", all.paper},
+                                       {"@card", all.card},
+                                       {"@accentHover", all.accent.darker(118)},
+                                       {"@accent", all.accent},
+                                       {"@tint", all.tint},
+                                       {"@dangerTint", all.dangerTint},
+                                       {"@danger", all.danger},
+                                       {"@warningTint", all.warningTint},
+                                       {"@warning", all.warning}}) {
         sheet.replace(name, colour.name());
     }
     return sheet;
 }
 
 } // namespace
-
-QColor strategyColour(std::string_view strategy) {
-    using Entry = std::pair<std::string_view, QRgb>;
-    static constexpr std::array<Entry, 6> kColours{{{"eager", 0xd55e00},
-                                                    {"retrace", 0xcc79a7},
-                                                    {"graph", 0xe69f00},
-                                                    {"vectorized", 0x0072b2},
-                                                    {"fused", 0x009e73},
-                                                    {"replay", 0x56b4e9}}};
-    const auto* const entry = std::ranges::find(kColours, strategy, &Entry::first);
-    return entry == kColours.end() ? kMutedText : QColor(entry->second);
-}
-
-QColor deviceColour(std::string_view device) {
-    static constexpr std::array<QRgb, 4> kColours{0x00795a, 0x6a4bc4, 0xa05a00, 0x006d9c};
-    const QString name = toQt(device);
-    bool isAccelerator = false;
-    const unsigned number = name.section(':', 1).toUInt(&isAccelerator);
-    const unsigned slot = number + (name.startsWith("cuda") ? 0 : 1);
-    return isAccelerator ? QColor(kColours.at(slot % kColours.size())) : kMutedText;
-}
 
 QFont textFont(int pixelSize, QFont::Weight weight) {
     QFont font(QStringList{"Inter", "sans-serif"});
@@ -87,13 +76,23 @@ QFont codeFont(int pixelSize) {
     return font;
 }
 
-void applyTheme(QApplication& application) {
+void applyTheme() {
     loadResources();
+    g_desktopScheme = QApplication::palette().window().color().lightness() < 128 ? Scheme::Dark : Scheme::Light;
     QApplication::setStyle("Fusion");
-    QApplication::setPalette(lightPalette());
     QApplication::setFont(textFont(kBodyPixels));
     QApplication::setWindowIcon(QIcon(":/icons/opscope.svg"));
-    application.setStyleSheet(styleSheet());
+    applyScheme(Scheme::Light);
+}
+
+void applyScheme(Scheme scheme) {
+    setScheme(scheme);
+    QApplication::setPalette(currentPalette());
+    qApp->setStyleSheet(styleSheet());
+}
+
+Scheme desktopScheme() {
+    return g_desktopScheme;
 }
 
 QString toQt(std::string_view text) {

@@ -1,0 +1,64 @@
+#include "app/window/view_export.h"
+
+#include "engine/errors.h"
+#include "views/results/result_view.h"
+#include "views/results/view_table.h"
+#include "views/state/document.h"
+#include "views/state/results.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+PointId pointNamed(const Session& session, const std::string& id) {
+    const auto named = std::ranges::find(
+        session.points, id, [](const Point& point) { return std::to_string(static_cast<std::int64_t>(point.id)); });
+    if (named == session.points.end()) {
+        throw InputError("this session has no point '" + id + "'; `opscope-cli show --json` lists them");
+    }
+    return named->id;
+}
+
+const views::ViewEntry& entryNamed(const std::string& name) {
+    std::string flags = "--view canvas";
+    for (const views::ViewEntry& entry : views::resultViews()) {
+        if (entry.name == name) {
+            return entry;
+        }
+        flags += std::string(", --view ") + entry.name;
+    }
+    throw InputError("there is no view '" + name + "' to export; use one of " + flags);
+}
+
+} // namespace
+
+std::string viewNames() {
+    std::string names = "canvas";
+    for (const views::ViewEntry& entry : views::resultViews()) {
+        names += std::string(", ") + entry.name;
+    }
+    return names;
+}
+
+void exportView(const ExportRequest& request) {
+    views::Document document;
+    views::Results results(request.database);
+    document.reset(results.reader().load(request.session).workload);
+    if (!results.show(request.session)) {
+        throw RunError("the session could not be read");
+    }
+    if (request.point) {
+        results.selectPoint(pointNamed(*results.session(), *request.point));
+    }
+    const std::unique_ptr<views::ResultView> view = entryNamed(request.view).make(document, results);
+    for (const QString& choice : request.choices) {
+        if (!choice.contains('=')) {
+            throw InputError("--choose takes a list and one of its entries, as in --choose left=throughput");
+        }
+        view->choose(choice.section('=', 0, 0), choice.section('=', 1));
+    }
+    view->exportTo(request.file);
+}
+
+} // namespace opscope

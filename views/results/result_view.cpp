@@ -1,0 +1,182 @@
+#include "views/results/result_view.h"
+
+#include "engine/analysis/scaling.h"
+#include "engine/errors.h"
+#include "views/state/document.h"
+#include "views/state/results.h"
+#include "views/theme/theme.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QEvent>
+#include <QLabel>
+#include <QPushButton>
+#include <QStackedLayout>
+
+namespace opscope::views {
+namespace {
+
+/// Many lists shrink, rather than widen the window.
+constexpr int kLeastListWidth = 56;
+
+QString entryName(const QComboBox& list, int index) {
+    const QString name = list.itemData(index).toString();
+    return name.isEmpty() ? list.itemText(index) : name;
+}
+
+} // namespace
+
+ResultView::ResultView(Document& document, Results& results)
+    : m_document(document), m_results(results), m_empty(plainLabel({}, "empty")), m_pages(new QStackedLayout(this)),
+      m_controls(new QWidget(this)), m_ownControls(new QHBoxLayout),
+      m_staleMark(plainLabel(tr("out of date"), "stale")), m_export(new QPushButton(tr("Export…"))) {
+    m_empty->setObjectName("empty");
+    m_empty->setMargin(24);
+    m_pages->addWidget(m_empty);
+    m_staleMark->setObjectName("stale");
+    m_staleMark->setToolTip(
+        tr("The workload has been edited since this session. Press Run to measure it as it is now."));
+    m_export->setObjectName("export");
+    m_export->setProperty("role", "quiet");
+    m_export->setToolTip(tr("Save this view as PNG, SVG or PDF, or its data as CSV"));
+    auto* row = new QHBoxLayout(m_controls);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(6);
+    row->addLayout(m_ownControls);
+    row->addStretch();
+    row->addWidget(m_staleMark, 0, Qt::AlignVCenter);
+    row->addWidget(m_export);
+    markStaleness();
+
+    connect(m_export, &QPushButton::clicked, this, &ResultView::exportWanted);
+    connect(&results, &Results::pointChanged, this, &ResultView::refresh);
+    connect(&document, &Document::changed, this, &ResultView::markStaleness);
+    connect(&document, &Document::selectionChanged, this, [this] {
+        if (isVisible() && m_pages->currentWidget() != m_empty) {
+            markSelection();
+        } else {
+            m_isBehind = true;
+        }
+    });
+}
+
+void ResultView::setContent(QWidget* content) {
+    m_pages->addWidget(content);
+    setFocusProxy(content);
+}
+
+void ResultView::addControl(QWidget* control) {
+    m_ownControls->addWidget(control);
+}
+
+QComboBox* ResultView::addList(const QString& name, const QString& meaning) {
+    auto* list = new QComboBox;
+    list->setObjectName(name);
+    list->setAccessibleName(meaning);
+    list->setToolTip(plainToolTip(meaning));
+    list->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    list->setMinimumWidth(kLeastListWidth);
+    list->setMaxVisibleItems(20);
+    addControl(list);
+    // Queued, so that the view's own handlers of the signal come first.
+    connect(list, &QComboBox::activated, this, &ResultView::refresh, Qt::QueuedConnection);
+    return list;
+}
+
+void ResultView::choose(const QString& list, const QString& entry) {
+    prepareExport();
+    QStringList known;
+    for (QComboBox* box : m_controls->findChildren<QComboBox*>()) {
+        if (box->objectName() != list) {
+            known += box->objectName();
+            continue;
+        }
+        QStringList entries;
+        for (int index = 0; index < box->count(); ++index) {
+            entries += entryName(*box, index);
+            if (entries.back() == entry || box->itemText(index) == entry) {
+                box->setCurrentIndex(index);
+                emit box->activated(index);
+                return;
+            }
+        }
+        throw InputError(tr("'%1' cannot be '%2'; choose from %3").arg(list, entry, entries.join(", ")).toStdString());
+    }
+    throw InputError(tr("this view has no list '%1'; it has %2").arg(list, known.join(", ")).toStdString());
+}
+
+void ResultView::refresh() {
+    m_isBehind = true;
+    if (isVisible()) {
+        refreshNow();
+    }
+}
+
+void ResultView::refreshNow() {
+    m_isBehind = false;
+    QString whyEmpty;
+    try {
+        whyEmpty = present();
+    } catch (const Error& error) {
+        whyEmpty = toQt(error.what());
+    }
+    m_empty->setText(whyEmpty);
+    m_pages->setCurrentIndex(whyEmpty.isEmpty() ? 1 : 0);
+    m_export->setEnabled(whyEmpty.isEmpty());
+    markStaleness();
+}
+
+void ResultView::markStaleness() {
+    if (isVisible() || m_results.session() == nullptr) {
+        m_staleMark->setVisible(m_results.session() != nullptr && !m_results.describes(m_document.workload()));
+    }
+}
+
+void ResultView::prepareExport() {
+    refreshNow();
+    if (!m_empty->text().isEmpty()) {
+        throw InputError("there is nothing to export. " + m_empty->text().toStdString());
+    }
+}
+
+QString ResultView::exportHeading(bool withPoint) const {
+    const Session& session = *m_results.session();
+    QStringList parts{toQt(session.workload.name), tr("session %1").arg(static_cast<qint64>(session.summary.id))};
+    if (const Point* point = m_results.point(); point != nullptr && withPoint) {
+        parts += toQt(pointCaption(session, *point));
+    }
+    parts.removeAll({});
+    return parts.join(" · ");
+}
+
+QString ResultView::whyNoPoint(const QString& purpose) const {
+    const Session* session = m_results.session();
+    const Point* point = m_results.point();
+    if (session == nullptr) {
+        return tr("Press Run to %1, or open one of the Sessions.").arg(purpose);
+    }
+    if (point == nullptr) {
+        return session->summary.status == SessionStatus::Running
+                   ? tr("Measuring. Points appear as they are stored.")
+                   : tr("This session ended before its first point. Press Run to measure it.");
+    }
+    return point->status == PointStatus::Ok
+               ? QString()
+               : tr("%1: %2\nChoose another point.").arg(toQt(statusName(point->status)), toQt(point->reason));
+}
+
+void ResultView::showEvent(QShowEvent* /*event*/) {
+    if (m_isBehind) {
+        refreshNow();
+    }
+    markStaleness();
+}
+
+void ResultView::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange) {
+        m_isBehind = true;
+        QMetaObject::invokeMethod(this, &ResultView::refresh, Qt::QueuedConnection);
+    }
+}
+
+} // namespace opscope::views

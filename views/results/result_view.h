@@ -1,0 +1,74 @@
+#pragma once
+
+#include "views/results/exportable.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QHBoxLayout;
+class QLabel;
+class QPushButton;
+class QStackedLayout;
+
+namespace opscope::views {
+
+class Document;
+class Results;
+
+/// One view of the session on show. It redraws only while it is in sight, because during a run the window shares the
+/// processor with what is being timed.
+class ResultView : public QWidget, public Exportable {
+    Q_OBJECT
+
+public:
+    ResultView(Document& document, Results& results);
+
+    /// The view's lists and buttons, in a strip for the caller to place.
+    QWidget* controls() const { return m_controls; }
+    /// Picks an entry of the list of that name, by its data or its text. Throws an InputError that names the choices.
+    void choose(const QString& list, const QString& entry);
+
+signals:
+    void exportWanted();
+
+protected:
+    /// Shows the results as they are now, in the current colours, and marks the selection. Where there is nothing to
+    /// show, it returns why and what to do next. It may throw an Error.
+    virtual QString present() = 0;
+    /// The selected nodes or op have changed.
+    virtual void markSelection() {}
+
+    /// What fills the view unless it is empty.
+    void setContent(QWidget* content);
+    void addControl(QWidget* control);
+    /// A list in the strip. Choosing from it refreshes the view, and choose() knows it by `name`.
+    QComboBox* addList(const QString& name, const QString& meaning);
+    void refresh();
+    /// The session and, if it is wanted, the selected point in words, for the top of an export.
+    QString exportHeading(bool withPoint) const;
+    /// Why there is no point with figures, or nothing if there is one. `purpose` ends "Press Run to …".
+    QString whyNoPoint(const QString& purpose) const;
+
+    Document& document() const { return m_document; }
+    Results& results() const { return m_results; }
+
+    void prepareExport() override;
+    void showEvent(QShowEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    void refreshNow();
+    void markStaleness();
+
+    Document& m_document;
+    Results& m_results;
+    QLabel* m_empty;
+    QStackedLayout* m_pages;
+    QWidget* m_controls;
+    QHBoxLayout* m_ownControls;
+    QLabel* m_staleMark;
+    QPushButton* m_export;
+    bool m_isBehind = true;
+};
+
+} // namespace opscope::views

@@ -1,0 +1,29 @@
+#include "views/results/view_table.h"
+
+#include "views/pipeline/pipeline_view.h"
+#include "views/placement/placement_view.h"
+#include "views/scaling/scaling_view.h"
+
+#include <array>
+
+namespace opscope::views {
+namespace {
+
+template <class View>
+std::unique_ptr<ResultView> make(Document& document, Results& results) {
+    return std::make_unique<View>(document, results);
+}
+
+constexpr std::array kViews{
+    ViewEntry{"scaling", "Scaling", "How time and overhead change along the sweep", make<ScalingView>},
+    ViewEntry{"placement", "Placement", "Where each op ran, and how long it took", make<PlacementView>},
+    ViewEntry{"pipeline", "Pipeline", "The stages of streams, and the profile of sweeps and calls", make<PipelineView>},
+};
+
+} // namespace
+
+std::span<const ViewEntry> resultViews() {
+    return kViews;
+}
+
+} // namespace opscope::views
