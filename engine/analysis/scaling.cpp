@@ -1,5 +1,6 @@
 #include "engine/analysis/scaling.h"
 
+#include "engine/analysis/input_bytes.h"
 #include "engine/devices/host_device.h"
 #include "engine/edit/value_text.h"
 #include "engine/measure/point_names.h"
@@ -21,22 +22,12 @@ bool hasResult(const Point& point) {
     return point.status == PointStatus::Ok && point.timeNs && point.timeNs->value > 0;
 }
 
-JsonValue paramOf(const Params& params, std::string_view name) {
-    const JsonValue* value = findKey(params, name);
-    return value == nullptr ? JsonValue() : *value;
-}
-
 std::optional<double> numberIn(const JsonValue& value) {
     if (const auto* integer = value.as<std::int64_t>()) {
         return static_cast<double>(*integer);
     }
     const auto* number = value.as<double>();
     return number == nullptr ? std::nullopt : std::optional(*number);
-}
-
-std::string paramText(const JsonValue& value) {
-    const auto* integer = value.as<std::int64_t>();
-    return integer == nullptr ? valueText(value) : groupedDigits(*integer);
 }
 
 const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted) {
@@ -94,23 +85,23 @@ bool elementsFollow(const Points& points, const std::string& param) {
 /// Decides what x stands for, and gives each point its x.
 class AxisMapping {
 public:
-    AxisMapping(const Points& points, const SweepAxis* along)
-        : m_along(along),
-          m_isElements(along == nullptr || (!holdsWords(*along) && elementsFollow(points, along->param))) {
-        if (along == nullptr && !elementsFollow(points, "")) {
+    AxisMapping(const Workload& workload, const Points& points, const SweepAxis* along, SizeUnit wanted)
+        : m_workload(workload), m_along(along) {
+        m_axis.sizeFollows =
+            along == nullptr ? elementsFollow(points, "") : !holdsWords(*along) && elementsFollow(points, along->param);
+        if (m_axis.sizeFollows && (wanted != SizeUnit::Parameter || along == nullptr)) {
+            m_axis.unit = wanted == SizeUnit::Bytes ? wanted : SizeUnit::Elements;
+            m_axis.title = wanted == SizeUnit::Bytes ? "input bytes" : "input elements";
+            m_axis.title += along == nullptr ? "" : fmt::format(", as {} grows", along->param);
+        } else if (along == nullptr) {
             m_axis = {.title = "nothing is swept", .isLogarithmic = false, .words = {"one size"}};
-            return;
-        }
-        if (m_isElements) {
-            m_axis.title =
-                along == nullptr ? "input elements" : fmt::format("input elements, as {} grows", along->param);
-            return;
-        }
-        m_axis.title = along->param;
-        for (const JsonValue& value : along->values) {
-            m_axis.isLogarithmic = m_axis.isLogarithmic && numberIn(value).value_or(0) > 0;
-            if (!numberIn(value)) {
-                m_axis.words.push_back(valueText(value));
+        } else {
+            m_axis.title = along->param;
+            for (const JsonValue& value : along->values) {
+                m_axis.isLogarithmic = m_axis.isLogarithmic && numberIn(value).value_or(0) > 0;
+                if (!numberIn(value)) {
+                    m_axis.words.push_back(valueText(value));
+                }
             }
         }
     }
@@ -118,8 +109,11 @@ public:
     const ScalingAxis& axis() const { return m_axis; }
 
     double x(const Point& point) const {
-        if (m_isElements) {
-            return static_cast<double>(point.inputElements);
+        if (m_axis.unit != SizeUnit::Parameter) {
+            return static_cast<double>(m_axis.unit == SizeUnit::Bytes ? bytesOf(point) : point.inputElements);
+        }
+        if (m_along == nullptr) {
+            return 0;
         }
         const JsonValue value = paramOf(point.params, m_along->param);
         const auto index = std::ranges::find(m_along->values, value) - m_along->values.begin();
@@ -127,9 +121,19 @@ public:
     }
 
 private:
+    std::int64_t bytesOf(const Point& point) const {
+        const auto [known, isNew] = m_bytes.try_emplace(toJson(point.params));
+        if (isNew) {
+            known->second = inputBytesOf(m_workload, point);
+        }
+        return known->second;
+    }
+
+    const Workload& m_workload;
     const SweepAxis* m_along;
-    bool m_isElements;
     ScalingAxis m_axis;
+    /// By the text of the parameters.
+    mutable std::map<std::string, std::int64_t> m_bytes;
 };
 
 template <class Member>
@@ -161,8 +165,7 @@ std::string wordsOf(const Session& session, const SweepSlice& slice, const Point
 }
 
 std::string seriesLabel(const Session& session, const SweepSlice& slice, const Point& point) {
-    return point.strategy + (varies(session, &Point::device) ? " on " + point.device : "") +
-           threadsAndData(session, point) + wordsOf(session, slice, point);
+    return wayOfRunning(session, point) + wordsOf(session, slice, point);
 }
 
 int deviceNumber(const Session& session, const std::string& device) {
@@ -192,7 +195,6 @@ std::map<int, std::string> devicesOf(const Session& session, const Points& point
 std::vector<Series> seriesOf(const Session& session, const SweepSlice& slice, const Points& points,
                              const AxisMapping& mapping) {
     std::map<std::string, int> numberOfWords;
-    std::map<double, double> fastestAt;
     std::vector<Series> all;
     for (const Point* point : points) {
         const int words =
@@ -209,19 +211,62 @@ std::vector<Series> seriesOf(const Session& session, const SweepSlice& slice, co
                 all, [&](const Series& other) { return other.strategy == point->strategy && other.device == device; }));
             series = all.insert(all.end(), Series{point->strategy, label, device, variant, words, {}});
         }
-        const Estimate time = point->timeNs.value_or(Estimate{});
-        const double x = mapping.x(*point);
-        series->points.push_back({point->id, x, point->isProvisional, time, point->overheadNs, point->overheadShare});
-        double& fastest = fastestAt.try_emplace(x, time.value).first->second;
-        fastest = std::min(fastest, time.value);
+        series->points.push_back({.id = point->id,
+                                  .x = mapping.x(*point),
+                                  .isProvisional = point->isProvisional,
+                                  .timeNs = *point->timeNs,
+                                  .overheadNs = point->overheadNs,
+                                  .overheadShare = point->overheadShare,
+                                  .elements = point->inputElements,
+                                  .peakBytes = point->peakBytes});
     }
     for (Series& series : all) {
         std::ranges::sort(series.points, {}, &SeriesPoint::x);
-        for (SeriesPoint& point : series.points) {
-            point.fastestNs = fastestAt[point.x];
-        }
     }
     return all;
+}
+
+Estimate ratioOf(const Estimate& above, const Estimate& below) {
+    return {above.value / below.value, above.low / below.high, above.high / below.low};
+}
+
+/// Points compete at one value of the parameter. That is not always one x: dtypes differ in their bytes.
+void compareSeries(const Points& points, const SweepSlice& slice, std::vector<Series>& all) {
+    std::map<PointId, std::string> valueOf;
+    for (const Point* point : points) {
+        valueOf[point->id] = toJson(paramOf(point->params, slice.param));
+    }
+    std::map<std::string, double> fastestAt;
+    std::map<std::string, const SeriesPoint*> baselineAt;
+    for (const Series& series : all) {
+        for (const SeriesPoint& point : series.points) {
+            double& fastest = fastestAt.try_emplace(valueOf[point.id], point.timeNs.value).first->second;
+            fastest = std::min(fastest, point.timeNs.value);
+            if (series.label == slice.baseline) {
+                baselineAt[valueOf[point.id]] = &point;
+            }
+        }
+    }
+    for (Series& series : all) {
+        for (SeriesPoint& point : series.points) {
+            point.fastestNs = fastestAt[valueOf[point.id]];
+            if (const SeriesPoint* baseline = baselineAt[valueOf[point.id]]) {
+                point.speedUp = baseline == &point ? Estimate{1, 1, 1} : ratioOf(baseline->timeNs, point.timeNs);
+            }
+        }
+    }
+}
+
+std::vector<MissingPoint> missingOf(const Session& session, const SweepSlice& slice, const Points& points,
+                                    const AxisMapping& mapping) {
+    std::vector<MissingPoint> missing;
+    for (const Point* point : points) {
+        if (point->status != PointStatus::Ok) {
+            missing.push_back(
+                {point->id, mapping.x(*point), seriesLabel(session, slice, *point), point->status, point->reason});
+        }
+    }
+    return missing;
 }
 
 std::string_view lackOf(const Point& point) {
@@ -299,27 +344,50 @@ std::string dataModeOf(const Session& session) {
 } // namespace
 
 std::optional<Estimate> SeriesPoint::estimate(Measure measure) const {
-    if (measure == Measure::Time) {
+    constexpr double kNsPerSecond = 1e9;
+    const auto exactly = [](double value) { return Estimate{value, value, value}; };
+    const auto count = static_cast<double>(elements);
+    switch (measure) {
+    case Measure::Time:
         return timeNs;
-    }
-    if (measure == Measure::Excess) {
+    case Measure::OverheadShare:
+        return overheadShare;
+    case Measure::OverheadTime:
+        return overheadNs;
+    case Measure::Excess:
         return Estimate{timeNs.value - fastestNs, timeNs.low - fastestNs, timeNs.high - fastestNs};
+    case Measure::TimePerElement:
+        return elements > 0 ? std::optional(ratioOf(timeNs, exactly(count))) : std::nullopt;
+    case Measure::Throughput:
+        return elements > 0 ? std::optional(ratioOf(exactly(count * kNsPerSecond), timeNs)) : std::nullopt;
+    case Measure::SpeedUp:
+        return speedUp;
+    case Measure::PeakMemory:
+        return peakBytes ? std::optional(exactly(static_cast<double>(*peakBytes))) : std::nullopt;
     }
-    return measure == Measure::OverheadTime ? overheadNs : overheadShare;
+    return std::nullopt;
 }
 
 Scaling scalingOf(const Session& session, const SweepSlice& wanted) {
     const SweepAxis* along = chooseAxis(session.workload.sweep, wanted.param);
-    const SweepSlice slice{along == nullptr ? "" : along->param, chooseFixed(session.workload, along, wanted.fixed),
-                           wanted.strategy};
+    SweepSlice slice = wanted;
+    slice.param = along == nullptr ? "" : along->param;
+    slice.fixed = chooseFixed(session.workload, along, wanted.fixed);
     const Points points = pointsOn(session, slice);
-    const AxisMapping mapping(points, along);
+    const AxisMapping mapping(session.workload, points, along, wanted.unit);
+    slice.unit = mapping.axis().unit;
+    std::vector<Series> series = seriesOf(session, slice, points, mapping);
+    if (std::ranges::count(series, slice.baseline, &Series::label) == 0) {
+        slice.baseline = series.empty() ? "" : series.front().label;
+    }
+    compareSeries(points, slice, series);
     return {slice,
             mapping.axis(),
             dataModeOf(session),
-            seriesOf(session, slice, points, mapping),
+            std::move(series),
             omissionsOf(session, points, slice),
-            devicesOf(session, points)};
+            devicesOf(session, points),
+            missingOf(session, slice, points, mapping)};
 }
 
 bool holdsWords(const SweepAxis& axis) {
@@ -338,6 +406,21 @@ const Point* defaultPoint(const Session& session) {
         return std::tuple(hasResult(point), ownValues, point.device != kHostDeviceName);
     });
     return best == session.points.end() ? nullptr : &*best;
+}
+
+std::string wayOfRunning(const Session& session, const Point& point) {
+    return point.strategy + (varies(session, &Point::device) ? " on " + point.device : "") +
+           threadsAndData(session, point);
+}
+
+JsonValue paramOf(const Params& params, std::string_view name) {
+    const JsonValue* value = findKey(params, name);
+    return value == nullptr ? JsonValue() : *value;
+}
+
+std::string paramText(const JsonValue& value) {
+    const auto* integer = value.as<std::int64_t>();
+    return integer == nullptr ? valueText(value) : groupedDigits(*integer);
 }
 
 std::string pointCaption(const Session& session, const Point& point) {

@@ -11,11 +11,18 @@
 namespace opscope {
 
 enum class Measure : std::uint8_t {
-    Time,          ///< of one call, in ns
-    OverheadShare, ///< overhead over time, where 1 is all of it
-    OverheadTime,  ///< in ns
-    Excess,        ///< time less that of the fastest series at the same size, in ns
+    Time,           ///< of one call, in ns
+    OverheadShare,  ///< overhead over time, where 1 is all of it
+    OverheadTime,   ///< in ns
+    Excess,         ///< time less that of the fastest series at the same size, in ns
+    TimePerElement, ///< of the inputs, in ns
+    Throughput,     ///< input elements a second
+    SpeedUp,        ///< the baseline's time at the same size, over this one
+    PeakMemory,     ///< in bytes
 };
+
+/// What x counts.
+enum class SizeUnit : std::uint8_t { Parameter, Elements, Bytes };
 
 struct SeriesPoint {
     PointId id{};
@@ -26,8 +33,12 @@ struct SeriesPoint {
     std::optional<Estimate> overheadShare;
     /// The time of the fastest series at this x.
     double fastestNs = 0;
+    std::int64_t elements = 0;
+    std::optional<std::int64_t> peakBytes;
+    /// Its interval runs between the ratios of the two intervals' far ends, so it errs on the wide side.
+    std::optional<Estimate> speedUp;
 
-    /// Nothing where overhead was not measured.
+    /// Nothing where it was not measured, the inputs have no elements, or the baseline has no time.
     std::optional<Estimate> estimate(Measure measure) const;
 };
 
@@ -44,6 +55,16 @@ struct Series {
     int words = 0;
     /// By rising x.
     std::vector<SeriesPoint> points;
+};
+
+/// A point that has no time.
+struct MissingPoint {
+    PointId id{};
+    double x = 0;
+    /// The label of its series, which may have no other points.
+    std::string series;
+    PointStatus status = PointStatus::Skipped;
+    std::string reason;
 };
 
 /// Points that have no figure, for one reason.
@@ -65,6 +86,10 @@ struct SweepSlice {
     Params fixed;
     /// Empty for all.
     std::string strategy;
+    /// By default elements. It is the parameter wherever the size of the inputs does not follow that.
+    SizeUnit unit = SizeUnit::Elements;
+    /// The label of the series that speed-ups are over; by default the first.
+    std::string baseline;
 };
 
 struct ScalingAxis {
@@ -73,6 +98,9 @@ struct ScalingAxis {
     bool isLogarithmic = true;
     /// The values of a parameter that is no number. They stand at x = 0, 1, 2 and so on.
     std::vector<std::string> words;
+    SizeUnit unit = SizeUnit::Parameter;
+    /// Whether elements and bytes can stand for the parameter.
+    bool sizeFollows = false;
 };
 
 struct Scaling {
@@ -85,9 +113,10 @@ struct Scaling {
     std::vector<Omission> omissions;
     /// The labels of the series' devices, by Series::device.
     std::map<int, std::string> devices;
+    std::vector<MissingPoint> missing;
 };
 
-/// The x axis is the number of input elements where that follows the parameter, and else the parameter.
+/// Bytes are not stored, so they come from checking the workload again. Throws an InputError if that fails.
 Scaling scalingOf(const Session& session, const SweepSlice& wanted = {});
 
 /// Whether the axis sweeps a word parameter.
@@ -97,6 +126,12 @@ const Point* findPoint(const Session& session, PointId id);
 /// The point to show before the user picks one: the simplest strategy, as near the workload's own parameters as may be,
 /// and on an accelerator, where there is more to see.
 const Point* defaultPoint(const Session& session);
+/// The strategy, and the device, threads and data mode where the session has several.
+std::string wayOfRunning(const Session& session, const Point& point);
+/// Null if there is no such parameter.
+JsonValue paramOf(const Params& params, std::string_view name);
+/// "4,096", "0.5" or a word.
+std::string paramText(const JsonValue& value);
 /// "graph on cpu at n = 4,096".
 std::string pointCaption(const Session& session, const Point& point);
 /// "4,096".

@@ -11,6 +11,7 @@
 namespace opscope {
 
 class Database;
+struct SampleSeries;
 
 /// opscope/sessions.db in the user's data folder.
 std::filesystem::path defaultDatabasePath();
@@ -31,6 +32,8 @@ public:
     SessionId find(std::string_view idOrName) const;
     Session load(SessionId id) const;
     std::vector<OpRecord> ops(PointId point) const;
+    /// By round, and then by kind.
+    std::vector<SampleSeries> samples(PointId point) const;
     /// Empty for a point without streams, mapspec or calls.
     PipelineRecord pipeline(PointId point, bool withEvents = true) const;
 

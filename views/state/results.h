@@ -25,6 +25,8 @@ public:
     /// Null if there is none.
     const Session* session() const { return m_session ? &*m_session : nullptr; }
     const Point* point() const;
+    /// False while `point` is only the default, which moves as a run goes on.
+    bool isPointChosen() const { return point() != nullptr && point()->id == m_chosenPoint; }
     const std::vector<OpRecord>& ops() const { return m_ops; }
     /// Whether the session measured what this workload computes.
     bool describes(const Workload& workload) const;
