@@ -18,17 +18,18 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 constexpr int kMostRounds = 1000;
+constexpr int kMostTimelineEvents = 10'000'000;
 
 [[noreturn]] void failValue(std::string_view flag, std::string_view expected, std::string_view text,
                             std::string_view suggestion = {}) {
     throw InputError(fmt::format("{} takes {}, not '{}'{}", flag, expected, text, suggestion));
 }
 
-int parseCount(std::string_view flag, std::string_view text, int most) {
+int parseCount(std::string_view flag, std::string_view text, int most, int least = 1) {
     int count = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (error != std::errc() || end != text.data() + text.size() || count < 1 || count > most) {
-        failValue(flag, fmt::format("a whole number from 1 to {}", most), text);
+    if (error != std::errc() || end != text.data() + text.size() || count < least || count > most) {
+        failValue(flag, fmt::format("a whole number from {} to {}", least, most), text);
     }
     return count;
 }
@@ -159,6 +160,9 @@ RunSettings settingsFrom(const Arguments& arguments) {
     }
     if (arguments.memoryCap) {
         settings.memoryCapBytes = parseMemoryCap(*arguments.memoryCap);
+    }
+    if (arguments.timelineEvents) {
+        settings.timelineEvents = parseCount("--timeline-events", *arguments.timelineEvents, kMostTimelineEvents, 0);
     }
     settings.checksOutputs = !arguments.skipsCheck;
     settings.isPlacementStrict = arguments.isPlacementStrict;

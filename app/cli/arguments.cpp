@@ -115,6 +115,9 @@ void declareRun(const CommandBuilder& program) {
                "Most rounds for a point whose interval is not tight (default: half as many again)")
         .value("--precision", "PERCENT", &Arguments::precision,
                fmt::format("Half the width of a tight interval (default: {:g})", 100 * defaults.precision))
+        .value("--timeline-events", "N", &Arguments::timelineEvents,
+               fmt::format("Most events to keep for each point's timeline; 0 for none (default: {})",
+                           defaults.timelineEvents))
         .memoryCap()
         .placement()
         .flag("--no-check", &Arguments::skipsCheck, "Do not compare outputs between strategies")

@@ -30,6 +30,7 @@ struct Arguments {
     std::optional<std::string> maxRounds;
     std::optional<std::string> precision;
     std::optional<std::string> memoryCap;
+    std::optional<std::string> timelineEvents;
     bool skipsCheck = false;
     bool isPlacementStrict = false;
     bool logsPlacement = false;

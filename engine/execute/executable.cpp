@@ -2,6 +2,7 @@
 
 #include "engine/execute/runner.h"
 #include "engine/execute/trace_summary.h"
+#include "engine/passes/code_listing.h"
 #include "engine/streams/stage_summary.h"
 #include "engine/sweeps/function_log.h"
 
@@ -84,6 +85,10 @@ std::vector<OpTotal> Executable::placement() {
     return rowsOf(m_state->runtime.sites(), m_state->runtime.devices(), m_state->device);
 }
 
+std::vector<CodeListing> Executable::code() {
+    return m_state->runner.code();
+}
+
 CallTrace Executable::traceCall(std::size_t eventCap) {
     State& state = *m_state;
     Runtime& runtime = state.runtime;
@@ -97,8 +102,7 @@ CallTrace Executable::traceCall(std::size_t eventCap) {
     std::vector<Tracer> tracers;
     for (std::size_t lane = 0; lane < runtime.laneCount(); ++lane) {
         // The caller shares its time too, as a host_call of its own may be open while a map's workers run.
-        tracers.emplace_back(activity, runtime.laneCount() > 1, runtime.sites().size(),
-                             eventCap / runtime.laneCount());
+        tracers.emplace_back(activity, runtime.laneCount() > 1, runtime.sites().size(), eventCap / runtime.laneCount());
         if (runtime.usesAccelerators()) {
             tracers.back().keepAllEvents();
         }

@@ -12,6 +12,7 @@
 
 namespace opscope {
 
+struct CodeListing;
 struct Program;
 struct Inputs;
 
@@ -71,6 +72,9 @@ public:
 
     /// The rows of a trace, without running anything: where each op goes and why, and the copies between them.
     std::vector<OpTotal> placement();
+
+    /// The plan after each pass, and the kernels that have been generated. It takes about as long as the set-up.
+    std::vector<CodeListing> code();
 
     /// One call with tracing on, which keeps at most `eventCap` single events.
     CallTrace traceCall(std::size_t eventCap = 0);

@@ -120,6 +120,7 @@ public:
         : Step(node.site), m_site(planner.kernelSite(node.site, node.place)),
           m_kernel(node, planner.values(), m_site.queue->traits()), m_operands(planner, node),
           m_buffers(m_operands.count()) {
+        planner.context().deviceKernels.emplace(&node, &m_kernel);
         if (m_operands.hasKnownSizes()) {
             takeUpSizes();
         }

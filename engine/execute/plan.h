@@ -23,6 +23,7 @@ public:
     }
 
     const std::vector<Tensor*>& outputs() const { return m_root.outputs; }
+    const PlanContext& context() const { return m_context; }
 
 private:
     PlanContext m_context;

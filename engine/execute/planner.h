@@ -10,6 +10,7 @@
 
 namespace opscope {
 
+class DeviceFusedKernel;
 class FusedKernels;
 
 enum class Dispatch : std::uint8_t {
@@ -32,6 +33,8 @@ struct PlanContext {
     std::deque<Tensor> tensors;
     /// Each constant is uploaded to each device once, while planning.
     std::map<std::pair<const Constant*, Place>, const Tensor*> uploadedConstants;
+    /// Those of the steps that run Fused nodes on accelerators.
+    std::multimap<const Node*, const DeviceFusedKernel*> deviceKernels;
 };
 
 struct BlockOptions {

@@ -1,8 +1,8 @@
 #include "engine/execute/runner.h"
 
 #include "engine/devices/host_device.h"
+#include "engine/execute/code_listings.h"
 #include "engine/execute/retrace_budget.h"
-#include "engine/passes/passes.h"
 #include "engine/sweeps/sweep_resources.h"
 
 #include <fmt/core.h>
@@ -27,16 +27,16 @@ bool strategyApplies(Strategy strategy, const std::string& device) {
 Runner::Recipe Runner::recipeOf(Strategy strategy) {
     switch (strategy) {
     case Strategy::Eager:
-        return {{unrollLoops}, Dispatch::PerOp};
+        return {{kUnrollLoops}, Dispatch::PerOp};
     case Strategy::Retrace:
-        return {{unrollLoops, unrollMaps}, Dispatch::PlannedForOneCall};
+        return {{kUnrollLoops, kUnrollMaps}, Dispatch::PlannedForOneCall};
     case Strategy::Graph:
-        return {{unrollLoops}};
+        return {{kUnrollLoops}};
     case Strategy::Vectorized:
-        return {{optimizeStreams, inlineCalls, sweepsToMaps, vectorizeMaps, unrollLoops}};
+        return {{kOptimizeStreams, kInlineCalls, kSweepsToMaps, kVectorizeMaps, kUnrollLoops}};
     case Strategy::Fused:
-        return {{optimizeStreams, inlineCalls, sweepsToMaps, fuseOuterControlFlow, vectorizeMaps,
-                 fuseRemainingControlFlow, unrollLoops, fuseChains},
+        return {{kOptimizeStreams, kInlineCalls, kSweepsToMaps, kFuseOuterControlFlow, kVectorizeMaps,
+                 kFuseRemainingControlFlow, kUnrollLoops, kFuseChains},
                 Dispatch::Planned,
                 true};
     case Strategy::Replay:
@@ -70,7 +70,8 @@ Runner::Runner(std::shared_ptr<const Program> program, std::shared_ptr<const Inp
                      .kind = SpanKind::Dispatch,
                      .reason = "not captured, so it runs as under graph: " + obstacle->reason,
                      .isReported = true});
-        build(recipeOf(Strategy::Graph));
+        m_recipe = recipeOf(Strategy::Graph);
+        build(m_recipe);
     }
     // Inputs and constants are ready on their devices, and kernels compiled and workers started, before the first call.
     if (options.isPlacementStrict || m_runtime.usesAccelerators() || needsSweepResources(m_program->graph)) {
@@ -88,8 +89,8 @@ const Graph& Runner::transform(const Recipe& recipe, Steering steering) {
     m_plan.reset();
     m_runtime.startPlan();
     const Graph* latest = &m_program->graph;
-    for (const Pass pass : recipe.passes) {
-        m_transformed = pass(*latest, m_sites);
+    for (const Pass& pass : recipe.passes) {
+        m_transformed = pass.run(*latest, m_sites);
         latest = &m_transformed;
     }
     if (m_runtime.usesAccelerators()) {
@@ -117,6 +118,13 @@ void Runner::ensureBuilt() {
     if (!m_plan) {
         build(m_recipe);
     }
+}
+
+std::vector<CodeListing> Runner::code() {
+    ensureBuilt();
+    std::vector<CodeListing> listings = listPlans(*m_program, m_recipe.passes, m_transformed, m_runtime);
+    std::ranges::move(listKernels(m_transformed, m_plan->context()), std::back_inserter(listings));
+    return listings;
 }
 
 std::optional<CaptureObstacle> Runner::tryCapture() {

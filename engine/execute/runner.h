@@ -3,6 +3,7 @@
 #include "engine/execute/boundary.h"
 #include "engine/execute/fused_kernels.h"
 #include "engine/execute/replay.h"
+#include "engine/passes/named_passes.h"
 #include "engine/passes/placement.h"
 
 namespace opscope {
@@ -33,10 +34,9 @@ public:
     /// Null unless the plan has been captured.
     Replay* replay() const { return m_replay.get(); }
     CompileCounts compileCounts() const;
+    std::vector<CodeListing> code();
 
 private:
-    using Pass = Graph (*)(const Graph&, SiteTable&);
-
     /// A strategy is a list of passes and a way to launch.
     struct Recipe {
         std::vector<Pass> passes;

@@ -52,7 +52,12 @@ public:
             addDeviceSpans();
             attributeTime();
         }
-        m_trace.events.resize(std::min(m_trace.events.size(), eventCap));
+        if (std::vector<TraceEvent>& events = m_trace.events; events.size() > eventCap) {
+            // The earliest, so that a device's events are kept along with the host's.
+            std::ranges::nth_element(events, events.begin() + static_cast<std::ptrdiff_t>(eventCap), {},
+                                     &TraceEvent::startNs);
+            events.resize(eventCap);
+        }
         m_trace.droppedEvents = m_spans - std::ssize(m_trace.events);
         return std::move(m_trace);
     }

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -56,7 +57,9 @@ private:
                              .isPlacementStrict = m_settings.isPlacementStrict,
                              .logsPlacement = m_settings.logsPlacement && history.rounds.empty(),
                              .memoryCapBytes = m_settings.memoryCapBytes,
-                             .budgetNs = m_settings.budgetNs - history.spentNs};
+                             .budgetNs = m_settings.budgetNs - history.spentNs,
+                             .timelineEvents =
+                                 history.rounds.empty() ? static_cast<std::size_t>(m_settings.timelineEvents) : 0};
         if (!history.rounds.empty()) {
             request.overheadMethod = history.rounds.front().timings.overheadMethod;
         } else if (std::string reason = reasonToSkip(planned); !reason.empty()) {
@@ -150,12 +153,13 @@ private:
         std::vector<std::string> log = unlessLogged(point, std::move(result.placementLog));
         if (result.status == PointStatus::Ok) {
             history.spentNs += result.elapsedNs - result.setupNs;
+            const Recording recording = std::exchange(result.recording, {});
             history.rounds.push_back(std::move(result));
             point = summarisePoint(m_plan.points[index], history.rounds);
             point.stopReason = reasonToStop(point, history);
             point.isProvisional = point.stopReason.empty();
             m_writer.commit(index, point, summariseOps(point, history.rounds), rawSamples(history.rounds.back(), round),
-                            summarisePipeline(history.rounds));
+                            summarisePipeline(history.rounds), recording);
         } else if (result.status == PointStatus::Timeout && round > 0) {
             point.stopReason = "budget";
             point.isProvisional = false;

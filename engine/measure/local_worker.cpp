@@ -7,6 +7,7 @@
 #include "engine/measure/device_survey.h"
 #include "engine/measure/placement_log.h"
 #include "engine/measure/sampler.h"
+#include "engine/measure/traced_timeline.h"
 #include "engine/measure/units.h"
 #include "kernels/host/threads.h"
 
@@ -14,6 +15,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -22,6 +24,8 @@ namespace {
 constexpr double kFirstLaunchNs = 3e9;
 constexpr double kAllFirstLaunchesNs = 120e9;
 constexpr std::size_t kMostLaneEvents = 6000;
+/// Many times what it takes to set room aside for an event, and to go over it afterwards.
+constexpr double kEventNs = 10e3;
 
 double clockNs() {
     // From a recent origin, a double keeps every nanosecond.
@@ -45,19 +49,35 @@ std::shared_ptr<const Program> withoutPins(const Program& pinned) {
 
 class ExecutableSubject final : public Subject {
 public:
-    explicit ExecutableSubject(Executable& executable) : m_executable(executable) {}
+    ExecutableSubject(Executable& executable, std::size_t timelineEvents)
+        : m_executable(executable), m_timelineEvents(timelineEvents) {}
 
     void call(std::int64_t times) override { m_executable.call(times); }
     void callWithEmptyKernels(std::int64_t times) override { m_executable.callWithEmptyKernels(times); }
     bool recordBranches() override { return m_executable.recordBranches(); }
     CallTrace traceCall() override { return m_executable.traceCall(); }
-    CallTrace traceCallWithEvents() override { return m_executable.traceCall(kMostLaneEvents); }
+    CallTrace traceCallWithEvents() override {
+        return m_executable.traceCall(std::max(kMostLaneEvents, m_timelineEvents));
+    }
+    bool keepsTimeline() const override { return m_timelineEvents > 0; }
     double nowNs() override { return clockNs(); }
     ResourceUsage usage() override { return resourceUsage(); }
 
 private:
     Executable& m_executable;
+    std::size_t m_timelineEvents;
 };
+
+/// The time that this takes is not the point's, so it is taken off the round's.
+void record(Executable& executable, std::size_t timelineEvents, RoundResult& result) {
+    const double startNs = clockNs();
+    if (const CallTrace call = std::exchange(result.timings.recordedCall, {}); timelineEvents > 0) {
+        result.recording.timeline = pack(timelineOf(call, timelineEvents));
+    }
+    capStageEvents(result.timings.trace.pipeline, kMostLaneEvents);
+    result.recording.code = executable.code();
+    result.elapsedNs -= clockNs() - startNs;
+}
 
 } // namespace
 
@@ -88,7 +108,7 @@ RoundResult LocalWorker::measure(const RoundRequest& request, double /*limitNs*/
     }
     result.isDeviceLost = m_hasLostDevice;
     result.holdsReference = m_shared.reference && !m_hasLostDevice;
-    result.elapsedNs = clockNs() - startNs;
+    result.elapsedNs += clockNs() - startNs;
     return result;
 }
 
@@ -123,7 +143,7 @@ void LocalWorker::run(const RoundRequest& request, RoundResult& result) {
     if (request.logsPlacement) {
         result.placementLog = placementLog(executable.placement());
     }
-    const double firstCallNs = callFirst(executable, usesAccelerator, result);
+    const double firstCallNs = callFirst(executable, usesAccelerator, request, result);
     const double deadlineNs = clockNs() - firstCallNs + request.budgetNs;
     result.compiledKernels = executable.compiledKernels();
     result.cachedKernels = executable.cachedKernels();
@@ -142,17 +162,22 @@ void LocalWorker::run(const RoundRequest& request, RoundResult& result) {
                                     formatDuration(firstCallNs), formatDuration(request.budgetNs));
         return;
     }
-    ExecutableSubject subject(executable);
+    ExecutableSubject subject(executable, request.timelineEvents);
     result.timings = sampleRound(subject, firstCallNs, leftNs, request.overheadMethod);
+    if (request.overheadMethod == OverheadMethod::Undecided) {
+        m_onStageDone(0);
+        record(executable, request.timelineEvents, result);
+    }
 }
 
 /// Drivers compile or load a kernel at its first launch, so what a first call takes more than a second is set-up.
-double LocalWorker::callFirst(Executable& executable, bool usesAccelerator, RoundResult& result) const {
+double LocalWorker::callFirst(Executable& executable, bool usesAccelerator, const RoundRequest& request,
+                              RoundResult& result) const {
     const auto launches =
         usesAccelerator ? std::ranges::count(executable.placement(), SpanKind::Launch, &OpTotal::kind) : 0;
     m_onStageDone(std::min(static_cast<double>(launches) * kFirstLaunchNs, kAllFirstLaunchesNs));
     const double coldNs = timeCall(executable);
-    m_onStageDone(0);
+    m_onStageDone(static_cast<double>(request.timelineEvents) * kEventNs);
     const double callNs = usesAccelerator ? std::min(coldNs, timeCall(executable)) : coldNs;
     result.setupNs += coldNs - callNs;
     return callNs;

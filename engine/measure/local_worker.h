@@ -17,8 +17,8 @@ public:
     RoundResult measure(const RoundRequest& request, double limitNs) override;
     bool isUsable() const override { return !m_hasLostDevice; }
 
-    /// Called when a round has set up, with the time that a driver may spend compiling in the first call, and again
-    /// with 0 when that call has returned.
+    /// Called when a round has set up, when its first call has returned, and when it has its samples. Each time it gets
+    /// what the next stage may take beyond its limit, such as for a driver that compiles in the first call.
     void setStageListener(std::function<void(double allowanceNs)> listener) { m_onStageDone = std::move(listener); }
 
 private:
@@ -33,7 +33,8 @@ private:
 
     void prepare(const RoundRequest& request);
     void run(const RoundRequest& request, RoundResult& result);
-    double callFirst(Executable& executable, bool usesAccelerator, RoundResult& result) const;
+    double callFirst(Executable& executable, bool usesAccelerator, const RoundRequest& request,
+                     RoundResult& result) const;
     void checkOutputs(const Executable& executable, Strategy strategy, bool isHostOnly, RoundResult& result);
 
     Workload m_workload;

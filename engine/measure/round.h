@@ -2,6 +2,7 @@
 
 #include "engine/execute/call_trace.h"
 #include "engine/execute/executable.h"
+#include "engine/store/recording.h"
 #include "engine/store/session.h"
 
 #include <cstdint>
@@ -40,6 +41,8 @@ struct RoundRequest {
     bool checksOutputs = false;
     /// False for a single call that only serves to make the reference. It ignores the nodes' devices.
     bool takesSamples = true;
+    /// The most events that a first round keeps for the timeline.
+    std::size_t timelineEvents = 0;
 };
 
 /// Timings of batches of calls, divided by the size of the batch.
@@ -58,6 +61,8 @@ struct Timings {
     int tracedCalls = 0;
     /// Of the one call that the trace's stage events are from. Only a first round has them.
     double lanesWallNs = 0;
+    /// That call, with the events of its ops too. It does not leave the worker.
+    CallTrace recordedCall;
 
     OverheadMethod overheadMethod = OverheadMethod::None;
     /// Why the method is None.
@@ -85,9 +90,11 @@ struct RoundResult {
     /// The worker's process cannot use the device again.
     bool isDeviceLost = false;
     Timings timings;
+    /// Only from a first round.
+    Recording recording;
 
     std::int64_t process = 0;
-    /// All that the round took.
+    /// All that the round took, but for making its recording.
     double elapsedNs = 0;
 };
 

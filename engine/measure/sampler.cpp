@@ -4,11 +4,11 @@
 #include "engine/measure/profile_times.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -136,9 +136,11 @@ private:
         if (isLong()) {
             // Keeping events costs nothing beside a call this long, and another call would.
             m_timings.tracedCalls = 1;
-            m_timings.trace = keepsEvents ? m_subject.traceCallWithEvents() : m_subject.traceCall();
-            m_timings.trace.events.clear();
-            m_timings.lanesWallNs = m_timings.trace.wallNs;
+            CallTrace call = keepsEvents ? m_subject.traceCallWithEvents() : m_subject.traceCall();
+            std::vector<TraceEvent> events = std::exchange(call.events, {});
+            m_timings.trace = call;
+            call.events = std::move(events);
+            keepEventsOf(std::move(call));
             return;
         }
         m_subject.traceCall();
@@ -150,20 +152,25 @@ private:
         }
         m_timings.tracedCalls = static_cast<int>(traces.size());
         m_timings.trace = typicalTrace(std::move(traces));
-        if (keepsEvents && !m_timings.trace.pipeline.stages.empty()) {
-            traceLanes();
+        const bool hasStages = !m_timings.trace.pipeline.stages.empty();
+        if (keepsEvents && (hasStages || m_subject.keepsTimeline())) {
+            traceLanes(hasStages ? 3 : least);
         }
     }
 
-    /// From the middle one of three calls.
-    void traceLanes() {
-        std::array<CallTrace, 3> traces;
+    /// From the middle one of some calls.
+    void traceLanes(std::size_t calls) {
+        std::vector<CallTrace> traces(calls);
         std::ranges::generate(traces, [this] { return m_subject.traceCallWithEvents(); });
         std::ranges::sort(traces, {}, &CallTrace::wallNs);
-        CallTrace& middle = traces[1];
-        m_timings.trace.pipeline.events = std::move(middle.pipeline.events);
-        m_timings.trace.pipeline.droppedEvents = middle.pipeline.droppedEvents;
-        m_timings.lanesWallNs = middle.wallNs;
+        keepEventsOf(std::move(traces[calls / 2]));
+    }
+
+    void keepEventsOf(CallTrace call) {
+        m_timings.trace.pipeline.events = call.pipeline.events;
+        m_timings.trace.pipeline.droppedEvents = call.pipeline.droppedEvents;
+        m_timings.lanesWallNs = call.wallNs;
+        m_timings.recordedCall = std::move(call);
     }
 
     void chooseMethod() {

@@ -20,6 +20,8 @@ public:
     virtual CallTrace traceCall() = 0;
     /// The same, with the first events of each lane.
     virtual CallTrace traceCallWithEvents() { return traceCall(); }
+    /// Whether such a call is wanted even if it runs no stream.
+    virtual bool keepsTimeline() const { return false; }
 
     virtual double nowNs() = 0;
     virtual ResourceUsage usage() = 0;

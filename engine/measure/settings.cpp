@@ -29,6 +29,7 @@ JsonObject describeSettings(const RunSettings& settings) {
         {"memory_cap_bytes", settings.memoryCapBytes},
         {"check", settings.checksOutputs},
         {"strict_placement", settings.isPlacementStrict},
+        {"timeline_events", std::int64_t{settings.timelineEvents}},
     };
 }
 

@@ -31,6 +31,8 @@ struct RunSettings {
     std::int64_t memoryCapBytes = defaultMemoryCapBytes();
     bool checksOutputs = true;
     bool isPlacementStrict = false;
+    /// For each point; 0 keeps no timeline.
+    int timelineEvents = 10'000;
     /// Changes no figure, and so is not stored.
     bool logsPlacement = false;
 };

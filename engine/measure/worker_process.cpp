@@ -39,11 +39,12 @@ public:
     RoundResult measure(const RoundRequest& request, double limitNs) override {
         m_process.writeLine(encodeRequest(request));
         // Only the first call can hang. Compiling before it is no part of the budget, and the few calls after it,
-        // traced ones among them, are bounded by its time.
+        // traced ones among them, are bounded by its time. Making the recording is no part of it either.
         constexpr double kBudgetsAfterFirstCall = 4;
         std::optional<std::string> line;
         double allowanceNs = 0;
-        for (const double stageNs : {std::max(limitNs, kLongestSetUpNs), limitNs, kBudgetsAfterFirstCall * limitNs}) {
+        for (const double stageNs : {std::max(limitNs, kLongestSetUpNs), limitNs, kBudgetsAfterFirstCall * limitNs,
+                                     std::max(limitNs, kLongestSetUpNs)}) {
             line = m_process.readLine(stageNs + allowanceNs);
             if (!line || !line->starts_with(kStageDone)) {
                 break;

@@ -16,10 +16,33 @@ struct nlohmann::adl_serializer<opscope::Params> {
     // NOLINTEND(readability-identifier-naming)
 };
 
+/// JSON has no bytes, so they travel as two letters each.
+template <>
+struct nlohmann::adl_serializer<opscope::PackedTimeline> {
+    // NOLINTBEGIN(readability-identifier-naming): the library looks for these names
+    static void to_json(json& message, const opscope::PackedTimeline& timeline) {
+        std::string letters;
+        for (const unsigned char byte : timeline.bytes) {
+            letters += static_cast<char>('a' + (byte / 16));
+            letters += static_cast<char>('a' + (byte % 16));
+        }
+        message = json::array({timeline.spans, timeline.droppedSpans, std::move(letters)});
+    }
+    static void from_json(const json& message, opscope::PackedTimeline& timeline) {
+        timeline = {message.at(0).get<std::int64_t>(), message.at(1).get<std::int64_t>()};
+        const auto& letters = message.at(2).get_ref<const std::string&>();
+        for (std::size_t index = 0; index + 1 < letters.size(); index += 2) {
+            timeline.bytes += static_cast<char>((16 * (letters[index] - 'a')) + (letters[index + 1] - 'a'));
+        }
+    }
+    // NOLINTEND(readability-identifier-naming)
+};
+
 namespace opscope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundRequest, params, strategy, device, threads, startsOnHost, isPlacementStrict,
-                                   logsPlacement, memoryCapBytes, budgetNs, overheadMethod, checksOutputs, takesSamples)
+                                   logsPlacement, memoryCapBytes, budgetNs, overheadMethod, checksOutputs, takesSamples,
+                                   timelineEvents)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpTotal, node, op, kind, requestedDevice, device, reason, calls, isTimed, totalNs,
                                    exposedNs, bytes, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageShare, lane, elements, ownNs)
@@ -34,9 +57,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallTrace, ops, pipeline, wallNs, probeNs, ke
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, callsPerSample, timesNs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, calls, emptyCalls, trace, tracedCalls, lanesWallNs, overheadMethod,
                                    overheadReason, pageFaultsPerCall, busyThreads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineOwner, line, node, op)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeListing, name, title, summary, language, text, owners)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, timeline, code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundResult, status, reason, failedNode, setupNs, compiledKernels, cachedKernels,
                                    placementLog, checkedAgainst, checkNote, holdsReference, isDeviceLost, timings,
-                                   elapsedNs)
+                                   recording, elapsedNs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, kind, model)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyedDevice, info, strategies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyAnswer, devices, refusal)

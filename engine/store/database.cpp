@@ -97,6 +97,12 @@ Statement& Statement::bindNull(std::string_view name) {
     return *this;
 }
 
+Statement& Statement::bindBlob(std::string_view name, std::string_view bytes) {
+    m_database->check(
+        sqlite3_bind_blob64(m_handle.get(), parameter(name), bytes.data(), bytes.size(), SQLITE_TRANSIENT));
+    return *this;
+}
+
 void Statement::bindText(int index, std::string_view value) {
     // A null pointer would bind null, not empty text.
     const char* start = value.empty() ? "" : value.data();
@@ -140,6 +146,12 @@ std::string Statement::text(std::string_view name) const {
         return {};
     }
     return {start, static_cast<std::size_t>(sqlite3_column_bytes(m_handle.get(), index))};
+}
+
+std::string Statement::blob(std::string_view name) const {
+    const int index = column(name);
+    const auto* start = static_cast<const char*>(sqlite3_column_blob(m_handle.get(), index));
+    return {start, start + sqlite3_column_bytes(m_handle.get(), index)};
 }
 
 std::optional<double> Statement::real(std::string_view name) const {

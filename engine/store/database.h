@@ -59,6 +59,7 @@ public:
         return value ? bind(name, *value) : bindNull(name);
     }
     Statement& bindNull(std::string_view name);
+    Statement& bindBlob(std::string_view name, std::string_view bytes);
 
     /// Moves to the next row. After the last it gives false, and the statement can run again.
     bool next();
@@ -69,6 +70,7 @@ public:
     /// Null reads as 0 or as empty text.
     std::int64_t integer(std::string_view name) const;
     std::string text(std::string_view name) const;
+    std::string blob(std::string_view name) const;
     std::optional<double> real(std::string_view name) const;
 
 private:

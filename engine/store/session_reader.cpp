@@ -4,6 +4,7 @@
 #include "engine/platform/files.h"
 #include "engine/platform/process_identity.h"
 #include "engine/store/pipeline_tables.h"
+#include "engine/store/recording_tables.h"
 #include "engine/store/schema.h"
 #include "engine/workload/suggest.h"
 #include "engine/workload/workload_file.h"
@@ -229,6 +230,14 @@ std::vector<OpRecord> SessionReader::ops(PointId point) const {
 PipelineRecord SessionReader::pipeline(PointId point, bool withEvents) const {
     const Transaction snapshot(*m_database, Transaction::Access::Read);
     return readPipeline(*m_database, point, withEvents);
+}
+
+PackedTimeline SessionReader::timeline(PointId point) const {
+    return readTimeline(*m_database, point);
+}
+
+std::vector<CodeListing> SessionReader::code(PointId point) const {
+    return readCode(*m_database, point);
 }
 
 } // namespace opscope

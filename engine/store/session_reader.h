@@ -11,6 +11,8 @@
 namespace opscope {
 
 class Database;
+struct CodeListing;
+struct PackedTimeline;
 struct SampleSeries;
 
 /// opscope/sessions.db in the user's data folder.
@@ -36,6 +38,9 @@ public:
     std::vector<SampleSeries> samples(PointId point) const;
     /// Empty for a point without streams, mapspec or calls.
     PipelineRecord pipeline(PointId point, bool withEvents = true) const;
+    /// Both are empty for a point that was stored without them.
+    PackedTimeline timeline(PointId point) const;
+    std::vector<CodeListing> code(PointId point) const;
 
 private:
     std::unique_ptr<Database> m_database;

@@ -2,6 +2,7 @@
 
 #include "engine/platform/process_identity.h"
 #include "engine/store/pipeline_tables.h"
+#include "engine/store/recording_tables.h"
 #include "engine/store/schema.h"
 #include "engine/workload/workload_file.h"
 
@@ -165,13 +166,15 @@ SessionWriter::~SessionWriter() {
 }
 
 void SessionWriter::commit(std::size_t index, const Point& point, std::span<const OpRecord> ops,
-                           std::span<const SampleSeries> samples, const PipelineRecord& pipeline) {
+                           std::span<const SampleSeries> samples, const PipelineRecord& pipeline,
+                           const Recording& recording) {
     const PointId id = m_points.at(index);
     Transaction transaction(m_database, Transaction::Access::Write);
     updatePoint(m_database, id, point);
     replaceOps(m_database, id, ops);
     insertSamples(m_database, id, samples);
     writePipeline(m_database, id, pipeline);
+    writeRecording(m_database, id, recording);
     transaction.commit();
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/store/database.h"
 #include "engine/store/pipeline_record.h"
+#include "engine/store/recording.h"
 #include "engine/store/session.h"
 
 #include <span>
@@ -34,8 +35,10 @@ public:
     SessionId id() const { return m_id; }
 
     /// Replaces the result, the ops and the pipeline of the planned point at `index`, and adds to its samples.
+    /// Only one commit of a point may have a recording.
     void commit(std::size_t index, const Point& point, std::span<const OpRecord> ops = {},
-                std::span<const SampleSeries> samples = {}, const PipelineRecord& pipeline = {});
+                std::span<const SampleSeries> samples = {}, const PipelineRecord& pipeline = {},
+                const Recording& recording = {});
     void finish();
 
 private:

@@ -122,7 +122,8 @@ Form generateForm(const Node& fused, const ValueTable& values, const DeviceTrait
     const Dialect dialect = deviceDialect(traits);
     const auto team = spread == Spread::BlockPerRow ? codegen::Team::Block : codegen::Team::Thread;
     codegen::RowCode code = codegen::writeRow(fused, values, dialect, team, "fused");
-    auto source = sharedSource({code.kernel.name, kernelPrelude(dialect) + kernelText(code, spread)});
+    code.setSource(kernelText(code, spread));
+    auto source = sharedSource({code.kernel.name, kernelPrelude(dialect) + code.kernel.source});
     return {std::move(code.kernel), std::move(source), static_cast<int>(code.bufferTypes.size())};
 }
 
@@ -220,6 +221,15 @@ DeviceProgram DeviceFusedKernel::plan(std::int64_t rows, const SizeOf& sizeOf) c
 
 const std::vector<KernelFault>& DeviceFusedKernel::faults() const {
     return m_state->lastFaults;
+}
+
+std::vector<const GeneratedKernel*> DeviceFusedKernel::generated() const {
+    std::vector<const GeneratedKernel*> kernels;
+    kernels.reserve(m_state->forms.size());
+    for (const auto& [spread, form] : m_state->forms) {
+        kernels.push_back(&form.kernel);
+    }
+    return kernels;
 }
 
 } // namespace opscope

@@ -20,6 +20,8 @@ public:
     DeviceProgram plan(std::int64_t rows, const std::function<std::int64_t(Dim)>& sizeOf) const;
     /// With the site of each of the faults of the last program planned.
     const std::vector<KernelFault>& faults() const;
+    /// The forms that have been planned so far. Their sources lack the prelude.
+    std::vector<const GeneratedKernel*> generated() const;
 
 private:
     struct State;

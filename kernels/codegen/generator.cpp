@@ -29,6 +29,7 @@ public:
 
     codegen::RowCode run(const Node& fused) {
         const Block& body = fused.bodies[0];
+        m_fusedSite = fused.site;
         // A device goes on after a fault, perhaps with garbage. Indices are checked, but a loop might never end.
         if (canSeeFaults() && containsNode(fused, [](const Node& node) { return node.op == OpCode::While; })) {
             m_writer.leaveAfterFault();
@@ -79,11 +80,7 @@ private:
         }
         std::ranges::for_each(body.outputs, [&](ValueId value) { ++frame.readsLeft[value]; });
         for (const Node& node : body.nodes) {
-            if (node.bodies.empty()) {
-                op(node, frame);
-            } else {
-                control(node);
-            }
+            m_writer.onBehalfOf(node.site, [&] { node.bodies.empty() ? op(node, frame) : control(node); });
         }
         return elementsOf(body.outputs);
     }
@@ -103,10 +100,28 @@ private:
         if (element.isDeferred()) {
             const auto home = m_homes.find(value);
             const bool goesHome = home != m_homes.end() && element.type.rank() > 0;
-            const Element stored = goesHome ? home->second : m_writer.declare(element.type);
-            m_writer.store(stored, element);
-            element = stored;
+            m_writer.onBehalfOf(siteOf(value), [&] {
+                const Element stored = goesHome ? home->second : m_writer.declare(element.type);
+                m_writer.store(stored, element);
+                element = stored;
+            });
         }
+    }
+
+    SiteId siteOf(ValueId deferred) const {
+        const auto known = m_deferredSites.find(deferred);
+        return known == m_deferredSites.end() ? m_fusedSite : known->second;
+    }
+
+    /// A deferred op has no lines of its own, so it claims those in which its formula turns up.
+    void followFormula(const Node& node, Element& deferred) {
+        m_deferredSites[node.outputs[0]] = node.site;
+        deferred.formula = [this, site = node.site,
+                            formula = std::move(deferred.formula)](const codegen::Index& index) {
+            std::string expression = formula(index);
+            m_writer.expect(site, expression);
+            return expression;
+        };
     }
 
     void storeAll(const Elements& targets, const Elements& sources) {
@@ -136,6 +151,9 @@ private:
             result.type = use.output;
         } else {
             result = codegen::writeOp(m_writer, use);
+        }
+        if (result.isDeferred()) {
+            followFormula(node, result);
         }
         if (use.output.rank() == 0 || frame.readsLeft[output] > 1 || result.depth > kDeepestFormula) {
             materialize(output);
@@ -260,6 +278,8 @@ private:
     std::unordered_map<ValueId, Element> m_elements;
     /// Where the kernel's outputs go.
     std::unordered_map<ValueId, Element> m_homes;
+    std::unordered_map<ValueId, SiteId> m_deferredSites;
+    SiteId m_fusedSite{};
 };
 
 } // namespace
@@ -290,12 +310,12 @@ GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, cons
         parameters += fmt::format("i64 size{}, ", index);
         arguments += fmt::format("sizes[{}], ", index);
     }
-    kernel.source = fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n"
-                                "    for (i64 row = begin; row < end; ++row) {{\n{4}    }}\n"
-                                "    return 0;\n}}\n\n"
-                                "int {2}(void* const* buffers, const i64* sizes, i64 begin, i64 end) {{\n"
-                                "    return {2}_rows({5}begin, end);\n}}\n",
-                                code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments);
+    code.setSource(fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n"
+                               "    for (i64 row = begin; row < end; ++row) {{\n{4}    }}\n"
+                               "    return 0;\n}}\n\n"
+                               "int {2}(void* const* buffers, const i64* sizes, i64 begin, i64 end) {{\n"
+                               "    return {2}_rows({5}begin, end);\n}}\n",
+                               code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments));
     return std::move(kernel);
 }
 

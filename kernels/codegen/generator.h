@@ -17,6 +17,12 @@ struct KernelFault {
     std::string message;
 };
 
+/// A line of a kernel's source, from 0, and an op that it does work for.
+struct LineSite {
+    std::int64_t line = 0;
+    SiteId site{};
+};
+
 struct GeneratedKernel {
     std::string name;
     std::string source;
@@ -25,6 +31,8 @@ struct GeneratedKernel {
     /// Working memory, of which each thread needs its own.
     std::vector<TensorType> scratch;
     std::vector<KernelFault> faults;
+    /// By rising line.
+    std::vector<LineSite> lineSites;
 };
 
 /// Whether a kernel can contain this node, bodies aside.

@@ -15,8 +15,33 @@ constexpr std::int64_t kMostSharedBytes = 12288;
 
 } // namespace
 
+void RowCode::setSource(std::string source) {
+    const std::int64_t linesBefore = std::ranges::count(std::string_view(source).substr(0, source.rfind(body)), '\n');
+    for (LineSite& mark : kernel.lineSites) {
+        mark.line += linesBefore;
+    }
+    kernel.source = std::move(source);
+}
+
 void KernelWriter::addLine(std::string_view text) {
     m_code.body.append(m_indent * 4, ' ').append(text).push_back('\n');
+    std::erase_if(m_expected, [&](const auto& expected) {
+        const bool isHere = text.find(expected.second) != std::string_view::npos;
+        if (isHere) {
+            m_code.kernel.lineSites.push_back({m_lines, expected.first});
+        }
+        return isHere;
+    });
+    if (m_site) {
+        m_code.kernel.lineSites.push_back({m_lines, *m_site});
+    }
+    m_lines += 1 + std::ranges::count(text, '\n');
+}
+
+void KernelWriter::onBehalfOf(SiteId site, const std::function<void()>& fill) {
+    const std::optional<SiteId> outer = std::exchange(m_site, site);
+    fill();
+    m_site = outer;
 }
 
 void KernelWriter::braces(std::string_view head, const std::function<void()>& fill) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <optional>
 #include <set>
 
 namespace opscope::codegen {
@@ -51,6 +52,9 @@ struct RowCode {
     /// Declarations, to go in the kernel's outermost scope.
     std::string sharedArrays;
     std::string body;
+
+    /// Gives the kernel its source, which has to hold the body. Until then its line sites count from the body's start.
+    void setSource(std::string source);
 };
 
 /// In generator.cpp.
@@ -67,6 +71,10 @@ public:
         addLine(fmt::format(format, std::forward<Args>(args)...));
     }
     void addLine(std::string_view text);
+    /// Notes that the lines which `fill` writes are for this op.
+    void onBehalfOf(SiteId site, const std::function<void()>& fill);
+    /// Notes the same of the next line that holds the expression.
+    void expect(SiteId site, std::string expression) { m_expected.emplace_back(site, std::move(expression)); }
 
     /// `head {`, what `fill` writes, and `}`.
     void braces(std::string_view head, const std::function<void()>& fill);
@@ -130,6 +138,9 @@ private:
     /// Where the threads put their values for `combine`.
     std::array<std::string, kDTypeNames.size()> m_stagingArrays;
     std::int64_t m_sharedBytes = 0;
+    std::int64_t m_lines = 0;
+    std::optional<SiteId> m_site;
+    std::vector<std::pair<SiteId, std::string>> m_expected;
     std::size_t m_indent = 2;
     int m_names = 0;
     bool m_isInStep;
