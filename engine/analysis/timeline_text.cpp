@@ -1,0 +1,115 @@
+#include "engine/analysis/timeline_text.h"
+
+#include "engine/analysis/scaling.h"
+#include "engine/measure/units.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+/// In the unit that suits `scaleNs`, with the digits to show a difference of `stepNs`.
+std::string momentText(double ns, double scaleNs, double stepNs) {
+    static constexpr std::array<std::string_view, 4> kUnits{"ns", "µs", "ms", "s"};
+    const int unit = std::min(static_cast<int>(std::log10(std::max(scaleNs, 1.0))) / 3, 3);
+    const int decimals = std::max((3 * unit) - static_cast<int>(std::floor(std::log10(stepNs) + 1e-9)), 0);
+    return fmt::format("{:.{}f} {}", ns / std::pow(1000, unit), decimals, kUnits.at(static_cast<std::size_t>(unit)));
+}
+
+/// 1, 2 or 5 times a power of ten, and no finer than the spans' own times.
+double roundStep(double leastNs) {
+    const double power = std::pow(10, std::floor(std::log10(std::max(leastNs, 1.0))));
+    for (const double factor : {1, 2, 5}) {
+        if (factor * power >= leastNs) {
+            return factor * power;
+        }
+    }
+    return 10 * power;
+}
+
+} // namespace
+
+std::vector<RulerTick> rulerTicks(TimeRange range, double most) {
+    const double stepNs = roundStep(range.lengthNs / std::max(most, 1.0));
+    std::vector<RulerTick> ticks;
+    const auto last = static_cast<std::int64_t>(std::floor(range.endNs() / stepNs));
+    for (auto step = static_cast<std::int64_t>(std::ceil(range.startNs / stepNs)); step <= last; ++step) {
+        const double ns = static_cast<double>(step) * stepNs;
+        ticks.push_back({ns, step == 0 ? "0" : momentText(ns, range.endNs(), stepNs)});
+    }
+    return ticks;
+}
+
+std::string opCaption(const TimelineOp& op) {
+    return op.node.empty() ? op.op : op.node + ": " + op.op;
+}
+
+std::string describeSpan(const TimelineLayout& layout, SpanRef ref) {
+    const TimelineSpan& span = layout.span(ref);
+    const TimelineOp& op = layout.opOf(ref);
+    const auto startNs = static_cast<double>(span.startNs);
+    const auto durationNs = static_cast<double>(span.durationNs);
+    std::string text =
+        fmt::format("{}\n{} on {}\n{}, from {}", opCaption(op), op.kind, layout.laneOf(ref).name,
+                    formatDuration(durationNs), momentText(startNs, startNs, std::max(durationNs / 100, 1.0)));
+    if (const std::vector<Arrow> arrows = layout.arrowsOf(ref); !arrows.empty()) {
+        const Arrow& arrow = arrows.front();
+        const std::string delay =
+            formatDuration(static_cast<double>(layout.span(arrow.to).startNs - layout.span(arrow.from).startNs));
+        text += arrow.to == ref
+                    ? fmt::format("\nstarted {} after {} asked for it", delay, layout.laneOf(arrow.from).name)
+                    : fmt::format("\n{} started it {} later", layout.laneOf(arrow.to).device, delay);
+    }
+    return text;
+}
+
+std::string describeLane(const TimelineLane& lane) {
+    switch (lane.kind) {
+    case LaneKind::Thread:
+        return lane.name + ": a thread on the host. A span lies under the one that it is part of.";
+    case LaneKind::Kernels:
+        return fmt::format("The kernels that ran on {}, as the device timed them.", lane.device);
+    case LaneKind::Copies:
+        break;
+    }
+    return fmt::format("The copies to and from {}, as the device timed them.", lane.device);
+}
+
+std::string describeCall(const TimelineLayout& layout, std::optional<double> untracedNs) {
+    return fmt::format("{} {} of one call, which took {} with tracing on{}.", groupedDigits(layout.spanCount()),
+                       layout.spanCount() == 1 ? "event" : "events",
+                       formatDuration(static_cast<double>(layout.record().wallNs)),
+                       untracedNs ? fmt::format(" and takes {} without", formatDuration(*untracedNs)) : "");
+}
+
+std::string describeGaps(const TimelineLayout& layout) {
+    const TimelineRecord& record = layout.record();
+    std::string text;
+    if (record.droppedSpans > 0) {
+        text = fmt::format("Only the first of its {} events were kept; opscope-cli run --timeline-events keeps more.",
+                           groupedDigits(layout.spanCount() + record.droppedSpans));
+    }
+    if (!record.shortfall.empty()) {
+        text += fmt::format("{}On the device, {}.", text.empty() ? "" : " ", record.shortfall);
+    }
+    return text;
+}
+
+CsvTable timelineTable(const TimelineLayout& layout) {
+    CsvTable table{"lane", "depth", "node", "op", "kind", "device", "start_ns", "duration_ns", "flow"};
+    for (std::size_t number = 0; const TimelineLayout::Row& row : layout.rows()) {
+        const auto depth = static_cast<std::int64_t>(number++ - layout.rowsOf(row.lane).first);
+        for (const TimelineSpan& span : row.spans) {
+            const TimelineOp& op = layout.record().ops[span.op];
+            table.addRow({layout.record().lanes[row.lane].name, depth, op.node, op.op, op.kind, op.device, span.startNs,
+                          span.durationNs, span.flow == 0 ? JsonValue() : JsonValue(std::int64_t{span.flow})});
+        }
+    }
+    return table;
+}
+
+} // namespace opscope
