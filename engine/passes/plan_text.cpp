@@ -10,6 +10,7 @@
 #include <cstring>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -191,12 +192,16 @@ private:
                 std::span(node.outputs).first(std::min(node.outputs.size(), m_mostLines)).subspan(kLastNodes),
                 [&](ValueId value) { define(value, site); });
         }
+        // A loop or a branch only steers, and what is inside a kernel has no place of its own.
+        const bool hasPlace = !m_isInKernel && (node.bodies.empty() || node.op == OpCode::Fused);
         add(fmt::format("{}{}{}({}){}", results, results.empty() ? "" : " = ", opName(node), fmt::join(operands, ", "),
-                        placeText(node.place)),
+                        hasPlace ? placeText(node.place) : ""),
             site, true);
+        const bool wasInKernel = std::exchange(m_isInKernel, m_isInKernel || node.op == OpCode::Fused);
         for (std::size_t index = 0; index < node.bodies.size(); ++index) {
             body(node.bodies[index], bodyName(node, index), site);
         }
+        m_isInKernel = wasInKernel;
     }
 
     void body(const Block& inner, std::string_view name, const Site* site) {
@@ -234,6 +239,7 @@ private:
     std::size_t m_mostLines;
     std::vector<Line> m_lines;
     std::size_t m_depth = 0;
+    bool m_isInKernel = false;
     std::unordered_map<ValueId, std::string> m_names;
     std::map<std::string, int> m_stemUses;
 };
