@@ -64,6 +64,7 @@ public:
         std::unique_lock lock(lane.runtime().interpreterLock(), std::defer_lock);
         if (m_takesLock) {
             lock.lock();
+            lane.throwIfStopped(); // Else a stop would wait for each thread's turn with the lock.
         }
         m_callee.run(lane);
     }

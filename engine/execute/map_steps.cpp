@@ -113,7 +113,10 @@ private:
         const std::int64_t share = std::clamp<std::int64_t>(
             m_isBatched ? m_chunk : count / (workers * kSharesPerWorker), 1, std::max<std::int64_t>(count, 1));
         std::atomic<std::int64_t> next = 0;
+        std::stop_source stop;
+        std::exception_ptr error;
         const auto work = [&](Worker& worker) {
+            worker.lane->setStopToken(stop.get_token());
             for (const auto& [outer, own] : worker.borrowed) {
                 *own = {outer->data, {}, outer->type, outer->rowStarts, outer->place};
             }
@@ -124,7 +127,9 @@ private:
                 }
             } catch (...) {
                 next = count;
-                throw;
+                if (stop.request_stop()) {
+                    error = std::current_exception();
+                }
             }
         };
         caller.runtime().noteConcurrency();
@@ -134,11 +139,14 @@ private:
                 running.push_back(std::async(std::launch::async, work, std::ref(worker)));
             }
             std::ranges::for_each(running, &std::future<void>::get);
-            return;
+        } else {
+            host::parallelFor(workers, 1, [&](std::int64_t first, std::int64_t last) {
+                std::for_each(m_workers.begin() + first, m_workers.begin() + last, work);
+            });
         }
-        host::parallelFor(workers, 1, [&](std::int64_t first, std::int64_t last) {
-            std::for_each(m_workers.begin() + first, m_workers.begin() + last, work);
-        });
+        if (error) {
+            std::rethrow_exception(error);
+        }
     }
 
     std::vector<Tensor*> m_inputs;

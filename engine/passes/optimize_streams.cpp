@@ -8,7 +8,7 @@
 namespace opscope {
 namespace {
 
-constexpr std::int64_t kMostBatchedBytes = std::int64_t{1} << 30;
+constexpr double kMostBatchedBytes = 1 << 30;
 
 /// Changes each stream where it lies. A stage's input is the stage before it in the block, and no other node reads it.
 class StreamOptimizer {
@@ -92,26 +92,32 @@ private:
             containsNode(map, [this](const Node& node) { return canFail(node); })) {
             return "its body could fail on the remainder, which would no longer reach it";
         }
-        const std::int64_t elementBytes = largestTensorBytes(map);
+        const double elementBytes = std::max(largestBytes(map.inputs), largestBytesMadeIn(map));
         if (elementBytes > largestBytes(map.outputs) &&
-            elementBytes > kMostBatchedBytes / batch.detailAs<StageDetail>().size) {
+            elementBytes * static_cast<double>(batch.detailAs<StageDetail>().size) > kMostBatchedBytes) {
             return "a batch of what it reads or makes would take over 1 GiB";
         }
         return {};
     }
 
-    std::int64_t largestBytes(const ValueIds& values) const {
+    double largestBytes(const ValueIds& values) const {
         std::int64_t most = 0;
         for (const ValueId value : values) {
             most = std::max(most, m_values.shape(value).isKnown() ? m_values.type(value).bytes() : 0);
         }
-        return most;
+        return static_cast<double>(most);
     }
 
-    std::int64_t largestTensorBytes(const Node& map) const {
-        std::int64_t most = largestBytes(map.inputs);
-        forEachNode(map.bodies[0], [&](const Node& node) { most = std::max(most, largestBytes(node.outputs)); });
-        return most;
+    /// Once it is vectorized, a map makes each of its tensors for all slices at once.
+    double largestBytesMadeIn(const Node& node) const {
+        double most = 0;
+        for (const Block& body : node.bodies) {
+            for (const Node& inner : body.nodes) {
+                most = std::max({most, largestBytes(inner.outputs), largestBytesMadeIn(inner)});
+            }
+        }
+        const Dim slices = node.op == OpCode::Map ? m_values.shape(node.inputs[0])[0] : Dim{1};
+        return slices.isKnown() ? most * static_cast<double>(slices.size) : most;
     }
 
     static bool runsForEachElement(const Node& node) {
@@ -149,6 +155,12 @@ private:
         map.bodies = {
             m_builder.block(args, [&] { return m_builder.node(std::move(overBatch), batchesOf(map.outputs)); })};
 
+        if (!batch.detailAs<StageDetail>().dropsRemainder) {
+            // The short batch has to stay the last one.
+            auto ordered = std::make_shared<StageDetail>(map.detailAs<StageDetail>());
+            ordered->isOrdered = true;
+            map.detail = std::move(ordered);
+        }
         auto detail = std::make_shared<StageDetail>(batch.detailAs<StageDetail>());
         detail->inputParts = map.inputs.size();
         batch.detail = std::move(detail);

@@ -15,7 +15,14 @@ private:
         }
     }
 
-    bool produce(Lane& lane) override { return m_taken++ != m_count && input().next(lane); }
+    bool produce(Lane& lane) override {
+        if (m_taken++ != m_count) {
+            return input().next(lane);
+        }
+        // The stages after it may have much left to do, and no thread should read ahead meanwhile.
+        input().close(lane);
+        return false;
+    }
 
     std::int64_t m_count;
     std::int64_t m_taken = 0;

@@ -115,6 +115,23 @@ TEST_P(Streams, StoppingEndsThreadsThatWouldNeverReturn) {
     }
 }
 
+TEST_P(Streams, TheShortBatchOfAnUnorderedMapComesLast) {
+    const std::string slowAtFirst = R"json("parallel": 2, "ordered": false, "body": {"args": ["e"], "nodes": [
+        {"id": "zero", "op": "expr", "text": "e * 0"},
+        {"id": "z", "op": "while", "inputs": ["zero"], "test": "i < where(e < 8, e + 20000, e)",
+         "body": {"args": ["i"], "nodes": [{"id": "j", "op": "expr", "text": "i + 1"}], "outputs": ["j"]}}],
+        "outputs": ["z"]})json";
+    EXPECT_THAT(valuesOf(Chain("10").then("map", slowAtFirst).then("batch", R"("size": 8)").map("len(e)")),
+                ElementsAre(8, 2));
+}
+
+TEST_P(Streams, AnErrorInAParallelMapOfTensorsStopsItsOtherSlices) {
+    const std::string nodes = fmt::format(R"json({{"id": "x", "op": "expr", "text": "arange(4)"}},
+        {{"id": "y", "op": "map", "inputs": ["x"], "parallel": 4, {}}})json",
+                                          bodyOf("sleep(1 // sleep(e, us=5000), us=1e11)"));
+    EXPECT_THAT([&] { valuesOf(nodes); }, ThrowsMessage<RunError>(HasSubstr("division by zero")));
+}
+
 TEST_P(Streams, UnequalShapesFailABatchButNotADroppedRemainder) {
     const Chain growing = Chain("5").map("arange(maximum(e, 2))");
     EXPECT_THAT([&] { valuesOf(growing.then("batch", R"("size": 3)")); }, ThrowsMessage<RunError>(HasSubstr("'s2'")));

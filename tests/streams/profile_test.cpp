@@ -45,6 +45,53 @@ TEST(StageProfile, PrefetchReadsAheadNoFurtherThanItsBuffer) {
     EXPECT_LE(stageOf(prepared, "s0").elements, 2 + 3);
 }
 
+TEST(StageProfile, TakeEndsTheThreadsBeforeItOnceItHasEnough) {
+    const Chain endless = Chain("1000000000").map("sleep(e, us=500)").then("prefetch", R"("buffer": 1e9)");
+    const Chain chain = endless.then("take", R"("count": 2)").then("shuffle", R"("buffer": 3)");
+    Prepared prepared(chain.map("sleep(e, us=5000)").collected(), Strategy::Graph);
+    const CallTrace trace = prepared.executable().traceCall(10'000);
+    const auto firstAfter =
+        std::ranges::find(trace.events, "s5/z", [&](const TraceEvent& event) { return trace.ops.at(event.op).node; });
+    ASSERT_NE(firstAfter, trace.events.end());
+    for (const TraceEvent& event : trace.events) {
+        EXPECT_TRUE(event.lane == 0 || event.startNs <= firstAfter->startNs);
+    }
+}
+
+TEST(StageProfile, ThreadsThatWaitForTheLockDoNotRunTheirBodiesAfterAStop) {
+    const std::string locked = fmt::format(R"("parallel": 64, "ordered": false, "body": {{"args": ["x"], "nodes": [
+        {{"id": "h", "op": "host_call", "lock": true, "inputs": ["x"], {}}}], "outputs": ["h"]}})",
+                                           bodyOf("sleep(spin(e, us=20000), us=0)"));
+    const Prepared prepared(Chain("64").then("map", locked).then("take", R"("count": 1)").collected(), Strategy::Graph);
+    EXPECT_LT(prepared.calls("s1/h/z", "spin"), 48);
+}
+
+TEST(StageProfile, AStageThatIsNeverOpenedKeepsAnEmptyRow) {
+    const std::string nodes = fmt::format(R"json({}, {}, {{"id": "k", "op": "expr", "text": "sum(arange(3)) > 0"}},
+        {{"id": "c", "op": "cond", "inputs": ["k"], "then": {{"outputs": ["s0"]}}, "else": {{"outputs": ["t0"]}}}},
+        {{"id": "y", "op": "data.collect", "inputs": ["c"]}})json",
+                                          Chain("3").nodes(), Chain("5", "t").nodes());
+    const Prepared prepared(nodes, Strategy::Graph);
+    EXPECT_EQ(stageOf(prepared, "s0").elements, 3);
+    EXPECT_EQ(stageOf(prepared, "t0").elements, 0);
+    EXPECT_TRUE(stageOf(prepared, "t0").shares.empty());
+}
+
+TEST(CallerLane, AHostCallDoesNotCountTheKernelsOfItsWorkersAsOverhead) {
+    const std::string nodes = fmt::format(R"json({{"id": "x", "op": "expr", "text": "arange(4)"}},
+        {{"id": "y", "op": "host_call", "body": {{"nodes": [
+          {{"id": "m", "op": "map", "inputs": ["x"], "parallel": 2, {}}}], "outputs": ["m"]}}}})json",
+                                          bodyOf("spin(sleep(e, us=100), us=2000)"));
+    const Prepared prepared(nodes, Strategy::Graph);
+    const CallTrace& trace = prepared.trace();
+    ASSERT_TRUE(trace.isConcurrent);
+    double accountedNs = trace.kernelBusyNs;
+    for (const OpTotal& row : trace.ops) {
+        accountedNs += row.exposedNs;
+    }
+    EXPECT_LE(accountedNs, trace.wallNs);
+}
+
 TEST(StageProfile, EventsAreCappedAndThoseOfALaneDoNotOverlap) {
     Prepared prepared(Chain("500").then("prefetch", R"("buffer": 3)").collected(), Strategy::Graph);
     const PipelineProfile profile = prepared.executable().traceCall(100).pipeline;
@@ -85,6 +132,26 @@ TEST(StreamPasses, TheBatchStaysWhereMovingItWouldChangeTheResult) {
         Chain("8").map("arange(e)").then("skip", R"("count": 0)").map("sum(e)").then("batch", dropping).collected(),
         Strategy::Vectorized);
     EXPECT_THAT(ragged.reasons("s3"), HasSubstr("depends on data"));
+}
+
+TEST(StreamPasses, TheBatchStaysWhereMovingItWouldTakeOverAGibibyte) {
+    const auto reasonsFor = [](const Chain& mapped, int size) {
+        const Chain batched = mapped.then("batch", fmt::format(R"("size": {})", size));
+        return Prepared(batched.collected(), Strategy::Vectorized).reasons(mapped.last());
+    };
+    // Each of these has a tensor of 1 MiB for each element.
+    const std::string wide = "cast(e, dtype=int32) + arange(262144)";
+    const Chain makes = Chain("2").map("sum(" + wide + ")");
+    const Chain reads = Chain("2").map(wide).then("skip", R"("count": 0)").map("sum(e)");
+    const Chain makesInSlices = Chain("2").then("map", fmt::format(R"json("body": {{"args": ["k"], "nodes": [
+        {{"id": "x", "op": "expr", "text": "cast(k, dtype=int32) + arange(512)"}},
+        {{"id": "m", "op": "map", "inputs": ["x"], {}}}], "outputs": ["m"]}})json",
+                                                                   bodyOf("sum(x * e)")));
+    for (const Chain& mapped : {makes, reads, makesInSlices}) {
+        EXPECT_THAT(reasonsFor(mapped, 1024), HasSubstr("runs on whole batches"));
+        EXPECT_THAT(reasonsFor(mapped, 1025), HasSubstr("over 1 GiB"));
+    }
+    EXPECT_THAT(reasonsFor(Chain("2").map(wide), 1025), HasSubstr("runs on whole batches"));
 }
 
 TEST(ParallelTuner, TakesAsManyThreadsAsKeepUpWithTheSlowerNeighbour) {

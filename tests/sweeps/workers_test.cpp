@@ -72,6 +72,16 @@ TEST(Processes, PassMoreThanASocketHolds) {
     EXPECT_THAT(Prepared(nodes, Strategy::Graph).values(), testing::ElementsAre(1999999, 2999999, 3999999));
 }
 
+TEST(Processes, SerializingIsInputAndOutputRatherThanATransfer) {
+    const Prepared run(sweepOver(1000, "x + 1", fmt::format(R"({}, "chunk": 250)", kInProcesses)), Strategy::Graph);
+    const std::vector<OpTotal>& rows = run.trace().ops;
+    EXPECT_EQ(std::ranges::count(rows, SpanKind::Transfer, &OpTotal::kind), 0);
+    const auto serialize = std::ranges::find(rows, "serialize", &OpTotal::op);
+    ASSERT_NE(serialize, rows.end());
+    EXPECT_EQ(serialize->kind, SpanKind::Io);
+    EXPECT_GE(serialize->bytes, 2 * 1000 * 4);
+}
+
 TEST(Disk, LeavesNoFiles) {
     const TemporaryFolder temporary;
     const Variable variable("TMPDIR", temporary.path());
