@@ -238,6 +238,12 @@ void checkSize(const Header& header, std::int64_t fileBytes, const std::string& 
         throw InputError(fmt::format("'{}' is truncated at offset {}: the shape {} needs {} bytes from offset {}", path,
                                      fileBytes, describe(*header.shape), needed, header.dataOffset));
     }
+    if (const std::int64_t end = header.dataOffset + needed; end < fileBytes) {
+        throw InputError(
+            fmt::format("'{}' has {} byte(s) after offset {}, where the shape {} ends; its header is wrong, "
+                        "or several arrays were saved to one file",
+                        path, fileBytes - end, end, describe(*header.shape)));
+    }
 }
 
 /// The row-major position of each element, in the order of the file.

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <array>
 #include <filesystem>
 
 namespace opscope {
@@ -19,6 +20,8 @@ using Connection = std::unique_ptr<sqlite3, int (*)(sqlite3*)>;
 using Prepared = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
 constexpr int kLockWaitMs = 5000;
+constexpr int kLockPollMs = 10;
+constexpr int kInstructionsBetweenStopChecks = 1000;
 
 Connection connect(const std::string& file, std::string_view parameters) {
     std::string uri = "file://";
@@ -36,15 +39,27 @@ Connection connect(const std::string& file, std::string_view parameters) {
     return connection;
 }
 
+/// All zero for a file that is too short to have a header.
+struct FileFacts {
+    sqlite3_int64 bytes = 0;
+    sqlite3_int64 pageBytes = 0;
+    bool usesWriteAheadLog = false;
+};
+
 /// Reads through SQLite's own descriptor, since closing another would drop this process's locks on the file.
-bool usesWriteAheadLog(sqlite3* connection) {
-    constexpr sqlite3_int64 kReadVersionOffset = 19;
+FileFacts factsOf(sqlite3* connection) {
+    constexpr std::size_t kPageSizeOffset = 16;
+    constexpr std::size_t kReadVersionOffset = 19;
     sqlite3_file* file = nullptr;
-    char version = 0;
-    return sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)) ==
-               SQLITE_OK &&
-           file->pMethods != nullptr && file->pMethods->xRead(file, &version, 1, kReadVersionOffset) == SQLITE_OK &&
-           version == 2;
+    std::array<unsigned char, kReadVersionOffset + 1> header{};
+    sqlite3_int64 bytes = 0;
+    if (sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)) != SQLITE_OK ||
+        file->pMethods == nullptr || file->pMethods->xRead(file, header.data(), header.size(), 0) != SQLITE_OK ||
+        file->pMethods->xFileSize(file, &bytes) != SQLITE_OK) {
+        return {};
+    }
+    const int pageBytes = (header[kPageSizeOffset] * 256) + header[kPageSizeOffset + 1];
+    return {bytes, pageBytes == 1 ? 65536 : pageBytes, header[kReadVersionOffset] == 2};
 }
 
 /// Even a read-only connection creates the -wal and -shm files of a database in write-ahead mode. If one of them is
@@ -54,7 +69,7 @@ Connection openReadOnly(const std::string& path) {
     std::error_code ignored;
     const std::string file = fs::canonical(path, ignored).string();
     Connection connection = connect(file, "");
-    if (!usesWriteAheadLog(connection.get())) {
+    if (!factsOf(connection.get()).usesWriteAheadLog) {
         return connection;
     }
     if (!fs::exists(file + "-wal", ignored)) {
@@ -74,11 +89,25 @@ int refuseSideEffects(void* /*context*/, int action, const char* /*first*/, cons
     return action == SQLITE_ATTACH || action == SQLITE_DETACH || action == SQLITE_PRAGMA ? SQLITE_DENY : SQLITE_OK;
 }
 
+int isStopped(void* stop) {
+    return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
+/// Gives 0 to give up.
+int waitForLock(void* stop, int earlierWaits) {
+    if (isStopped(stop) != 0 || earlierWaits >= kLockWaitMs / kLockPollMs) {
+        return 0;
+    }
+    sqlite3_sleep(kLockPollMs);
+    return 1;
+}
+
 /// One SELECT statement on a connection of its own.
 class Query {
 public:
     Query(std::string path, const std::string& text) : m_path(std::move(path)), m_connection(openReadOnly(m_path)) {
-        sqlite3_busy_timeout(m_connection.get(), kLockWaitMs);
+        sqlite3_busy_handler(m_connection.get(), waitForLock, &m_stop);
+        sqlite3_progress_handler(m_connection.get(), kInstructionsBetweenStopChecks, isStopped, &m_stop);
         sqlite3_db_config(m_connection.get(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
         sqlite3_db_config(m_connection.get(), SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
         sqlite3_set_authorizer(m_connection.get(), refuseSideEffects, nullptr);
@@ -92,7 +121,13 @@ public:
         }
         // Full-text tables run pragmas of their own while they are read.
         sqlite3_set_authorizer(m_connection.get(), nullptr, nullptr);
+        requireWholePages();
     }
+    /// The connection's handlers point into this object.
+    Query(const Query&) = delete;
+    Query& operator=(const Query&) = delete;
+
+    void stopOn(const std::stop_token& stop) { m_stop = stop; }
 
     sqlite3_stmt* statement() const { return m_statement.get(); }
     int columns() const { return sqlite3_column_count(statement()); }
@@ -125,6 +160,16 @@ private:
         throw InputError("'query' must be one SELECT statement, since the file is opened read-only");
     }
 
+    /// SQLite notices pages that are missing, but fills the rest of a page that is cut short with zeros.
+    void requireWholePages() const {
+        const FileFacts file = factsOf(m_connection.get());
+        if (file.pageBytes > 0 && file.bytes % file.pageBytes != 0) {
+            throw RunError(
+                fmt::format("'{}', before row 1: the file is truncated at offset {}, within a page of {} bytes", m_path,
+                            file.bytes, file.pageBytes));
+        }
+    }
+
     /// The next statement of the text, or null if there are only spaces and comments.
     Prepared prepare(const char*& text) const {
         sqlite3_stmt* handle = nullptr;
@@ -146,6 +191,7 @@ private:
     }
 
     std::string m_path;
+    std::stop_token m_stop;
     Connection m_connection;
     Prepared m_statement{nullptr, sqlite3_finalize};
     std::int64_t m_row = 0;
@@ -178,6 +224,8 @@ public:
         }
         return {&m_part, 1};
     }
+
+    void stopOn(const std::stop_token& stop) override { m_query.stopOn(stop); }
 
 private:
     Query m_query;

@@ -90,9 +90,11 @@ private:
         try {
             if (!m_reader) {
                 m_reader = m_detail.format->open(m_detail.files->at(static_cast<std::size_t>(m_file)));
+                m_reader->stopOn(lane.stopToken());
             }
             return m_reader->next();
         } catch (const Error& error) {
+            lane.throwIfStopped();
             throw RunError(lane.runtime().sites()[site()].node, error.problem());
         }
     }

@@ -67,6 +67,7 @@ TEST_F(Npy, RefusesWhatIsNoPlainArray) {
 
 TEST_F(Npy, ChecksSizesBeforeItAllocates) {
     EXPECT_THAT(error(npy("<f4", "(1000000000000,)", "1234")), HasSubstr("truncated"));
+    EXPECT_THAT(error(npy("<f4", "(1,)", "12345678")), HasSubstr("4 byte(s) after offset 132"));
     EXPECT_THAT(error(npy("<f4", "(0, 4294967296, 4294967296)", "")), HasSubstr("claims"));
     const std::string whole = npy("<f4", "(2,)", "12345678");
     EXPECT_THAT(readNpy(write(whole), 7).failure, HasSubstr("memory"));
@@ -125,6 +126,19 @@ TEST_F(FileSources, FailTheRunOnABadCellOnlyIfItIsNeeded) {
     EXPECT_THAT(inspect(workload(used)).problems, ElementsAre(testing::Field(&Problem::node, "x")));
     EXPECT_EQ(evaluate(bad + R"({"id": "y", "op": "const", "value": 7})"), Values{7});
     EXPECT_THAT(readCsv(write("1,2\n3,4\n"), {}, 16).failure, HasSubstr("data.csv"));
+}
+
+TEST_F(FileSources, EndAnEndlessQueryWhenItsStreamCloses) {
+    write("");
+    // The sleep lets the producer go on to its search for a second row.
+    EXPECT_EQ(evaluate(R"json({"id": "rows", "op": "data.sql", "path": "data", "query":
+          "with recursive c(x) as (select 1 union all select x + 1 from c) select x from c where x = 1"},
+        {"id": "ahead", "op": "data.prefetch", "inputs": ["rows"], "buffer": 2},
+        {"id": "one", "op": "data.take", "inputs": ["ahead"], "count": 1},
+        {"id": "slow", "op": "data.map", "inputs": ["one"], "body": {"args": ["e"], "outputs": ["z"], "nodes": [
+            {"id": "z", "op": "sleep", "inputs": ["e"], "us": 20000}]}},
+        {"id": "y", "op": "data.collect", "inputs": ["slow"]})json"),
+              Values{1});
 }
 
 TEST_F(FileSources, TakeAMissingFileForBadInput) {

@@ -191,10 +191,31 @@ TEST_F(Sql, LeavesNothingBesideADatabaseInWriteAheadMode) {
     EXPECT_TRUE(files() == before);
 }
 
+TEST_F(Sql, GivesUpOnceAStopIsRequested) {
+    const Connection writer = create();
+    std::stop_source stop;
+    const auto open = [&](const std::string& query) {
+        auto reader = formatOf("data.sql", R"("query": ")" + query + '"')->open(path());
+        reader->stopOn(stop.get_token());
+        return reader;
+    };
+    const auto endless =
+        open("with recursive c(x) as (select 1 union all select x + 1 from c) select x from c where x = 1");
+    const auto waiting = open("select id from t");
+    EXPECT_EQ(endless->next().size(), 1);
+    ASSERT_EQ(sqlite3_exec(writer.get(), "begin exclusive", nullptr, nullptr, nullptr), SQLITE_OK);
+    stop.request_stop();
+    EXPECT_THAT(errorOf([&] { endless->next(); }), ContainsRegex("^failed run.*row 2.*interrupted"));
+    EXPECT_THAT(errorOf([&] { waiting->next(); }), ContainsRegex("^failed run.*row 1.*locked"));
+}
+
 TEST_F(Sql, ReportsAFileThatIsNoSoundDatabase) {
     EXPECT_THAT(error("select 1"), ContainsRegex("^bad input.*cannot read"));
     create();
-    std::filesystem::resize_file(path(), 5000);
+    // This cuts off only the last byte of the first row.
+    std::filesystem::resize_file(path(), 8191);
+    EXPECT_THAT(error("select note from t where id = 1"), ContainsRegex("^failed run.*truncated at offset 8191"));
+    std::filesystem::resize_file(path(), 4096);
     EXPECT_THAT(error("select id from t"), ContainsRegex("^failed run.*row 1"));
     writeFileAtomically(path(), std::string(200, 'x'));
     EXPECT_THAT(error("select id from t"), ContainsRegex("^bad input.*not a SQLite database"));
