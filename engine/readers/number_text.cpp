@@ -8,8 +8,10 @@
 namespace opscope {
 namespace {
 
-/// Besides the plain ones: no-break, narrow no-break and thin spaces, and the end-of-file mark of DOS.
-constexpr std::array<std::string_view, 7> kSpaces{" ", "\t", "\u00A0", "\u202F", "\u2009", "\xA0", "\x1A"};
+/// Besides the plain ones: no-break, narrow no-break and thin spaces; zero-width and ideographic ones; the byte order
+/// mark of a file that was joined on; and the end-of-file mark of DOS.
+constexpr std::array<std::string_view, 10> kSpaces{" ",      "\t",     "\u00A0", "\u202F", "\u2009",
+                                                   "\u200B", "\u3000", "\uFEFF", "\xA0",   "\x1A"};
 constexpr std::array<std::string_view, 9> kGroupMarks{".",      ",",      " ",      "'",   "\u2019",
                                                       "\u00A0", "\u202F", "\u2009", "\xA0"};
 
@@ -17,6 +19,11 @@ bool take(std::string_view& text, std::string_view start) {
     const bool isThere = text.starts_with(start);
     text.remove_prefix(isThere ? start.size() : 0);
     return isThere;
+}
+
+/// Word processors turn a hyphen into a dash.
+bool takeMinus(std::string_view& text) {
+    return take(text, "-") || take(text, "\u2212") || take(text, "\u2013");
 }
 
 std::string_view takeDigits(std::string_view& text) {
@@ -104,7 +111,7 @@ std::string_view trimSpaces(std::string_view text) {
 
 std::optional<PlainNumber> toPlainNumber(std::string_view text, char mark) {
     PlainNumber number;
-    if (take(text, "-") || take(text, "\u2212")) {
+    if (takeMinus(text)) {
         number.text = "-";
     } else {
         take(text, "+");
@@ -127,8 +134,9 @@ std::optional<PlainNumber> toPlainNumber(std::string_view text, char mark) {
             return std::nullopt;
         }
     }
-    if (take(text, "e") || take(text, "E")) {
-        const bool isNegative = take(text, "-") || take(text, "\u2212");
+    // Fortran writes 1.5D+03.
+    if (take(text, "e") || take(text, "E") || (!fraction.empty() && (take(text, "D") || take(text, "d")))) {
+        const bool isNegative = takeMinus(text);
         take(text, isNegative ? "" : "+");
         const std::string_view exponent = takeDigits(text);
         if (exponent.empty()) {

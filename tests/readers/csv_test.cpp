@@ -129,6 +129,44 @@ TEST_F(Csv, AsksWhereAFileIsAmbiguous) {
                 {"a;b\n1.125;5\n", R"("decimal": ".")", {{1.125, 5}}}});
 }
 
+TEST_F(Csv, LeavesNumbersInsideTextAlone) {
+    const std::string last = R"("columns": [2])";
+    expectRead({{"id,pixels,y\n1,10 20 30 40,7\n2,40 50 60 70,8\n", last, {{7}, {8}}},
+                {"id,tags,y\n1,10|20|30|40,7\n2,40|50,8\n", last, {{7}, {8}}},
+                {"id;list;y\n1;10,20,30,40;7\n2;40,50,60,70;8\n", last, {{7}, {8}}},
+                {"id,room,y\n1,Room 101,7\n2,Room 102,8\n", last, {{7}, {8}}},
+                {"month,y\nJan 2024,7\nFeb 2024,8\n", R"("columns": [1])", {{7}, {8}}},
+                {"city y\nOslo 7,5\nRome 8,5\n", R"("columns": [1])", {{7.5}, {8.5}}},
+                {"Sales, final\nOslo;7,5\nRome;8,5\n", R"("columns": [1])", {{7.5}, {8.5}}},
+                {"a,\tb\n1.5,\t-2\n3,\t4.25\n"}});
+    expectRefused({{"1;10,20,30,40;7\n2;40,50,60,70;8\n", last, R"(^bad input.*line 1.*";" or by ",".*'separator')"},
+                   {"Room 101,-7\nRoom 102,8\n", R"("columns": [1])", "^bad input.*line 2.*'separator'"},
+                   {"1 234,5\n345,5\n", "", "^bad input.*line 1.*'separator'"}});
+}
+
+TEST_F(Csv, NeverTakesAHeaderForData) {
+    const std::string chosen = R"("columns": [1, 2])";
+    const std::string missing = R"("missing": 0)";
+    expectRefused({{",0,1\n0,5,7\n1,1,2\n", chosen, "^bad input.*line 1.*'header'"},
+                   {"0,1,2\n.5,,7\n1e-05,.5,8\n.5,.5,9\n", missing, "^bad input.*line 1.*'header'"},
+                   {"city,2020,2021\nOslo,1,2\n", chosen, "^bad input.*line 1.*'header'"},
+                   {"Station,42\na,b\n1,2\n", missing, "^bad input.*line 2.*'skip' to 1"}});
+    expectRead({{"2024\n\na,b\n1.5,-2\n3,4.25\n"},
+                {"2024,,\na,b,c\n1,2,3\n", missing, {{1, 2, 3}}},
+                {"0,1\n1,.5\n2,.25\n3,.125\n", "", {{0, 1}, {1, .5}, {2, .25}, {3, .125}}},
+                {"2000,2001\n2001,2002\n", "", {{2000, 2001}, {2001, 2002}}}});
+}
+
+TEST_F(Csv, NeverTakesDataForATitleOrAComment) {
+    const std::string keys = R"("columns": [1], "missing": 0)";
+    expectRead({{"Oslo,#DIV/0!\nRome,2\n", keys, {{0}, {2}}},
+                {"name,v\nOslo,1\n# checked, twice\nRome,2\n", keys, {{1}, {2}}},
+                {"1.5D+00 \u20132\n\uFEFF3 4.25\n", R"("missing": 0)"}});
+    expectRefused({{"Oslo,1\nRome,2\n\nSource,me\n", R"("columns": [1])", "^failed run.*line 4, column 2"},
+                   {"name,v\r\r\nOslo,unknown\r\r\nRome,2\r\r\n", R"("columns": [1])", "^failed run.*'unknown'"},
+                   {"name,v\nusers,1\n# of visits,2\n", keys, "^failed run.*line 3.*data or a comment"}});
+}
+
 TEST_F(Csv, NamesTheLineOfABadRow) {
     expectRefused({{"a,b\n1,2\n\n3,\n", "", R"(^failed run.*line 4, column 2 \('b'\).*empty.*'missing')"},
                    {"t,b\n\"x\r\ny\",2\nz,abc\n", R"("columns": ["b"])", "^failed run.*line 4, column 2.*'abc'"},

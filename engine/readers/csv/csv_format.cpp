@@ -33,7 +33,11 @@ public:
         while (scanRow()) {
             const std::vector<std::string_view>& cells = m_row.cells;
             const bool startsAsNumber = !cells.empty() && !cells[0].empty() && isDigit(cells[0].back());
-            if (m_row.isComment || (!startsAsNumber && m_row.isBlank())) {
+            if (m_row.isComment) {
+                checkComment();
+                continue;
+            }
+            if (!startsAsNumber && m_row.isBlank()) {
                 continue;
             }
             if ((cells.size() == m_layout.width && m_layout.margin == 0) || checkCells()) {
@@ -78,6 +82,19 @@ private:
             m_buffer.fill(size + 1);
         }
         return false;
+    }
+
+    /// Below the label "users", the label "# of visits" is as likely as a row that was commented out.
+    void checkComment() const {
+        const auto isNumber = [&](std::size_t position) {
+            const std::string_view text = trimSpaces(cell(position));
+            return position > 0 && (toPlainNumber(text, '.') || toPlainNumber(text, ','));
+        };
+        if (m_layout.startsWithLabels && m_layout.separator != ' ' && m_row.cells.size() >= m_layout.width &&
+            std::ranges::any_of(m_layout.columns, isNumber)) {
+            refuseRow("the row starts with '#' but has numbers in its columns, so it may be data or a comment; put its "
+                      "first cell in quotes if it is data, or else remove it");
+        }
     }
 
     /// False for a comment that has no space after its mark.

@@ -13,6 +13,53 @@ namespace {
 using enum CellKind;
 using Rows = std::span<const SampleRow>;
 
+std::optional<std::int64_t> wholeNumberAt(const SampleRow& row, std::size_t column) {
+    std::int64_t number = 0;
+    return row.kind(column) == Number && parseShortNumber(row.cells[column], '.', number) ? std::optional(number)
+                                                                                          : std::nullopt;
+}
+
+/// As pandas writes for columns without names: 0,1,2 above fractions, or ,0,1,2 above an index.
+bool startsWithPositions(Rows data) {
+    constexpr std::size_t kFewestRows = 4;
+    const SampleRow& first = data.front();
+    const Rows rest = data.subspan(1);
+    const std::size_t start = first.kind(0) == Empty ? 1 : 0;
+    std::size_t unlikeColumns = 0;
+    for (std::size_t column = start; column < first.extent(); ++column) {
+        if (first.cells[column] != std::to_string(column - start)) {
+            return false;
+        }
+        const auto isWhole = [&](const SampleRow& row) { return wholeNumberAt(row, column).has_value(); };
+        unlikeColumns += std::ranges::none_of(rest, isWhole) ? 1 : 0;
+    }
+    if (start > 0) {
+        return !rest.empty() && std::ranges::none_of(rest, [](const SampleRow& row) { return row.kind(0) == Empty; });
+    }
+    // Many a function has the value 1 at 0, so two columns need more proof.
+    return data.size() >= kFewestRows && unlikeColumns >= (first.extent() > 2 ? 1 : 2);
+}
+
+/// As in city,2020,2021: the row's numbers are evenly spaced years, and the row below does not have years there.
+bool startsWithYears(Rows data) {
+    const auto isYear = [](std::optional<std::int64_t> number) { return number && *number >= 1900 && *number <= 2100; };
+    const SampleRow& first = data.front();
+    std::vector<std::int64_t> years;
+    bool hasOtherBelow = false;
+    for (std::size_t column = 0; column < first.extent() && data.size() > 1; ++column) {
+        if (const std::optional<std::int64_t> number = wholeNumberAt(first, column); isYear(number)) {
+            years.push_back(*number);
+            hasOtherBelow = hasOtherBelow || !isYear(wholeNumberAt(data[1], column));
+        }
+    }
+    const auto hasStep = [&](std::int64_t step) {
+        return std::ranges::adjacent_find(years, [&](auto left, auto right) { return right - left != step; }) ==
+               years.end();
+    };
+    return years.size() > 1 && years.size() == first.count(Number) && hasOtherBelow &&
+           std::ranges::any_of(std::array{1, -1, 5, 10}, hasStep);
+}
+
 class HeaderFinder {
 public:
     HeaderFinder(const Prefix& prefix, const Sample& sample)
@@ -82,18 +129,30 @@ private:
         return !isShortRecord;
     }
 
+    /// A title may be a bare number, such as a year.
+    bool isLoneCell(const SampleRow& row) const {
+        return row.filled() == 1 && (!m_sample.fits(row) || m_sample.extent > 2);
+    }
+
+    /// Text below the last numbers is no header, or all records would be taken for titles.
+    Rows withoutFooter() const {
+        const auto last = std::find_if(m_rows.rbegin(), m_rows.rend(),
+                                       [](const SampleRow& row) { return row.has(Number) || row.has(Gap); });
+        return last == m_rows.rend() ? m_rows : Rows(m_rows.begin(), last.base());
+    }
+
     /// The fullest row of names above the data. Of two equal ones the first counts, unless a blank row parts them.
     const SampleRow* findRowOfNames() const {
         const SampleRow* best = nullptr;
         // Whether a full row with numbers came before, as in "Station;42". Only a blank row sets that apart from data.
         bool followsRecord = false;
-        for (const SampleRow& row : m_rows) {
+        for (const SampleRow& row : withoutFooter()) {
             followsRecord = followsRecord && !row.followsBlankRow;
             if (mayBeNames(row) && !followsRecord) {
                 if (best == nullptr || row.filled() + (row.followsBlankRow ? 1 : 0) > best->filled()) {
                     best = &row;
                 }
-            } else if (!startsWithText(row) || (best != nullptr && m_sample.fits(row))) {
+            } else if (!(startsWithText(row) || isLoneCell(row)) || (best != nullptr && m_sample.fits(row))) {
                 break;
             } else if (row.has(Number) && m_sample.fits(row) && row.filled() >= m_sample.extent) {
                 followsRecord = true;
@@ -107,24 +166,21 @@ private:
                std::ranges::find(m_options.columns, ColumnChoice(column)) != m_options.columns.end();
     }
 
-    /// As pandas writes for columns without names, and as tables of years have: 0,1,2 above rows of fractions.
-    static bool startsWithCount(Rows data) {
-        constexpr std::size_t kFewestRows = 4;
-        const SampleRow& first = data.front();
-        std::int64_t start = 0;
-        if (data.size() < kFewestRows || first.extent() < 2 || !parseShortNumber(first.cells[0], '.', start) ||
-            (start != 0 && (start < 1900 || start > 2100))) {
-            return false;
-        }
-        for (std::size_t column = 0; column < first.extent(); ++column) {
-            const auto hasMark = [&](const SampleRow& row) {
-                return row.kind(column) == Number && row.cells[column].find_first_of(".,") != std::string_view::npos;
-            };
-            if (first.cells[column] != std::to_string(start++) || !std::ranges::all_of(data.subspan(1), hasMark)) {
-                return false;
+    /// A row of names below rows that have too little to be records, such as "Station;42".
+    const SampleRow* findNamesAmongData(Rows data) const {
+        const auto fillsNumberColumnsWith = [&](const SampleRow& row, CellKind kind) {
+            for (std::size_t column = 0; column < m_holdsNumbers.size(); ++column) {
+                if (m_holdsNumbers[column] && row.kind(column) != kind) {
+                    return false;
+                }
             }
-        }
-        return true;
+            return true;
+        };
+        const auto records =
+            std::ranges::find_if(data, [&](const SampleRow& row) { return fillsNumberColumnsWith(row, Number); });
+        const auto names = std::find_if(data.begin(), records,
+                                        [&](const SampleRow& row) { return fillsNumberColumnsWith(row, Text); });
+        return names != records && records != data.end() ? &*names : nullptr;
     }
 
     /// Refuses a first row of data that may be a header, wherever no error about a cell would show the mistake.
@@ -151,9 +207,15 @@ private:
                                  "'header' to true or false",
                                  quoteForMessage(first.cells[*column]), *column + 1));
         }
-        if (startsWithCount(start.data)) {
+        if (startsWithPositions(start.data) || startsWithYears(start.data)) {
             refuseAt(m_prefix, first,
-                     "the row counts upwards, so it may be data or the header; set 'header' to true or false");
+                     "the row counts columns or years, so it may be data or the header; set 'header' to true or false");
+        }
+        if (const SampleRow* names = isTextHidden ? findNamesAmongData(start.data) : nullptr) {
+            refuseAt(m_prefix, *names,
+                     fmt::format("this row of text may be data or the header; set 'header' to false if it is data, or "
+                                 "'skip' to {} if it is the header",
+                                 names->line - 1));
         }
         return start;
     }

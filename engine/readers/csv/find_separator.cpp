@@ -29,31 +29,117 @@ std::size_t bytesInNumbers(const Sample& sample, std::size_t end) {
 }
 
 /// Spaces are common in text, so they beat another separator only where they explain it as a part of numbers.
-bool spacesExplain(const Sample& spaces, char rival) {
+bool spacesExplain(const Sample& spaces, const Sample& rival) {
+    if (rival.separator == '\t') {
+        // Tabs may be just more padding, which shows in a full row of numbers that has none.
+        return std::ranges::any_of(spaces.rows, [&](const SampleRow& row) {
+            const auto same = std::ranges::find(rival.rows, row.line, &SampleRow::line);
+            return row.count(CellKind::Number) == spaces.width && same != rival.rows.end() && same->cells.size() == 1;
+        });
+    }
     const SampleRow& row = spaces.rows.back();
     for (std::size_t column = 0; column < row.cells.size(); ++column) {
-        if (row.kinds[column] == CellKind::Text && row.cells[column].find(rival) != std::string_view::npos) {
+        if (row.kinds[column] == CellKind::Text && row.cells[column].find(rival.separator) != std::string_view::npos) {
             return false;
         }
     }
-    return rival != '\t';
+    return true;
 }
 
-bool isBetter(const Sample& sample, const Sample& rival, const CsvOptions& options) {
-    const bool hasNames = findNamedHeader(sample, options) != nullptr;
-    if (hasNames != (findNamedHeader(rival, options) != nullptr)) {
+/// The rows from the first one that has a number.
+std::span<const SampleRow> numberRows(const Sample& sample) {
+    return {std::ranges::find_if(sample.rows, hasNumber), sample.rows.end()};
+}
+
+/// Whether those rows all have the same number of cells.
+bool isEven(const Sample& sample) {
+    const std::span<const SampleRow> rows = numberRows(sample);
+    return !rows.empty() &&
+           std::ranges::all_of(rows, [&](const SampleRow& row) { return row.cells.size() == sample.width; });
+}
+
+/// Whether the row above the numbers has a cell for each of their columns.
+bool splitsHeader(const Prefix& prefix, const Sample& sample) {
+    const std::size_t above = sample.rows.size() - numberRows(sample).size();
+    if (above == 0 || above == sample.rows.size()) {
+        return false;
+    }
+    const SampleRow& row = sample.rows[above - 1];
+    // The comma in a title is followed by a space, which the rows of numbers then lack.
+    const auto hasSpaceAfterSeparator = [&](const SampleRow& any) {
+        return any.cells.size() > 1 &&
+               prefix.text[static_cast<std::size_t>(any.cells[1].data() - prefix.text.data()) - 1] == ' ';
+    };
+    const bool isProse =
+        sample.separator != ' ' && hasSpaceAfterSeparator(row) && !hasSpaceAfterSeparator(sample.rows[above]);
+    return sample.fits(row) && row.cells.size() > 1 && !isProse;
+}
+
+std::string spell(char separator) {
+    return separator == '\t' ? R"("tab")" : fmt::format(R"("{}")", separator);
+}
+
+/// Whether the numbers that `sample` finds beyond those of `rival` may be inside one of the rival's text cells: a list
+/// as in 1;10,20,30;5, or the end of a label as in Room 101,5.
+bool mayCutText(const Sample& sample, const Sample& rival) {
+    if (!isEven(rival) || numberRows(rival).size() < numberRows(sample).size()) {
+        return false;
+    }
+    const SampleRow& row = numberRows(sample).front();
+    if (sample.separator == ' ') {
+        return row.has(CellKind::Text);
+    }
+    return std::ranges::any_of(
+        row.cells, [&](std::string_view cell) { return cell.find(rival.separator) != std::string_view::npos; });
+}
+
+/// Whether the first row of numbers has a cell that is not text at each position in `columns`.
+bool fitsChoice(const Sample& sample, const CsvOptions& options) {
+    const SampleRow& row = numberRows(sample).front();
+    return std::ranges::all_of(options.columns, [&](const ColumnChoice& choice) {
+        const auto* position = std::get_if<std::size_t>(&choice);
+        return position == nullptr || (*position < row.cells.size() && row.kind(*position) != CellKind::Text);
+    });
+}
+
+/// The rival's separator comes earlier in kSeparators.
+bool isBetter(const Prefix& prefix, const Sample& sample, const Sample& rival) {
+    const bool hasNames = findNamedHeader(sample, prefix.options) != nullptr;
+    if (hasNames != (findNamedHeader(rival, prefix.options) != nullptr)) {
         return hasNames;
+    }
+    // A list inside a cell may have more digits than all other cells, but the header has no names for it.
+    const bool mayHaveHeader = prefix.options.hasHeader != false;
+    const bool hasHeader = mayHaveHeader && splitsHeader(prefix, sample) &&
+                           (sample.separator != ' ' || numberRows(sample).size() >= numberRows(rival).size());
+    const bool rivalHasHeader = mayHaveHeader && splitsHeader(prefix, rival);
+    // Spaces gain nothing from that, since they split any title.
+    if (hasHeader != rivalHasHeader && (rivalHasHeader || sample.separator != ' ')) {
+        return hasHeader;
     }
     const std::size_t end = std::min(sample.rows.back().end, rival.rows.back().end);
     const std::size_t rivalBytes = bytesInNumbers(rival, end);
-    return bytesInNumbers(sample, end) > rivalBytes &&
-           (sample.separator != ' ' || rivalBytes == 0 || spacesExplain(sample, rival.separator));
+    const bool findsMore = bytesInNumbers(sample, end) > rivalBytes &&
+                           (sample.separator != ' ' || rivalBytes == 0 || spacesExplain(sample, rival));
+    if (findsMore && hasHeader == rivalHasHeader && mayCutText(sample, rival)) {
+        if (const bool fits = fitsChoice(sample, prefix.options); fits != fitsChoice(rival, prefix.options)) {
+            return fits;
+        }
+        refuseAt(prefix, numberRows(sample).front(),
+                 fmt::format("the cells may be separated by {} or by {}; set 'separator' to one of them",
+                             spell(rival.separator), spell(sample.separator)));
+    }
+    return findsMore;
 }
 
-/// As in 1,05 and -0,5: nobody writes whole numbers that way.
+/// As in 1,05 and -0,5 and 1 234,5: nobody writes two numbers that way.
 bool looksCutApart(const SampleRow& row) {
-    return row.cells.size() > 1 && (row.cells[0] == "-0" || (row.cells[1].size() > 1 && row.cells[1][0] == '0' &&
-                                                             std::ranges::all_of(row.cells[1], isDigit)));
+    if (row.cells.size() < 2) {
+        return false;
+    }
+    const auto hasInFirst = [&](std::string_view mark) { return row.cells[0].find(mark) != std::string_view::npos; };
+    return row.cells[0] == "-0" || std::ranges::any_of(std::array{" ", "'", "\xA0", "\u202F"}, hasInFirst) ||
+           (row.cells[1].size() > 1 && row.cells[1][0] == '0' && std::ranges::all_of(row.cells[1], isDigit));
 }
 
 /// Whether lines such as 1,5 or 12 345, which `split` cuts in two, are single numbers.
@@ -100,7 +186,7 @@ Sample findSeparator(const Prefix& prefix) {
             continue;
         }
         Sample sample = takeSample(prefix, separator);
-        if (sample.width > 1 && (!best || isBetter(sample, *best, prefix.options))) {
+        if (sample.width > 1 && (!best || isBetter(prefix, sample, *best))) {
             best = std::move(sample);
         }
     }

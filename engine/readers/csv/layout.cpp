@@ -170,6 +170,8 @@ std::pair<CsvLayout, std::size_t> layoutOf(const Prefix& prefix, std::optional<c
         layout.columns.push_back(column);
     }
     layout.margin = options.columns.empty() ? layout.margin : 0;
+    layout.startsWithLabels = std::ranges::any_of(
+        start.data, [&](const SampleRow& row) { return sample.fits(row) && row.kind(0) == CellKind::Text; });
     learnNotation(layout, prefix, start.data);
     return {std::move(layout), start.header != nullptr ? top.end : top.begin};
 }

@@ -21,6 +21,8 @@ struct CsvLayout {
     std::vector<std::size_t> columns;
     /// Empty without a header.
     std::vector<std::string> names;
+    /// Whether the first column holds text, so that a row may start as a comment does.
+    bool startsWithLabels = false;
     /// The line of the header, or else of the first row.
     std::int64_t topLine = 1;
     /// The line at which the data start.

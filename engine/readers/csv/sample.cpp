@@ -16,8 +16,9 @@ namespace {
 
 constexpr std::size_t kMostRows = 256;
 
-constexpr std::array<std::string_view, 14> kGaps{"na",   "n/a",  "#n/a", "n.a.", "nan", "-nan", "inf",
-                                                 "-inf", "null", "none", "-",    "--",  "?",    "."};
+constexpr auto kGaps = std::to_array<std::string_view>(
+    {"na",     "n/a",    "n.a.", "<na>", "nan", "-nan", "inf",  "-inf",    "null",    "none",  "\\n",   "-",     "--",
+     "\u2013", "\u2014", "?",    ".",    "..",  "...",  "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"});
 
 CellKind kindOf(std::string_view cell, DType dtype) {
     const auto spells = [&](std::string_view word) { return std::ranges::equal(cell, word, {}, lowerCase); };
@@ -53,6 +54,14 @@ void measureWidth(Sample& sample) {
     }
 }
 
+/// In a file with a blank row after each row, as Python's csv module writes on Windows, one sets nothing apart.
+void markBlankRows(std::span<SampleRow> rows, std::span<const std::size_t> blanksAbove) {
+    const std::size_t usual = rows.size() > 2 ? std::ranges::min(blanksAbove.subspan(1)) : 0;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        rows[index].followsBlankRow = blanksAbove[index] > usual;
+    }
+}
+
 bool holdsNames(const SampleRow& row, const CsvOptions& options) {
     const std::vector<std::string> names = toColumnNames(row.cells);
     return std::ranges::all_of(options.columns, [&](const ColumnChoice& choice) {
@@ -80,7 +89,7 @@ Sample takeSample(const Prefix& prefix, char separator) {
     const RowScanner scanner(separator);
     Row row;
     std::int64_t line = prefix.firstLine;
-    bool followsBlankRow = false;
+    std::vector<std::size_t> blanksAbove{0};
     for (std::size_t at = 0; at < prefix.text.size() && sample.rows.size() < kMostRows;
          at += row.bytes, line += row.lines) {
         if (const Scan result = scanner.scan(prefix.text.substr(at), prefix.isWholeFile, row); result != Scan::Done) {
@@ -88,21 +97,22 @@ Sample takeSample(const Prefix& prefix, char separator) {
             break;
         }
         if (row.isBlank()) {
-            followsBlankRow = true;
+            ++blanksAbove.back();
             continue;
         }
-        SampleRow seen{row.cells, {}, line, at, at + row.bytes, line + row.lines, followsBlankRow};
+        SampleRow seen{row.cells, {}, line, at, at + row.bytes, line + row.lines};
         for (std::string_view& cell : seen.cells) {
             cell = trimSpaces(cell);
             seen.kinds.push_back(kindOf(cell, prefix.options.dtype));
         }
         if (!row.isComment) {
             sample.rows.push_back(std::move(seen));
-            followsBlankRow = false;
+            blanksAbove.push_back(0);
         } else if (sample.rows.empty()) {
             sample.comment = std::move(seen);
         }
     }
+    markBlankRows(sample.rows, std::span(blanksAbove).first(sample.rows.size()));
     measureWidth(sample);
     return sample;
 }
