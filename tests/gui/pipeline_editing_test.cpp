@@ -51,7 +51,7 @@ TEST_F(PipelineEditing, BuildsAStreamFromAnEmptyCanvas) {
     drag(at(Outlet{"", "collect"}), at(output("", 0)));
     EXPECT_TRUE(isSound()) << formatWorkload(workload());
     EXPECT_EQ(look("batch").formula, "batch(map1, size=4)");
-    EXPECT_THAT(look("batch").type.toStdString(), HasSubstr("stream of int64["));
+    EXPECT_THAT(look("batch").type.toStdString(), HasSubstr("stream of (int64["));
     EXPECT_THAT(look("collect").type.toStdString(), HasSubstr("int64["));
 }
 

@@ -47,7 +47,7 @@ TEST(RandomWorkloads, SeldomFail) {
     EXPECT_LT(failures, kSeeds / 10);
 }
 
-TEST(RandomWorkloads, UseEveryOpAndSurviveSaving) {
+TEST(RandomWorkloads, UseEveryTensorOpAndSurviveSaving) {
     std::set<std::string, std::less<>> ops;
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
         const Workload workload = randomWorkload(seed);
@@ -56,7 +56,10 @@ TEST(RandomWorkloads, UseEveryOpAndSurviveSaving) {
         EXPECT_EQ(formatWorkload(parseWorkload(text)), text) << "seed " << seed;
     }
     for (const OpDef& op : opTable()) {
-        EXPECT_TRUE(!op.isDrawable() || ops.contains(op.name)) << "no recipe makes " << op.name;
+        // Streams and sweeps have random workloads of their own, in tests/stream_properties.
+        const bool isPipelineOp = op.kind == OpKind::Stage || op.kind == OpKind::Sink || op.kind == OpKind::MapSpec ||
+                                  op.kind == OpKind::FileSource;
+        EXPECT_TRUE(!op.isDrawable() || isPipelineOp || ops.contains(op.name)) << "no recipe makes " << op.name;
     }
 }
 

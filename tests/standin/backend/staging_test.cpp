@@ -38,7 +38,9 @@ TEST(Prefetch, UploadsEachPartOnce) {
         SCOPED_TRACE(info.name);
         test::Prepared prepared(test::prefetchingWorkload(), {.strategy = info.strategy, .device = kDevice});
         test::expectPrefetchedOnce(prepared);
-        EXPECT_EQ(countsOfACall(prepared).uploads, test::kPrefetchedRows * test::kPrefetchedParts);
+        // A graph that is built anew uploads the formula's constant anew.
+        const int constants = info.strategy == Strategy::Retrace ? 1 : 0;
+        EXPECT_EQ(countsOfACall(prepared).uploads, (test::kPrefetchedRows * test::kPrefetchedParts) + constants);
     }
 }
 
