@@ -162,6 +162,7 @@ void WindowTest::onNextDialog(const std::function<void(QWidget&)>& answer) {
 void WindowTest::chooseFileInNextDialog(const QString& path) {
     onNextDialog([path](QWidget& dialog) {
         auto* name = dialog.findChild<QWidget*>("fileNameEdit");
+        dialog.findChild<QListView*>("listView")->clearSelection(); // It would count for more than the name.
         name->setProperty("text", path);
         QTest::keyClick(name, Qt::Key_Return);
     });
