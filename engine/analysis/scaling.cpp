@@ -1,6 +1,7 @@
 #include "engine/analysis/scaling.h"
 
 #include "engine/analysis/input_bytes.h"
+#include "engine/analysis/sweep_values.h"
 #include "engine/devices/host_device.h"
 #include "engine/edit/value_text.h"
 #include "engine/measure/point_names.h"
@@ -20,24 +21,6 @@ using Points = std::vector<const Point*>;
 
 bool hasResult(const Point& point) {
     return point.status == PointStatus::Ok && point.timeNs && point.timeNs->value > 0;
-}
-
-std::optional<double> numberIn(const JsonValue& value) {
-    if (const auto* integer = value.as<std::int64_t>()) {
-        return static_cast<double>(*integer);
-    }
-    const auto* number = value.as<double>();
-    return number == nullptr ? std::nullopt : std::optional(*number);
-}
-
-const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted) {
-    auto axis = std::ranges::find(sweep, wanted, &SweepAxis::param);
-    if (axis == sweep.end()) {
-        axis = std::ranges::max_element(sweep, {}, [](const SweepAxis& each) {
-            return std::tuple(each.values.size() > 1, !holdsWords(each), each.values.size());
-        });
-    }
-    return axis == sweep.end() ? nullptr : &*axis;
 }
 
 Params chooseFixed(const Workload& workload, const SweepAxis* along, const Params& wanted) {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/workload/workload.h"
+
+#include <optional>
+
+namespace opscope {
+
+/// Nothing unless it is a number.
+std::optional<double> numberIn(const JsonValue& value);
+
+/// The axis' values, each once: rising if they are numbers, and else in the order of the sweep.
+JsonList risingValues(const SweepAxis& axis);
+
+/// The axis of that name, or else the numeric one with the most values. Null if nothing is swept.
+const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted);
+
+} // namespace opscope
