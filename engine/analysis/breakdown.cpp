@@ -20,9 +20,9 @@ constexpr double kSlight = 0.02;
 
 /// A kind that is not listed follows those that are.
 std::size_t orderOf(std::string_view kind) {
-    constexpr std::array<std::string_view, 11> kOrder{"kernel",   "dispatch", "allocation", "graph_building",
-                                                      "launch",   "transfer", "sync",       "queue_wait",
-                                                      "host_call", "io",      "sleep"};
+    constexpr std::array<std::string_view, 11> kOrder{"kernel",    "dispatch", "allocation", "graph_building",
+                                                      "launch",    "transfer", "sync",       "queue_wait",
+                                                      "host_call", "io",       "sleep"};
     return kind == kUnattributed ? kOrder.size() + 1
                                  : static_cast<std::size_t>(std::ranges::find(kOrder, kind) - kOrder.begin());
 }
@@ -98,6 +98,16 @@ TimeStack stackOf(const Point& point, const std::vector<OpRecord>& ops) {
         stack.note = "Dispatch is unknown, since there is no overhead figure: " + point.overheadReason + ".";
     }
     return stack;
+}
+
+std::vector<OverheadPart> totalsByKind(const TimeStack& stack) {
+    std::vector<OverheadPart> totals;
+    for (const TimePart& part : stack.parts) {
+        const auto known = std::ranges::find(totals, part.kind, &OverheadPart::kind);
+        OverheadPart& total = known == totals.end() ? totals.emplace_back(OverheadPart{part.kind}) : *known;
+        total.totalNs = total.totalNs.value_or(0) + part.ns;
+    }
+    return totals;
 }
 
 Breakdown breakdownOf(const Session& session, const Point& point, const OpsReader& readOps, std::string_view param) {

@@ -39,6 +39,8 @@ struct TimeStack {
 };
 
 TimeStack stackOf(const Point& point, const std::vector<OpRecord>& ops);
+/// In the order of the parts.
+std::vector<OverheadPart> totalsByKind(const TimeStack& stack);
 
 /// The stacks round one point.
 struct Breakdown {

@@ -5,14 +5,13 @@
 namespace opscope {
 namespace {
 
-constexpr std::array<std::pair<Measure, std::string_view>, 7> kMeasures{
-    {{Measure::Time, "median_ns"},
-     {Measure::OverheadShare, "overhead_share"},
-     {Measure::OverheadTime, "overhead_ns"},
-     {Measure::Excess, "excess_ns"},
-     {Measure::TimePerElement, "ns_per_element"},
-     {Measure::Throughput, "elements_per_second"},
-     {Measure::SpeedUp, "speed_up"}}};
+constexpr std::array<std::pair<Measure, std::string_view>, 7> kMeasures{{{Measure::Time, "median_ns"},
+                                                                         {Measure::OverheadShare, "overhead_share"},
+                                                                         {Measure::OverheadTime, "overhead_ns"},
+                                                                         {Measure::Excess, "excess_ns"},
+                                                                         {Measure::TimePerElement, "ns_per_element"},
+                                                                         {Measure::Throughput, "elements_per_second"},
+                                                                         {Measure::SpeedUp, "speed_up"}}};
 
 JsonValue idCell(PointId id) {
     return static_cast<std::int64_t>(id);
@@ -96,11 +95,10 @@ CsvTable scalingTable(const Session& session, const Scaling& scaling) {
 }
 
 CsvTable costsTable(const Scaling& scaling, const std::vector<SeriesCosts>& costs) {
-    CsvTable table{"series",      "fixed_ns",        "fixed_ns_low",     "fixed_ns_high",
-                   "ns_per_unit", "ns_per_unit_low", "ns_per_unit_high", "unit",
-                   "from",        "to",              "misfit",           "fit_note",
-                   "point_id",    "setup_ns",        "baseline",         "calls_to_repay",
-                   "repay_note"};
+    CsvTable table{"series",          "fixed_ns",         "fixed_ns_low", "fixed_ns_high", "ns_per_unit",
+                   "ns_per_unit_low", "ns_per_unit_high", "unit",         "from",          "to",
+                   "misfit",          "fit_note",         "point_id",     "setup_ns",      "baseline",
+                   "calls_to_repay",  "repay_note"};
     for (const auto& [series, fit, point, payback] : costs) {
         const auto ifFitted = [isFitted = fit.points > 0](double value) {
             return isFitted ? JsonValue(value) : JsonValue();

@@ -4,9 +4,8 @@
 #include "views/theme/theme.h"
 
 #include <QApplication>
-#include <QHelpEvent>
+#include <QKeyEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include <algorithm>
 #include <cmath>
@@ -24,26 +23,6 @@ constexpr double kTickRoom = 90;
 constexpr double kShortestRangeNs = 100;
 constexpr double kZoomPerStep = 1.4;
 
-/// 1, 2 or 5 times a power of ten.
-double roundStep(double least) {
-    const double decade = std::pow(10, std::floor(std::log10(least)));
-    for (const double factor : {1, 2, 5}) {
-        if (factor * decade >= least) {
-            return factor * decade;
-        }
-    }
-    return 10 * decade;
-}
-
-/// With as many digits as tell it from the next tick, however far the zoom.
-QString tickText(double ns, double stepNs, double largestNs) {
-    constexpr std::array kUnits{" ns", " µs", " ms", " s"};
-    const int unit = std::clamp(static_cast<int>(std::log10(std::max(largestNs, 1.0)) / 3), 0, 3);
-    const double scale = std::pow(1000, unit);
-    const int decimals = std::max(0, static_cast<int>(std::ceil(std::log10(scale / stepNs) - 1e-9)));
-    return QString::number(ns / scale, 'f', decimals) + QString::fromUtf8(kUnits.at(static_cast<std::size_t>(unit)));
-}
-
 QString stateText(StageState state) {
     if (state == StageState::Working) {
         return QObject::tr("Own work");
@@ -54,11 +33,7 @@ QString stateText(StageState state) {
 
 } // namespace
 
-LanesPlot::LanesPlot(QWidget* parent) : QWidget(parent) {
-    setObjectName("lanes");
-    setAccessibleName(tr("What each worker did over one call"));
-    setFocusPolicy(Qt::StrongFocus);
-}
+LanesPlot::LanesPlot() : PaintedPlot("lanes", tr("What each worker did over one call")) {}
 
 void LanesPlot::present(Timeline timeline, const std::vector<StageRow>& stages) {
     const bool isSameCall = timeline.wallNs == m_timeline.wallNs;
@@ -171,7 +146,7 @@ void LanesPlot::paintAxis(QPainter& painter) const {
         const double ns = static_cast<double>(tick) * stepNs;
         const double x = std::round(xOf(ns));
         painter.fillRect(QRectF(x, area.top(), 1, area.height() + 3), colours().border);
-        const QString text = tickText(ns, stepNs, endNs);
+        const QString text = timeTickText(ns, stepNs, endNs);
         const double textWidth = QFontMetricsF(textFont(10)).horizontalAdvance(text) + 2;
         drawLine(
             painter,
@@ -203,7 +178,7 @@ void LanesPlot::paintLane(QPainter& painter, const WorkerLane& lane, const QRect
             const QString name = toQt(stage.node).section('/', -1);
             if (isWork && box.height() >= 13 && box.width() > 24 &&
                 box.width() > QFontMetricsF(textFont(10)).horizontalAdvance(name) + 10) {
-                drawLine(painter, box.adjusted(4, 0, 0, 0), name, textFont(10), colours().paper);
+                drawLine(painter, box.adjusted(4, 0, 0, 0), name, textFont(10), textOn(stage.colour));
             }
         }
     }
@@ -232,20 +207,6 @@ void LanesPlot::paint(QPainter& painter) const {
     }
 }
 
-bool LanesPlot::event(QEvent* event) {
-    if (event->type() == QEvent::ToolTip) {
-        const auto* help = static_cast<QHelpEvent*>(event);
-        QToolTip::showText(help->globalPos(), plainToolTip(toolTipAt(help->pos())), this);
-        return true;
-    }
-    return QWidget::event(event);
-}
-
-void LanesPlot::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    paint(painter);
-}
-
 void LanesPlot::wheelEvent(QWheelEvent* event) {
     // Beside the lanes, the wheel scrolls the page.
     event->setAccepted(frame().contains(event->position()));
@@ -261,6 +222,8 @@ void LanesPlot::keyPressEvent(QKeyEvent* event) {
         zoom(key == Qt::Key_Minus ? -1 : 1, m_range.startNs + (m_range.lengthNs / 2));
     } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
         setRange({m_range.startNs + (m_range.lengthNs / (key == Qt::Key_Left ? -5 : 5)), m_range.lengthNs});
+    } else if (key == Qt::Key_0) {
+        setRange({0, m_timeline.wallNs});
     } else {
         QWidget::keyPressEvent(event);
     }

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/analysis/pipeline.h"
-
-#include <QWidget>
+#include "views/results/painted_plot.h"
 
 #include <map>
 #include <set>
@@ -10,7 +9,7 @@
 namespace opscope::views {
 
 /// What each thread did over one call. The wheel zooms, a drag pans, and a double-click shows the whole.
-class LanesPlot : public QWidget {
+class LanesPlot : public PaintedPlot {
     Q_OBJECT
 
 public:
@@ -19,7 +18,7 @@ public:
         double lengthNs = 1;
     };
 
-    explicit LanesPlot(QWidget* parent = nullptr);
+    LanesPlot();
 
     /// It keeps its zoom while the call stays the same.
     void present(Timeline timeline, const std::vector<StageRow>& stages);
@@ -28,15 +27,13 @@ public:
     Range range() const { return m_range; }
     /// The height at which every lane is easy to read.
     int comfortableHeight() const;
-    QString toolTipAt(QPointF position) const;
-    void paint(QPainter& painter) const;
+    QString toolTipAt(QPointF position) const override;
+    void paint(QPainter& painter) const override;
 
 signals:
     void nodeChosen(const QString& path);
 
 protected:
-    bool event(QEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;

@@ -1,5 +1,6 @@
 #include "views/pipeline/pipeline_view.h"
 
+#include "engine/edit/paths.h"
 #include "views/pipeline/function_table.h"
 #include "views/pipeline/lanes_plot.h"
 #include "views/pipeline/pipeline_export.h"
@@ -39,8 +40,8 @@ PipelineView::PipelineView(Document& document, Results& results)
     const auto select = [&document](const QString& path) { document.select({path.toStdString()}); };
     connect(m_flow, &StageFlow::nodeChosen, this, select);
     connect(m_lanes, &LanesPlot::nodeChosen, this, select);
-    connect(m_functions, &QTreeWidget::itemClicked, this,
-            [select](const QTreeWidgetItem* item) { select(item->text(0)); });
+    connect(m_functions, &DataTable::rowChosen, this,
+            [this, select](std::size_t row) { select(m_functions->nodeOf(row)); });
 }
 
 QString PipelineView::present() {
@@ -67,7 +68,23 @@ QString PipelineView::present() {
 }
 
 void PipelineView::markSelection() {
-    const std::set<std::string> nodes(document().selection().begin(), document().selection().end());
+    std::set<std::string> nodes;
+    // Another view may have selected an op in the body of a stage or a function. That marks the nearest one round it.
+    std::set<std::string> known;
+    for (const StageProfile& stage : m_record.profile.stages) {
+        known.insert(stage.node);
+    }
+    for (const FunctionProfile& function : m_record.profile.functions) {
+        known.insert(function.node);
+    }
+    for (std::string path : document().selection()) {
+        while (!path.empty() && !known.contains(path)) {
+            path = graphPathOf(path);
+        }
+        if (!path.empty()) {
+            nodes.insert(path);
+        }
+    }
     m_flow->markNodes(nodes);
     m_lanes->markNodes(nodes);
     m_functions->markNodes(nodes);

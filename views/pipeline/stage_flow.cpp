@@ -4,9 +4,8 @@
 #include "engine/measure/units.h"
 #include "views/theme/theme.h"
 
-#include <QHelpEvent>
+#include <QKeyEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include <algorithm>
 
@@ -94,11 +93,7 @@ QString describe(const StageRow& row) {
 
 } // namespace
 
-StageFlow::StageFlow(QWidget* parent) : QWidget(parent) {
-    setObjectName("stages");
-    setAccessibleName(tr("Stages of the pipeline"));
-    setFocusPolicy(Qt::StrongFocus);
-}
+StageFlow::StageFlow() : PaintedPlot("stages", tr("Stages of the pipeline")) {}
 
 void StageFlow::present(const PipelineReport& report) {
     m_rows = report.stages;
@@ -112,6 +107,10 @@ void StageFlow::present(const PipelineReport& report) {
 
 void StageFlow::markNodes(std::set<std::string> nodes) {
     m_marked = std::move(nodes);
+    const auto isMarked = [this](const StageRow& row) { return m_marked.contains(row.stage.node); };
+    if (m_current >= m_rows.size() || !isMarked(m_rows[m_current])) {
+        m_current = static_cast<std::size_t>(std::ranges::find_if(m_rows, isMarked) - m_rows.begin());
+    }
     update();
 }
 
@@ -213,20 +212,6 @@ void StageFlow::paint(QPainter& painter) const {
     }
 }
 
-bool StageFlow::event(QEvent* event) {
-    if (event->type() == QEvent::ToolTip) {
-        const auto* help = static_cast<QHelpEvent*>(event);
-        QToolTip::showText(help->globalPos(), plainToolTip(toolTipAt(help->pos())), this);
-        return true;
-    }
-    return QWidget::event(event);
-}
-
-void StageFlow::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    paint(painter);
-}
-
 void StageFlow::mousePressEvent(QMouseEvent* event) {
     if (const StageRow* row = rowAt(event->position())) {
         m_current = static_cast<std::size_t>(row - m_rows.data());
@@ -240,7 +225,7 @@ void StageFlow::keyPressEvent(QKeyEvent* event) {
         return;
     }
     const std::size_t step = event->key() == Qt::Key_Right ? 1 : m_rows.size() - 1;
-    m_current = m_marked.empty() ? 0 : (m_current + step) % m_rows.size();
+    m_current = m_current >= m_rows.size() ? 0 : (m_current + step) % m_rows.size();
     emit nodeChosen(toQt(m_rows[m_current].stage.node));
 }
 

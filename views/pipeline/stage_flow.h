@@ -1,19 +1,18 @@
 #pragma once
 
 #include "engine/analysis/pipeline.h"
-
-#include <QWidget>
+#include "views/results/painted_plot.h"
 
 #include <set>
 
 namespace opscope::views {
 
 /// The stages as cards from source to sink, under the sentence on the bottleneck. Rows of cards wrap.
-class StageFlow : public QWidget {
+class StageFlow : public PaintedPlot {
     Q_OBJECT
 
 public:
-    explicit StageFlow(QWidget* parent = nullptr);
+    StageFlow();
 
     void present(const PipelineReport& report);
     void markNodes(std::set<std::string> nodes);
@@ -21,8 +20,8 @@ public:
 
     /// By the stage's place in the report.
     QRectF cardOf(std::size_t place) const;
-    QString toolTipAt(QPointF position) const;
-    void paint(QPainter& painter) const;
+    QString toolTipAt(QPointF position) const override;
+    void paint(QPainter& painter) const override;
 
     bool hasHeightForWidth() const override { return true; }
     int heightForWidth(int width) const override;
@@ -31,8 +30,6 @@ signals:
     void nodeChosen(const QString& path);
 
 protected:
-    bool event(QEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 

@@ -1,16 +1,16 @@
 #include "views/placement/placement_view.h"
 
-#include "engine/analysis/scaling.h"
-#include "engine/measure/units.h"
-#include "views/results/image_export.h"
+#include "views/results/choices.h"
+#include "views/results/kinds.h"
+#include "views/results/picture.h"
 #include "views/results/point_chooser.h"
+#include "views/results/table_cells.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
 
-#include <QHeaderView>
-#include <QScrollBar>
-#include <QTreeWidget>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QLineEdit>
 
 #include <algorithm>
 #include <array>
@@ -18,13 +18,7 @@
 namespace opscope::views {
 namespace {
 
-struct Column {
-    const char* title;
-    const char* meaning;
-    bool isNumber = false;
-};
-
-constexpr std::array<Column, 10> kColumns{{
+constexpr std::array<TableColumn, 10> kColumns{{
     {"Node", "The path of the drawn node"},
     {"Op", "What ran for it; a formula expands to several ops"},
     {"Kind", "A kernel, or the part of overhead that this is"},
@@ -33,8 +27,8 @@ constexpr std::array<Column, 10> kColumns{{
     {"Why", "Why it did not run where or how it was asked to"},
     {"Calls", "How often it ran in one call of the workload", true},
     {"Bytes", "What all those copies moved", true},
-    {"Time", "All those calls together, in a traced pass", true},
-    {"Share", "Of the call. Time in which a kernel was running counts for that kernel only", true},
+    {"Time", "All those calls together, in a traced pass. An op inside a fused kernel has no time of its own", true},
+    {"Share", "Of the traced call. Time in which a kernel was running counts for that kernel only", true},
 }};
 constexpr int kWhyColumn = 5;
 constexpr int kBytesColumn = 7;
@@ -44,85 +38,146 @@ QString whyText(const OpRecord& op) {
                                                    : toQt(op.reason);
 }
 
-QTreeWidgetItem* rowFor(const OpRecord& op, double wholeNs) {
+TableRow rowFor(const OpRecord& op, double wholeNs) {
     const std::optional<double> share = shareOf(chargedNs(op), wholeNs);
-    auto* row = new QTreeWidgetItem(
-        QStringList{op.node.empty() ? QObject::tr("(whole call)") : toQt(op.node), toQt(op.op), toQt(op.kind),
-                    toQt(op.requestedDevice), toQt(op.device), whyText(op), toQt(groupedDigits(op.calls)),
-                    op.bytes > 0 ? toQt(formatBytes(op.bytes)) : "",
-                    op.totalNs ? toQt(formatDuration(*op.totalNs)) : "–", share ? percentText(*share) : "–"});
-    row->setData(0, Qt::UserRole, toQt(op.node));
-    row->setToolTip(kWhyColumn, plainToolTip(whyText(op)));
-    for (int column = kWhyColumn + 1; column < row->columnCount(); ++column) {
-        row->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-    }
-    return row;
+    const bool hasMoved = !op.requestedDevice.empty() && op.requestedDevice != op.device;
+    return {{op.node.empty() ? QObject::tr("(whole call)") : toQt(op.node)},
+            {toQt(op.op)},
+            {.text = toQt(op.kind), .toolTip = kindMeaning(op.kind)},
+            {toQt(op.requestedDevice)},
+            {.text = toQt(op.device), .colour = hasMoved ? colours().warning : QColor()},
+            {whyText(op)},
+            countCell(op.calls),
+            op.bytes > 0 ? bytesCell(op.bytes) : TableCell(),
+            durationCell(op.totalNs),
+            {.text = share ? percentText(*share) : "–", .number = share, .bar = share.value_or(0)}};
 }
 
-OpKey keyOf(const QTreeWidgetItem& row) {
-    return {row.data(0, Qt::UserRole).toString().toStdString(), row.text(1).toStdString()};
+/// Each word has to be in some column of text.
+bool matches(const TableRow& row, const QStringList& words) {
+    return std::ranges::all_of(words, [&](const QString& word) {
+        return std::ranges::any_of(std::span(row).first(kWhyColumn + 1), [&](const TableCell& cell) {
+            return cell.text.contains(word, Qt::CaseInsensitive);
+        });
+    });
 }
 
 } // namespace
 
 PlacementView::PlacementView(Document& document, Results& results)
-    : ResultView(document, results), m_table(new QTreeWidget) {
-    m_table->setObjectName("placement");
-    m_table->setAccessibleName(tr("Placement of each op"));
-    m_table->setRootIsDecorated(false);
-    m_table->setUniformRowHeights(true);
-    m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
-    m_table->setColumnCount(kColumns.size());
-    for (int index = 0; const Column& column : kColumns) {
-        m_table->headerItem()->setText(index, tr(column.title));
-        m_table->headerItem()->setToolTip(index, tr(column.meaning));
-        m_table->headerItem()->setTextAlignment(index++,
-                                                Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
-    }
-    m_table->header()->setStretchLastSection(false);
-    m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    m_table->header()->setSectionResizeMode(kWhyColumn, QHeaderView::Stretch);
-    setContent(m_table);
+    : ResultView(document, results),
+      m_table(new DataTable("placement", tr("Placement of each op"), kColumns, kWhyColumn)),
+      m_summary(plainLabel({}, "muted")), m_filter(new QLineEdit) {
+    m_summary->setObjectName("summary");
+    m_summary->setWordWrap(true);
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(10, 4, 10, 4);
+    column->setSpacing(4);
+    column->addWidget(m_table, 1);
+    column->addWidget(m_summary);
+    content->setFocusProxy(m_table);
+    setContent(content);
+
     addControl(new PointChooser(results));
-    setContentsMargins(10, 4, 10, 0);
-    connect(m_table, &QTreeWidget::itemClicked, this,
-            [&document](const QTreeWidgetItem* row) { document.selectOp(keyOf(*row)); });
+    m_filter->setObjectName("filter");
+    m_filter->setAccessibleName(tr("Filter the ops"));
+    m_filter->setPlaceholderText(tr("Filter"));
+    m_filter->setToolTip(tr("Keeps the rows that have all these words in their node, op, kind, devices or reason"));
+    m_filter->setClearButtonEnabled(true);
+    m_filter->setMinimumWidth(90);
+    m_filter->setMaximumWidth(180);
+    addControl(m_filter);
+    m_kind = addList("kind", tr("The kind of rows to show"));
+    m_order = addList("sort", tr("The order of the rows. A click on a heading also sets it"));
+    offerOrders();
+
+    connect(m_filter, &QLineEdit::textChanged, this, &PlacementView::refresh);
+    connect(m_order, &QComboBox::activated, this, [this](int index) { m_table->sortBy(index + DataTable::kUnsorted); });
+    connect(m_table, &DataTable::sorted, this,
+            [this] { m_order->setCurrentIndex(m_table->sortedColumn() - DataTable::kUnsorted); });
+    connect(m_table, &DataTable::rowChosen, this,
+            [this, &document](std::size_t row) { document.selectOp({m_shown.at(row).node, m_shown.at(row).op}); });
+}
+
+void PlacementView::offerOrders() {
+    std::vector<ListEntry> entries{{tr("In the plan's order"), "plan"}};
+    for (const TableColumn& column : kColumns) {
+        entries.push_back({tr("By %1").arg(tr(column.title).toLower()),
+                           QString(column.title).toLower().replace(' ', '-'), tr(column.meaning)});
+    }
+    offer(*m_order, entries, "plan");
+}
+
+void PlacementView::offerKinds() {
+    QStringList kinds;
+    for (const OpRecord& op : results().ops()) {
+        kinds += toQt(op.kind);
+    }
+    // The choice outlasts a point that lacks the kind, so that points can be compared.
+    const QString current = m_kind->currentIndex() > 0 ? chosen(*m_kind) : "all";
+    kinds += current;
+    kinds.removeAll("all");
+    kinds.removeDuplicates();
+    kinds.sort();
+    std::vector<ListEntry> entries{{tr("All kinds"), "all"}};
+    for (const QString& kind : kinds) {
+        entries.push_back({kind, kind, kindMeaning(kind.toStdString())});
+    }
+    offer(*m_kind, entries, current);
 }
 
 QString PlacementView::present() {
+    offerKinds();
     if (QString reason = whyNoPoint(tr("see where each op runs and how long it takes")); !reason.isEmpty()) {
         return reason;
     }
-    const int scrolled = m_table->verticalScrollBar()->value();
-    const double wholeNs = tracedNs(results().ops());
-    m_table->clear();
-    for (const OpRecord& op : results().ops()) {
-        m_table->addTopLevelItem(rowFor(op, wholeNs));
+    const std::vector<OpRecord>& ops = results().ops();
+    if (ops.empty()) {
+        return tr("This point has no traced pass. Choose another one.");
     }
-    m_table->setColumnHidden(kBytesColumn,
-                             std::ranges::none_of(results().ops(), [](const OpRecord& op) { return op.bytes > 0; }));
-    m_table->doItemsLayout();
-    m_table->verticalScrollBar()->setValue(scrolled);
+    m_wholeNs = tracedNs(ops);
+    m_shown.clear();
+    const QStringList words = m_filter->text().split(' ', Qt::SkipEmptyParts);
+    std::vector<TableRow> rows;
+    for (const OpRecord& op : ops) {
+        TableRow row = rowFor(op, m_wholeNs);
+        if ((m_kind->currentIndex() <= 0 || chosen(*m_kind) == toQt(op.kind)) && matches(row, words)) {
+            rows.push_back(std::move(row));
+            m_shown.push_back(op);
+        }
+    }
+    m_table->setRows(std::move(rows));
+    m_table->setColumnHidden(kBytesColumn, std::ranges::none_of(ops, [](const OpRecord& op) { return op.bytes > 0; }));
+    m_summary->setText(tr("The filters keep %1 of %2 rows, with %3 of the traced time.")
+                           .arg(m_shown.size())
+                           .arg(ops.size())
+                           .arg(percentText(shareOf(tracedNs(m_shown), m_wholeNs).value_or(0))));
+    m_summary->setVisible(m_shown.size() < ops.size());
     markSelection();
-    return results().ops().empty() ? tr("This point has no traced pass. Choose another one.") : QString();
+    return m_shown.empty() ? tr("No op passes the filters. Clear the text, or choose All kinds.") : QString();
 }
 
 void PlacementView::markSelection() {
-    for (int index = 0; index < m_table->topLevelItemCount(); ++index) {
-        QTreeWidgetItem* row = m_table->topLevelItem(index);
-        row->setSelected(document().isOpSelected(keyOf(*row)));
-    }
+    m_table->markRows(
+        [this](std::size_t row) { return document().isOpSelected({m_shown[row].node, m_shown[row].op}); });
 }
 
 void PlacementView::writePicture(const std::filesystem::path& path) {
-    writeImage(path, m_table->size(), [this](QPaintDevice& device) { m_table->render(&device); });
+    Picture picture(exportHeading(true));
+    m_table->addTo(picture);
+    picture.addNote(m_summary->isHidden() ? QString() : m_summary->text());
+    picture.addNote(tr("Calls, bytes and times are those of one traced call of the workload."));
+    picture.write(path);
 }
 
 CsvTable PlacementView::tableOfData() {
-    CsvTable table{"node", "op", "kind", "requested_device", "device", "reason", "calls", "bytes", "total_ns"};
-    for (const OpRecord& op : results().ops()) {
+    CsvTable table{"node",  "op",    "kind",     "requested_device", "device", "reason",
+                   "calls", "bytes", "total_ns", "exposed_ns",       "share",  "source"};
+    for (const std::size_t row : m_table->order()) {
+        const OpRecord& op = m_shown[row];
         table.addRow({op.node, op.op, op.kind, op.requestedDevice, op.device, op.reason, op.calls, op.bytes,
-                      cellOf(op.totalNs)});
+                      cellOf(op.totalNs), cellOf(op.exposedNs), cellOf(shareOf(chargedNs(op), m_wholeNs)), op.source});
     }
     return table;
 }

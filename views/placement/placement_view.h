@@ -1,10 +1,13 @@
 #pragma once
 
+#include "engine/store/session.h"
 #include "views/results/result_view.h"
 
-class QTreeWidget;
+class QLineEdit;
 
 namespace opscope::views {
+
+class DataTable;
 
 /// Where each op of the selected point ran, and how long it took.
 class PlacementView : public ResultView {
@@ -18,7 +21,17 @@ protected:
     CsvTable tableOfData() override;
 
 private:
-    QTreeWidget* m_table;
+    void offerKinds();
+    void offerOrders();
+
+    DataTable* m_table;
+    QLabel* m_summary;
+    QLineEdit* m_filter;
+    QComboBox* m_kind = nullptr;
+    QComboBox* m_order = nullptr;
+    /// The ops that pass the filters, as the table's rows.
+    std::vector<OpRecord> m_shown;
+    double m_wholeNs = 0;
 };
 
 } // namespace opscope::views

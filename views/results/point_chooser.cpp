@@ -26,9 +26,12 @@ void PointChooser::showEvent(QShowEvent* event) {
 }
 
 void PointChooser::refresh() {
-    if (!isVisible() || view()->isVisible()) {
-        return;
+    if (isVisible() && !view()->isVisible()) {
+        fill();
     }
+}
+
+void PointChooser::fill() {
     clear();
     const Point* shown = m_results.point();
     setEnabled(shown != nullptr);

@@ -11,6 +11,9 @@ class PointChooser : public QComboBox {
 public:
     explicit PointChooser(Results& results, QWidget* parent = nullptr);
 
+    /// It does so by itself while it is in sight.
+    void fill();
+
 protected:
     void showEvent(QShowEvent* event) override;
 

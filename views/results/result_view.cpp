@@ -2,6 +2,7 @@
 
 #include "engine/analysis/scaling.h"
 #include "engine/errors.h"
+#include "views/results/choices.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
@@ -18,11 +19,6 @@ namespace {
 
 /// Many lists shrink, rather than widen the window.
 constexpr int kLeastListWidth = 56;
-
-QString entryName(const QComboBox& list, int index) {
-    const QString name = list.itemData(index).toString();
-    return name.isEmpty() ? list.itemText(index) : name;
-}
 
 } // namespace
 
@@ -84,25 +80,27 @@ QComboBox* ResultView::addList(const QString& name, const QString& meaning) {
 }
 
 void ResultView::choose(const QString& list, const QString& entry) {
-    prepareExport();
+    refreshNow();
     QStringList known;
-    for (QComboBox* box : m_controls->findChildren<QComboBox*>()) {
-        if (box->objectName() != list) {
-            known += box->objectName();
-            continue;
+    QWidget* named = nullptr;
+    // The strip is not always a child of the view, and a list may stand in the content.
+    for (QWidget* control : m_controls->findChildren<QWidget*>() + findChildren<QWidget*>()) {
+        const QString name = control->objectName();
+        if (isChoosable(*control) && !name.isEmpty()) {
+            known += name;
+            named = name == list || (named == nullptr && name == "fixed " + list) ? control : named;
         }
-        QStringList entries;
-        for (int index = 0; index < box->count(); ++index) {
-            entries += entryName(*box, index);
-            if (entries.back() == entry || box->itemText(index) == entry) {
-                box->setCurrentIndex(index);
-                emit box->activated(index);
-                return;
-            }
-        }
-        throw InputError(tr("'%1' cannot be '%2'; choose from %3").arg(list, entry, entries.join(", ")).toStdString());
     }
-    throw InputError(tr("this view has no list '%1'; it has %2").arg(list, known.join(", ")).toStdString());
+    if (named == nullptr) {
+        known.removeDuplicates();
+        throw InputError(tr("this view has no list '%1'; it has %2").arg(list, known.join(", ")).toStdString());
+    }
+    if (!pick(*named, entry)) {
+        const QStringList entries = entriesOf(*named);
+        throw InputError(tr("'%1' cannot be '%2'; choose from %3")
+                             .arg(list, entry, entries.join(entries.filter(",").isEmpty() ? ", " : "; "))
+                             .toStdString());
+    }
 }
 
 void ResultView::refresh() {

@@ -1,5 +1,6 @@
 #include "views/results/view_table.h"
 
+#include "views/breakdown/breakdown_view.h"
 #include "views/pipeline/pipeline_view.h"
 #include "views/placement/placement_view.h"
 #include "views/scaling/scaling_view.h"
@@ -16,6 +17,7 @@ std::unique_ptr<ResultView> make(Document& document, Results& results) {
 
 constexpr std::array kViews{
     ViewEntry{"scaling", "Scaling", "How time and overhead change along the sweep", make<ScalingView>},
+    ViewEntry{"breakdown", "Breakdown", "The parts of a call's time, and its raw samples", make<BreakdownView>},
     ViewEntry{"placement", "Placement", "Where each op ran, and how long it took", make<PlacementView>},
     ViewEntry{"pipeline", "Pipeline", "The stages of streams, and the profile of sweeps and calls", make<PipelineView>},
 };

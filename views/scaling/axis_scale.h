@@ -19,14 +19,32 @@ struct AxisScale {
 
     /// Where a value is drawn. The range holds every point, but a wide interval ends at its edge.
     double place(double value) const;
+    /// From 0 at the low end to 1 at the high end, and back.
+    double fractionOf(double value) const;
+    double valueAt(double fraction) const;
 };
 
-AxisScale sizeScale(const Scaling& scaling);
-AxisScale valueScale(const Scaling& scaling, Measure measure);
+/// The part of an axis that is in sight, in fractions of the whole.
+struct Zoom {
+    double start = 0;
+    double length = 1;
 
-/// An x as the axis writes it: "4K", "0.25" or a word.
+    bool isWhole() const { return length >= 1; }
+    /// `around` is a fraction of what is in sight, and stays where it is.
+    Zoom magnified(double factor, double around) const;
+    /// By a fraction of what is in sight.
+    Zoom shifted(double by) const;
+};
+
+AxisScale sizeScale(const Scaling& scaling, Zoom zoom = {});
+/// It holds the points in sight, and the next on each side, to which the curves run on.
+AxisScale valueScale(const Scaling& scaling, Measure measure, const AxisScale& sizes);
+
+/// An x as the axis writes it: "4K", "16 KiB", "0.25" or a word.
 std::string sizeText(const ScalingAxis& axis, double x);
 /// The same to two digits, for a size that was interpolated.
 std::string roughSizeText(const ScalingAxis& axis, double x);
+/// With its unit.
+std::string figureText(Measure measure, double value);
 
 } // namespace opscope::views

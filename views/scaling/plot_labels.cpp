@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
+#include <ranges>
 
 namespace opscope::views {
 namespace {
@@ -86,9 +88,7 @@ std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QR
     return places;
 }
 
-void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, const QRectF& frame,
-                   const std::vector<QPolygonF>& curves) {
-    const std::vector<QRectF> places = placeCallouts(labels, frame, curves);
+void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, const std::vector<QRectF>& places) {
     for (std::size_t index = 0; index < labels.size(); ++index) {
         const PlotLabel& label = labels[index];
         if (const QRectF& area = places[index]; !area.isNull()) {
@@ -105,19 +105,24 @@ void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, cons
     }
 }
 
-void paintCurveNames(QPainter& painter, std::vector<PlotLabel> labels, const QRectF& column) {
-    std::ranges::sort(labels, {}, [](const PlotLabel& label) { return label.anchor.y(); });
-    double above = column.top() - kLineHeight;
-    for (PlotLabel& label : labels) {
-        above = label.anchor.ry() = std::max(label.anchor.y(), above + kLineHeight);
+std::vector<QRectF> placeCurveNames(const std::vector<PlotLabel>& labels, const QRectF& column) {
+    const auto room = static_cast<std::size_t>(std::max(column.height() / kLineHeight, 0.0));
+    std::vector<std::size_t> order(std::min(labels.size(), room));
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) { return labels[index].anchor.y(); });
+    std::vector<QRectF> places(labels.size());
+    double top = column.top();
+    for (const std::size_t index : order) {
+        top = std::max(labels[index].anchor.y() - (kLineHeight / 2), top);
+        places[index] = QRectF(column.left(), top, column.width(), kLineHeight);
+        top += kLineHeight;
     }
-    double below = column.bottom() + kLineHeight;
-    std::ranges::reverse(labels);
-    for (const PlotLabel& label : labels) {
-        below = std::min(label.anchor.y(), below - kLineHeight);
-        drawLine(painter, QRectF(column.left(), below - (kLineHeight / 2), column.width(), kLineHeight), label.text,
-                 plotLabelFont(), label.colour);
+    double bottom = column.bottom();
+    for (const std::size_t index : std::views::reverse(order)) {
+        places[index].moveBottom(std::min(places[index].bottom(), bottom));
+        bottom = places[index].top();
     }
+    return places;
 }
 
 } // namespace opscope::views

@@ -27,10 +27,10 @@ QFont plotLabelFont();
 std::vector<QRectF> placeCallouts(const std::vector<PlotLabel>& labels, const QRectF& frame,
                                   const std::vector<QPolygonF>& curves);
 /// Draws the markers, and the text of the labels that have some.
-void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, const QRectF& frame,
-                   const std::vector<QPolygonF>& curves);
+void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, const std::vector<QRectF>& places);
 
-/// Names the curves in a column beside the plot, each as level with its anchor as the others allow.
-void paintCurveNames(QPainter& painter, std::vector<PlotLabel> labels, const QRectF& column);
+/// Where the curves' names go in a column beside the plot: each as level with its anchor as the others allow. If they
+/// are too many, the last get null rectangles.
+std::vector<QRectF> placeCurveNames(const std::vector<PlotLabel>& labels, const QRectF& column);
 
 } // namespace opscope::views

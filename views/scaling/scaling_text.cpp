@@ -1,7 +1,6 @@
 #include "views/scaling/scaling_text.h"
 
 #include "engine/edit/value_text.h"
-#include "engine/measure/units.h"
 #include "views/scaling/axis_scale.h"
 #include "views/theme/theme.h"
 
@@ -38,13 +37,26 @@ bool coloursWords(const Scaling& scaling) {
            });
 }
 
-QString durationText(double ns) {
-    return toQt(formatDuration(ns));
-}
+constexpr const char* kNoOverhead = "No point here has an overhead figure.";
+constexpr const char* kNoElements = "This workload has no input tensor whose elements could be counted.";
 
-QString withInterval(const Estimate& estimate, QString (*text)(double)) {
-    return QObject::tr("%1 (%2 to %3)").arg(text(estimate.value), text(estimate.low), text(estimate.high));
-}
+constexpr std::array<MeasureText, 8> kMeasures{{
+    {Measure::Time, "time", "Time per call", "The median time of one run of the workload, with tracing off", ""},
+    {Measure::OverheadShare, "overhead", "Overhead, as a share of the time",
+     "The part of a call in which none of its kernels is running", kNoOverhead},
+    {Measure::OverheadTime, "overhead-time", "Overhead per call",
+     "The time of a call in which none of its kernels is running", kNoOverhead},
+    {Measure::Excess, "excess", "Excess over the fastest series",
+     "The time of a call, less that of the fastest series at the same size", ""},
+    {Measure::TimePerElement, "per-element", "Time per element", "The time of a call over the elements of its inputs",
+     kNoElements},
+    {Measure::Throughput, "throughput", "Throughput, in elements", "The elements of the inputs over the time of a call",
+     kNoElements},
+    {Measure::SpeedUp, "speed-up", "Speed-up", "The baseline's time over this series' time, at the same size",
+     "The baseline has no time at these sizes."},
+    {Measure::PeakMemory, "memory", "Peak memory", "The most tensor memory that is live at once, inputs included",
+     "No point here has a traced call."},
+}};
 
 } // namespace
 
@@ -58,24 +70,43 @@ Qt::PenStyle lineStyle(const Scaling& scaling, const Series& series) {
     return styleOf(showsWords ? series.words : series.device).pen;
 }
 
-QString plotTitle(Measure measure) {
-    switch (measure) {
-    case Measure::OverheadShare:
-        return QObject::tr("Overhead, as a share of the time");
-    case Measure::OverheadTime:
-        return QObject::tr("Overhead per call");
-    case Measure::Excess:
-        return QObject::tr("Excess over the fastest series");
-    default:
-        return QObject::tr("Time per call");
-    }
+std::span<const MeasureText> measureTexts() {
+    return kMeasures;
 }
 
-QString pointText(const Scaling& scaling, const Series& series, const SeriesPoint& point) {
-    QStringList lines{QObject::tr("%1 at %2").arg(toQt(series.label), toQt(sizeText(scaling.axis, point.x))),
-                      QObject::tr("Time: %1").arg(withInterval(point.timeNs, durationText))};
-    if (const auto share = point.estimate(Measure::OverheadShare)) {
-        lines += QObject::tr("Overhead: %1").arg(withInterval(*share, percentText));
+const MeasureText& textOf(Measure measure) {
+    return *std::ranges::find(kMeasures, measure, &MeasureText::measure);
+}
+
+QString plotTitle(const Scaling& scaling, Measure measure) {
+    return measure == Measure::SpeedUp && !scaling.slice.baseline.empty()
+               ? QObject::tr("Speed-up over %1").arg(toQt(scaling.slice.baseline))
+               : QObject::tr(textOf(measure).title);
+}
+
+QString placeText(const Scaling& scaling, double x) {
+    const QString size = toQt(sizeText(scaling.axis, x));
+    if (scaling.axis.unit != SizeUnit::Parameter) {
+        return scaling.axis.unit == SizeUnit::Bytes ? size : QObject::tr("%1 elements").arg(size);
+    }
+    return scaling.slice.param.empty() ? size : toQt(scaling.slice.param) + " = " + size;
+}
+
+QString withInterval(Measure measure, const Estimate& estimate) {
+    const auto text = [measure](double value) { return toQt(figureText(measure, value)); };
+    return estimate.low == estimate.high
+               ? text(estimate.value)
+               : QObject::tr("%1 (%2 to %3)").arg(text(estimate.value), text(estimate.low), text(estimate.high));
+}
+
+QString pointText(const Scaling& scaling, const Series& series, const SeriesPoint& point, Measure pointedAt) {
+    QStringList lines{QObject::tr("%1 at %2").arg(toQt(series.label), placeText(scaling, point.x))};
+    for (const MeasureText& text : kMeasures) {
+        const std::optional<Estimate> estimate = point.estimate(text.measure);
+        if (estimate &&
+            (text.measure == Measure::Time || text.measure == Measure::OverheadShare || text.measure == pointedAt)) {
+            lines += plotTitle(scaling, text.measure) + ": " + withInterval(text.measure, *estimate);
+        }
     }
     if (point.timeNs.value > point.fastestNs) {
         lines += QObject::tr("%1 times the fastest").arg(point.timeNs.value / point.fastestNs, 0, 'f', 1);
@@ -86,17 +117,26 @@ QString pointText(const Scaling& scaling, const Series& series, const SeriesPoin
     return lines.join('\n');
 }
 
+QString missingText(const MissingPoint& point) {
+    return QString("%1 (%2): %3").arg(toQt(point.series), toQt(statusName(point.status)), toQt(point.reason));
+}
+
 QString omissionText(const Omission& omission) {
     QStringList series;
     std::ranges::transform(omission.series, std::back_inserter(series), toQt);
     return series.join(", ") + " " + toQt(omission.what + ": " + omission.reason);
 }
 
-QString legendText(const Scaling& scaling) {
-    QStringList parts;
-    for (const auto& [name, value] : scaling.slice.fixed) {
-        parts += toQt(name + " = " + valueText(value));
+QStringList fixedTexts(const SweepSlice& slice) {
+    QStringList texts;
+    for (const auto& [name, value] : slice.fixed) {
+        texts += toQt(name + " = " + valueText(value));
     }
+    return texts;
+}
+
+QString legendText(const Scaling& scaling) {
+    QStringList parts = fixedTexts(scaling.slice);
     for (const auto& [device, label] : scaling.devices) {
         parts += scaling.devices.size() > 1 ? QObject::tr(styleOf(device).name) + ": " + toQt(label) : toQt(label);
     }
@@ -106,6 +146,9 @@ QString legendText(const Scaling& scaling) {
             return std::ranges::any_of(series.points, &SeriesPoint::isProvisional);
         })) {
         parts += QObject::tr("hollow points are provisional");
+    }
+    if (!scaling.missing.empty()) {
+        parts += QObject::tr("× has no time");
     }
     return parts.join(" · ");
 }

@@ -1,16 +1,18 @@
 #include "views/scaling/scaling_view.h"
 
-#include "engine/edit/value_text.h"
-#include "engine/errors.h"
-#include "views/results/image_export.h"
-#include "views/scaling/scaling_plots.h"
+#include "engine/analysis/plot_tables.h"
+#include "views/results/choices.h"
+#include "views/results/picture.h"
+#include "views/scaling/costs_table.h"
+#include "views/scaling/scaling_text.h"
+#include "views/scaling/winner_plot.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
-#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
+#include <QMenu>
 #include <QPushButton>
 #include <QStackedLayout>
 
@@ -19,124 +21,196 @@
 namespace opscope::views {
 namespace {
 
-/// Beyond this, the window starts with one strategy.
-constexpr std::size_t kMostWordSeries = 10;
+QWidget* pageOf(QWidget* main, QWidget* below) {
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    column->setContentsMargins(14, 4, 14, 4);
+    column->addWidget(main, 1);
+    if (below != nullptr) {
+        column->addWidget(below);
+    }
+    page->setFocusProxy(main);
+    return page;
+}
+
+void offerMeasures(QComboBox& list, const Scaling& scaling, Measure current) {
+    std::vector<ListEntry> entries;
+    for (const MeasureText& text : measureTexts()) {
+        entries.push_back({plotTitle(scaling, text.measure), text.name, QObject::tr(text.meaning)});
+    }
+    offer(list, entries, textOf(current).name);
+    list.setToolTip(plainToolTip(QObject::tr(textOf(current).meaning)));
+}
 
 } // namespace
 
 ScalingView::ScalingView(Document& document, Results& results)
-    : ResultView(document, results), m_plots(new ScalingPlots),
-      m_measure(addList("left", tr("Overhead is the time in which no kernel of the call is running"))),
-      m_axis(addList("axis", tr("The parameter along the x axis"))),
-      m_strategy(addList("strategy", tr("The strategies to plot"))) {
-    setContent(m_plots);
-    m_measure->addItem(tr("Overhead as a share"), static_cast<int>(Measure::OverheadShare));
-    m_measure->addItem(tr("Overhead as time"), static_cast<int>(Measure::OverheadTime));
-    m_measure->addItem(tr("Excess over the fastest"), static_cast<int>(Measure::Excess));
-    connect(m_axis, &QComboBox::activated, this, [this] {
-        m_slice.param = m_axis->currentData().toString().toStdString();
-        refresh();
+    : ResultView(document, results), m_show(addList("show", tr("How to show the sweep"))),
+      m_series(new QPushButton(tr("Series"))), m_left(addList("left", tr("What the left plot shows"))),
+      m_right(addList("right", tr("What the right plot shows"))),
+      m_lists([this](const QString& name, const QString& meaning) { return addList(name, meaning); }),
+      m_plots(new ScalingPlots(m_left, m_right)), m_costsTable(new CostsTable), m_costsNote(plainLabel({}, "muted")),
+      m_winners(new WinnerPlot) {
+    offer(*m_show,
+          {{tr("Curves"), "curves", tr("Two measures against size")},
+           {tr("Costs"), "costs", tr("Fixed cost, cost per element, and the calls that repay compiling")},
+           {tr("Winners"), "winners", tr("A map of the fastest series over two swept parameters")}},
+          "curves");
+    m_series->setObjectName("toggle");
+    m_series->setProperty("role", "quiet");
+    m_series->setToolTip(tr("Hide and show series. A click on a name beside the plots does the same"));
+    m_series->setMenu(new QMenu(m_series));
+    m_series->setStyleSheet("QPushButton::menu-indicator { width: 0; }");
+    m_series->hide();
+    addControl(m_series);
+    addPages();
+
+    const auto select = [&results](qint64 id) { results.selectPoint(PointId{id}); };
+    connect(m_plots, &ScalingPlots::pointChosen, this, select);
+    connect(m_winners, &WinnerPlot::pointChosen, this, select);
+    connect(m_costsTable, &DataTable::rowChosen, this, [this, &results](std::size_t row) {
+        const SeriesCosts& costs = m_costs.at(row);
+        results.selectPoint(costs.point.value_or(m_scaling.series.at(costs.series).points.back().id));
     });
-    connect(m_strategy, &QComboBox::activated, this, [this] {
-        m_slice.strategy = m_strategy->currentData().toString().toStdString();
-        m_hasChosenStrategy = true;
-        refresh();
-    });
-    connect(m_plots, &ScalingPlots::pointClicked, this, [&results](qint64 id) { results.selectPoint(PointId{id}); });
+    connect(m_plots, &ScalingPlots::seriesToggled, this, &ScalingView::toggleSeries);
+    connect(m_series->menu(), &QMenu::triggered, this,
+            [this](const QAction* action) { toggleSeries(action->data().toString()); });
+    connect(m_left, &QComboBox::activated, this, [this](int index) { m_choices.left = measureTexts()[index].measure; });
+    connect(m_right, &QComboBox::activated, this,
+            [this](int index) { m_choices.right = measureTexts()[index].measure; });
 }
 
-Measure ScalingView::overhead() const {
-    return static_cast<Measure>(m_measure->currentData().toInt());
+void ScalingView::addPages() {
+    m_costsNote->setWordWrap(true);
+    auto* content = new QWidget;
+    m_stack = new QStackedLayout(content);
+    m_stack->addWidget(m_plots);
+    m_stack->addWidget(pageOf(m_costsTable, m_costsNote));
+    m_stack->addWidget(pageOf(m_winners, nullptr));
+    content->setFocusProxy(m_plots);
+    setContent(content);
+    offerMeasures(*m_left, m_scaling, m_choices.left);
+    offerMeasures(*m_right, m_scaling, m_choices.right);
+}
+
+ScalingView::Page ScalingView::page() const {
+    return static_cast<Page>(m_show->currentIndex());
 }
 
 QString ScalingView::present() {
     const Session* session = results().session();
-    offerSlices(session == nullptr ? Sweep() : session->workload.sweep);
-    offerStrategies(session);
-    if (results().point() == nullptr) {
+    const Point* point = results().point();
+    m_lists.adopt(session);
+    m_series->setVisible(point != nullptr && page() == Page::Curves);
+    if (point == nullptr) {
         return whyNoPoint(tr("measure this workload"));
     }
-    const Scaling scaling = scalingOf(*session, m_slice);
-    m_plots->present(scaling, overhead());
-    m_plots->markPoint(results().point()->id);
-    m_axis->setCurrentIndex(m_axis->findData(toQt(scaling.slice.param)));
-    for (const auto& [param, box] : m_fixed) {
-        const JsonValue* value = findKey(scaling.slice.fixed, param);
-        box->setVisible(param != scaling.slice.param);
-        box->setCurrentIndex(value == nullptr ? 0 : box->findData(toQt(valueText(*value))));
+    if (std::exchange(m_session, session->summary.id) != session->summary.id) {
+        m_choices.hidden.clear();
+        m_plots->showWhole();
     }
+    if (results().isPointChosen()) {
+        m_lists.follow(*point);
+    }
+    m_stack->setCurrentIndex(m_show->currentIndex());
+    m_stack->parentWidget()->setFocusProxy(m_stack->currentWidget());
+    m_scaling = scalingOf(*session, m_lists.wanted());
+    if (page() == Page::Winners) {
+        return presentWinners();
+    }
+    m_costs = costsOf(*session, m_scaling, *point);
+    m_lists.show(m_scaling, {},
+                 page() == Page::Costs || m_choices.left == Measure::SpeedUp || m_choices.right == Measure::SpeedUp);
+    if (page() == Page::Costs) {
+        return presentCosts();
+    }
+    presentCurves();
     return {};
 }
 
-void ScalingView::offerSlices(const Sweep& sweep) {
-    m_axis->setVisible(sweep.size() > 1);
-    if (std::exchange(m_offeredSweep, sweep) == sweep) {
-        return;
-    }
-    m_slice = {};
-    m_hasChosenStrategy = false;
-    m_axis->clear();
-    for (const auto& [param, box] : std::exchange(m_fixed, {})) {
-        delete box;
-    }
-    for (const SweepAxis& axis : sweep) {
-        m_axis->addItem(tr("Against %1").arg(toQt(axis.param)), toQt(axis.param));
-        auto* box = m_fixed[axis.param] = addList("fixed " + toQt(axis.param), toQt(axis.param));
-        const int firstValue = holdsWords(axis) && axis.values.size() > 1 ? 1 : 0;
-        if (firstValue > 0) {
-            box->addItem(tr("Each %1").arg(toQt(axis.param)));
-        }
-        for (const JsonValue& value : axis.values) {
-            box->addItem(toQt(axis.param + " = " + valueText(value)), toQt(valueText(value)));
-        }
-        connect(box, &QComboBox::activated, this, [this, axis, firstValue](int index) {
-            std::erase_if(m_slice.fixed, [&](const auto& entry) { return entry.first == axis.param; });
-            if (index >= firstValue) {
-                setKey(m_slice.fixed, axis.param, axis.values[static_cast<std::size_t>(index - firstValue)]);
-            }
-            refresh();
-        });
-    }
+void ScalingView::presentCurves() {
+    offerMeasures(*m_left, m_scaling, m_choices.left);
+    offerMeasures(*m_right, m_scaling, m_choices.right);
+    offerSeries();
+    const PointId point = results().point()->id;
+    const auto costs = std::ranges::find(m_costs, std::optional(point), &SeriesCosts::point);
+    m_plots->present(m_scaling, m_choices);
+    m_plots->markPoint(point, costs == m_costs.end() ? QString() : costsRemark(m_scaling, *costs));
 }
 
-/// Words multiply the series, so a session that sweeps them can be narrowed to one strategy.
-void ScalingView::offerStrategies(const Session* session) {
-    QStringList names;
-    if (session != nullptr && std::ranges::any_of(session->workload.sweep, holdsWords)) {
-        for (const Point& point : session->points) {
-            names += toQt(point.strategy);
-        }
-        names.removeDuplicates();
+QString ScalingView::presentCosts() {
+    m_costsTable->present(m_scaling, m_costs, results().point()->id);
+    m_costsNote->setText(costsNote(m_scaling, *results().point()));
+    return m_costs.empty() ? tr("No point here has a time. Curves gives the reasons.") : QString();
+}
+
+QString ScalingView::presentWinners() {
+    std::optional<WinnerMap> map = winnerMapOf(*results().session(), m_lists.wanted(), m_lists.wantedUpParam());
+    m_lists.show(m_scaling, map ? map->upParam : "", false);
+    if (!map) {
+        return tr("A map of the winners needs two swept parameters. Sweep a second one, and press Run.");
     }
-    m_strategy->setVisible(names.size() > 1);
-    if (!m_hasChosenStrategy || !names.contains(toQt(m_slice.strategy))) {
-        m_slice.strategy.clear();
+    m_winners->present(std::move(*map), results().point()->id);
+    return {};
+}
+
+void ScalingView::offerSeries() {
+    QMenu& menu = *m_series->menu();
+    if (menu.isVisible()) {
+        return;
     }
-    if (!m_hasChosenStrategy && names.size() > 1 && scalingOf(*session, m_slice).series.size() > kMostWordSeries) {
-        m_slice.strategy = names.contains("graph") ? "graph" : names.front().toStdString();
+    menu.clear();
+    std::size_t shown = 0;
+    for (const Series& series : m_scaling.series) {
+        QAction* action = menu.addAction(toQt(series.label).replace('&', "&&"));
+        action->setData(toQt(series.label));
+        action->setCheckable(true);
+        action->setChecked(!m_choices.hidden.contains(series.label));
+        shown += action->isChecked() ? 1 : 0;
     }
-    if (!m_strategy->view()->isVisible()) {
-        m_strategy->clear();
-        m_strategy->addItem(tr("Each strategy"), "");
-        for (const QString& name : names) {
-            m_strategy->addItem(name, name);
-        }
-        m_strategy->setCurrentIndex(m_strategy->findData(toQt(m_slice.strategy)));
+    menu.addSeparator();
+    menu.addAction(tr("Show all"))->setEnabled(shown < m_scaling.series.size());
+    m_series->setText(shown == m_scaling.series.size() ? tr("Series")
+                                                       : tr("%1 of %2 series").arg(shown).arg(m_scaling.series.size()));
+}
+
+/// No label stands for all of them.
+void ScalingView::toggleSeries(const QString& label) {
+    if (label.isEmpty()) {
+        m_choices.hidden.clear();
+    } else if (m_choices.hidden.erase(label.toStdString()) == 0) {
+        m_choices.hidden.insert(label.toStdString());
     }
+    // Queued, since it replaces the menu's actions.
+    QMetaObject::invokeMethod(this, &ScalingView::refresh, Qt::QueuedConnection);
 }
 
 void ScalingView::writePicture(const std::filesystem::path& path) {
-    ScalingPlots::exportImage(*results().session(), m_slice, overhead(), path);
+    if (page() == Page::Curves) {
+        m_plots->exportTo(exportHeading(false), path);
+        return;
+    }
+    Picture picture(exportHeading(false));
+    WinnerPlot winners;
+    if (page() == Page::Costs) {
+        m_costsTable->addTo(picture);
+        picture.addNote(m_costsNote->text());
+    } else {
+        winners.present(m_winners->map(), std::nullopt);
+        winners.resize(Picture::kWidth, winners.comfortableHeight());
+        picture.add(winners.height(), [&](QPainter& painter) { winners.paint(painter); });
+        for (const QString& note : missingNotes(winners.map())) {
+            picture.addNote(note);
+        }
+    }
+    picture.write(path);
 }
 
 CsvTable ScalingView::tableOfData() {
-    CsvTable table{"series", "x", "median_ns"};
-    for (const Series& series : scalingOf(*results().session(), m_slice).series) {
-        for (const SeriesPoint& point : series.points) {
-            table.addRow({series.label, point.x, point.timeNs.value});
-        }
+    if (page() == Page::Curves) {
+        return scalingTable(*results().session(), m_scaling);
     }
-    return table;
+    return page() == Page::Costs ? costsTable(m_scaling, m_costs) : winnerTable(m_winners->map());
 }
 
 } // namespace opscope::views

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "engine/analysis/scaling.h"
-
+#include "engine/analysis/cost_fit.h"
 #include "views/results/result_view.h"
-
-#include <map>
+#include "views/scaling/scaling_plots.h"
+#include "views/scaling/slice_lists.h"
 
 namespace opscope::views {
 
-class ScalingPlots;
+class CostsTable;
+class WinnerPlot;
 
-/// The plots of the session on show, and the choices that shape them.
+/// How the session's series change along its sweep: as curves, as fitted costs, or as a map of the fastest.
 class ScalingView : public ResultView {
 public:
     ScalingView(Document& document, Results& results);
@@ -21,19 +21,32 @@ protected:
     CsvTable tableOfData() override;
 
 private:
-    void offerSlices(const Sweep& sweep);
-    void offerStrategies(const Session* session);
-    Measure overhead() const;
+    /// In the order of the list and of the pages.
+    enum class Page : std::uint8_t { Curves, Costs, Winners };
 
-    SweepSlice m_slice;
-    Sweep m_offeredSweep;
-    bool m_hasChosenStrategy = false;
+    Page page() const;
+    void addPages();
+    void presentCurves();
+    QString presentCosts();
+    QString presentWinners();
+    void offerSeries();
+    void toggleSeries(const QString& label);
 
+    QComboBox* m_show;
+    QPushButton* m_series;
+    QComboBox* m_left;
+    QComboBox* m_right;
+    SliceLists m_lists;
+    QStackedLayout* m_stack = nullptr;
     ScalingPlots* m_plots;
-    QComboBox* m_measure;
-    QComboBox* m_axis;
-    std::map<std::string, QComboBox*> m_fixed;
-    QComboBox* m_strategy;
+    CostsTable* m_costsTable;
+    QLabel* m_costsNote;
+    WinnerPlot* m_winners;
+
+    std::optional<SessionId> m_session;
+    PlotChoices m_choices;
+    Scaling m_scaling;
+    std::vector<SeriesCosts> m_costs;
 };
 
 } // namespace opscope::views

@@ -1,0 +1,42 @@
+#include "views/results/kinds.h"
+
+#include "engine/analysis/breakdown.h"
+#include "views/theme/theme.h"
+
+#include <QObject>
+
+#include <algorithm>
+#include <array>
+
+namespace opscope::views {
+namespace {
+
+using Meaning = std::pair<std::string_view, const char*>;
+
+constexpr std::array<Meaning, 12> kMeanings{{
+    {"kernel", "The work itself: an op computing on the host or on a device"},
+    {"dispatch", "Getting from one kernel to the next: the overhead that no other part accounts for"},
+    {"allocation", "Getting and freeing the memory of tensors"},
+    {"graph_building", "Building and planning the graph inside the call"},
+    {"launch", "Handing kernels to an accelerator"},
+    {"transfer", "Copying between the host and a device"},
+    {"sync", "Waiting for a device that is running no kernel"},
+    {"queue_wait", "Waiting for another thread or process that is running no kernel"},
+    {"host_call", "Entering and leaving a call of host code"},
+    {"io", "Reading, writing and serializing"},
+    {"sleep", "Waiting in a sleep op"},
+    {kUnattributed, "The time of the untraced call that the traced parts do not account for"},
+}};
+
+} // namespace
+
+QString kindTitle(std::string_view kind) {
+    return kind == "io" ? "I/O" : toQt(kind).replace('_', ' ');
+}
+
+QString kindMeaning(std::string_view kind) {
+    const auto* entry = std::ranges::find(kMeanings, kind, &Meaning::first);
+    return entry == kMeanings.end() ? QString() : QObject::tr(entry->second);
+}
+
+} // namespace opscope::views
