@@ -13,8 +13,8 @@
 namespace opscope {
 namespace {
 
-/// Parts that pass the call's time by more than this say nothing about how the call divides.
-constexpr double kMostOverrun = 1.5;
+/// Kernels that pass the time left to them by more than this share of the call say nothing about how it divides.
+constexpr double kMostKernelOverrun = 0.5;
 /// Less than this share of the call is not worth a remark.
 constexpr double kSlight = 0.02;
 
@@ -33,13 +33,20 @@ bool isKernel(const TimePart& part) {
 
 /// Kernels on several threads overlap, and a probe can cost more than a tiny one. The time in which any of them ran is
 /// still known, as what overhead leaves.
-void mergeKernels(TimeStack& stack, double kernelsNs) {
-    const double before = stack.partsNs();
+void mergeKernelsIfNeeded(TimeStack& stack, double callNs, double overheadNs) {
+    const double leftNs = std::max(callNs - overheadNs, 0.0);
+    double ownNs = 0;
+    for (const TimePart& part : stack.parts) {
+        ownNs += isKernel(part) ? part.ns : 0;
+    }
+    if (ownNs - leftNs <= kMostKernelOverrun * callNs) {
+        return;
+    }
     std::erase_if(stack.parts, isKernel);
+    stack.parts.insert(stack.parts.begin(), {"kernel", "", "", leftNs});
     stack.note = fmt::format("The kernels are one part: their own times add up to {}, because they overlap or are too "
                              "short to time one by one.",
-                             formatDuration(before - stack.partsNs()));
-    stack.parts.insert(stack.parts.begin(), {"kernel", "", "", kernelsNs});
+                             formatDuration(ownNs));
 }
 
 bool runAlike(const Point& a, const Point& b) {
@@ -81,8 +88,8 @@ TimeStack stackOf(const Point& point, const std::vector<OpRecord>& ops) {
         }
     }
     std::ranges::stable_sort(stack.parts, {}, [](const TimePart& part) { return orderOf(part.kind); });
-    if (stack.partsNs() > kMostOverrun * callNs && point.overheadNs && std::ranges::any_of(stack.parts, isKernel)) {
-        mergeKernels(stack, std::max(callNs - point.overheadNs->value, 0.0));
+    if (point.overheadNs) {
+        mergeKernelsIfNeeded(stack, callNs, point.overheadNs->value);
     }
     const double restNs = callNs - stack.partsNs();
     constexpr double kRounding = 1e-9;

@@ -1,1 +1,3 @@
-opscope_add_test_suite(analysis_tests opscope_engine GTest::gtest_main)
+find_package(rapidcheck REQUIRED)
+
+opscope_add_test_suite(analysis_tests opscope_engine rapidcheck GTest::gtest_main)

@@ -104,7 +104,9 @@ TEST_F(PipelineTab, IsExportedFromTheWindowAndWithoutADisplay) {
     EXPECT_THAT(readFile(pathTo("out.svg").toStdString()), AllOf(HasSubstr("bottleneck"), HasSubstr("CPU time")));
     ASSERT_EQ(exportTo("out.pdf"), 0);
     EXPECT_THAT(readFile(pathTo("out.pdf").toStdString()), testing::StartsWith("%PDF"));
-    EXPECT_EQ(exportTo("none.png", {"--point", "2"}), 2);
+    ASSERT_EQ(exportTo("out.csv", {"--point", "2", "--choose", "point=1"}), 0);
+    EXPECT_THAT(readFile(pathTo("out.csv").toStdString()), HasSubstr("\nm,data.map,2,8,8000,1800000,"));
+    EXPECT_EQ(exportTo("none.png", {"--choose", "point=2"}), 2);
 }
 
 } // namespace

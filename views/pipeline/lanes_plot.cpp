@@ -119,10 +119,10 @@ void LanesPlot::paintKey(QPainter& painter) const {
     const QFont font = textFont(11);
     const QRectF line(0, 0, width(), kKeyHeight);
     double right = line.right();
-    const auto entry = [&](const QString& text, std::initializer_list<QColor> colours) {
+    const auto entry = [&](const QString& text, std::initializer_list<QColor> fills) {
         right -= drawLine(painter, QRectF(0, 0, right, kKeyHeight), text, font, colours().muted, Qt::AlignRight) + 16;
-        const double each = 12.0 / static_cast<double>(colours.size());
-        for (double left = right; const QColor& colour : colours) {
+        const double each = 12.0 / static_cast<double>(fills.size());
+        for (double left = right; const QColor& colour : fills) {
             painter.fillRect(QRectF(left, line.center().y() - 4, each, 8), colour);
             left += each;
         }

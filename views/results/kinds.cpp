@@ -22,7 +22,7 @@ constexpr std::array<Meaning, 12> kMeanings{{
     {"transfer", "Copying between the host and a device"},
     {"sync", "Waiting for a device that is running no kernel"},
     {"queue_wait", "Waiting for another thread or process that is running no kernel"},
-    {"host_call", "Entering and leaving a call of host code"},
+    {"host_call", "In a host_call outside its kernels, as when it waits for its lock"},
     {"io", "Reading, writing and serializing"},
     {"sleep", "Waiting in a sleep op"},
     {kUnattributed, "The time of the untraced call that the traced parts do not account for"},

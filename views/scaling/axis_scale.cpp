@@ -72,7 +72,7 @@ std::vector<double> roundValues(double least, double most, bool isBinary) {
     std::vector<double> factors{1};
     if (!isBinary) {
         base = 10;
-        factors = decades < 0.7   ? std::vector{1, 1.5, 2., 3., 5., 7.}
+        factors = decades < 0.7   ? std::vector{1., 1.5, 2., 3., 5., 7.}
                   : decades < 1.8 ? std::vector{1., 2., 5.}
                                   : factors;
     }
