@@ -170,6 +170,11 @@ RunSettings settingsFrom(const Arguments& arguments) {
     return settings;
 }
 
+std::int64_t headFrom(const Arguments& arguments) {
+    constexpr int kMostValues = 1'000'000'000;
+    return arguments.head ? parseCount("--head", *arguments.head, kMostValues) : INT64_MAX;
+}
+
 std::filesystem::path databaseFrom(const Arguments& arguments) {
     return arguments.database ? std::filesystem::path(*arguments.database) : defaultDatabasePath();
 }

@@ -14,6 +14,9 @@ Workload workloadFrom(const Arguments& arguments);
 /// The defaults with the flags applied. Throws InputError that names the flag. Devices are not looked up.
 RunSettings settingsFrom(const Arguments& arguments);
 
+/// How many values of an output to print. Throws InputError.
+std::int64_t headFrom(const Arguments& arguments);
+
 std::filesystem::path databaseFrom(const Arguments& arguments);
 
 } // namespace opscope::cli

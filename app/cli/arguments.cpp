@@ -140,6 +140,7 @@ void declareCommands(CommandBuilder program) {
         .values("--threads", "N", &Arguments::threads, "Threads to use (default: one for each core)")
         .values("--data", "MODE", &Arguments::dataModes,
                 "resident (default), or host to copy to and from the device inside the call")
+        .value("--head", "N", &Arguments::head, "Print only the first N values of each output")
         .memoryCap()
         .placement()
         .flag("--json", &Arguments::printsJson, "Has no effect: the outputs are always JSON")

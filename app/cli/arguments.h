@@ -31,6 +31,7 @@ struct Arguments {
     std::optional<std::string> precision;
     std::optional<std::string> memoryCap;
     std::optional<std::string> timelineEvents;
+    std::optional<std::string> head;
     bool skipsCheck = false;
     bool isPlacementStrict = false;
     bool logsPlacement = false;

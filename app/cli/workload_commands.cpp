@@ -53,7 +53,7 @@ void printValues(std::span<const Element> values) {
     printText(piece);
 }
 
-void printOutput(const OutputView& output) {
+void printOutput(const OutputView& output, std::int64_t head) {
     std::vector<std::int64_t> sizes;
     for (const Dim& dim : output.type.shape) {
         sizes.push_back(dim.size);
@@ -65,7 +65,7 @@ void printOutput(const OutputView& output) {
     printText(R"("values": [)");
     visitDType(output.type.dtype, [&](auto zero) {
         printValues(std::span(static_cast<const decltype(zero)*>(output.data),
-                              static_cast<std::size_t>(output.type.shape.count())));
+                              static_cast<std::size_t>(std::min(output.type.shape.count(), head))));
     });
     printText("]}");
 }
@@ -103,6 +103,7 @@ int evaluateWorkload(const Arguments& arguments) {
         .memoryCapBytes = settings.memoryCapBytes,
         .startsOnHost = onlyValue("--data", settings.dataModes) == "host",
         .isPlacementStrict = settings.isPlacementStrict};
+    const std::int64_t head = headFrom(arguments);
     const host::ThreadLimit threads(onlyValue("--threads", settings.threads));
     const Workload workload = workloadFrom(arguments);
     const std::shared_ptr<const Program> program = lower(workload, workload.params);
@@ -116,7 +117,7 @@ int evaluateWorkload(const Arguments& arguments) {
     printText(R"({"outputs": [)");
     for (std::size_t k = 0; k < outputs.size(); ++k) {
         printText(k == 0 ? "" : ", ");
-        printOutput(outputs[k]);
+        printOutput(outputs[k], head);
     }
     printText("]}\n");
     return kExitDone;

@@ -46,7 +46,7 @@ QWidget* column(QWidget* top, QWidget* rest) {
 MainWindow::MainWindow(const std::filesystem::path& database, const QString& worker)
     : m_results(database), m_devices(worker), m_workspace(m_document, m_results, *this),
       m_runs(m_document, m_results, worker), m_runBar(new RunBar(m_document, m_devices)), m_banner(new Banner),
-      m_library(new LibraryPanel(m_results)), m_canvas(new CanvasView(m_document, m_results)),
+      m_library(new LibraryPanel(m_results)), m_canvas(new CanvasView(m_document, m_results, worker)),
       m_inspector(new Inspector(m_document, m_results, m_devices)), m_status(new StatusBar) {
     arrangeViews();
     addMenus();
@@ -120,14 +120,8 @@ void MainWindow::addMenus() {
     edit->addAction(m_document.history().createRedoAction(this));
     edit->actions().back()->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
     edit->addSeparator();
-    edit->addAction(tr("&Delete\tDel"), m_canvas, &CanvasView::deleteSelection);
-    edit->addAction(tr("&Tidy the layout"), QKeySequence("Ctrl+L"), m_canvas, &CanvasView::tidy);
-
-    QMenu* view = menuBar()->addMenu(tr("&View"));
-    view->addAction(tr("Zoom &in"), m_canvas, [this] { m_canvas->zoom(1); })
-        ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
-    view->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, m_canvas, [this] { m_canvas->zoom(-1); });
-    view->addAction(tr("&Fit to the window"), QKeySequence("Ctrl+0"), m_canvas, &CanvasView::fit);
+    QMenu* node = menuBar()->addMenu(tr("&Node"));
+    m_canvas->addActionsTo(*edit, *node, *menuBar()->addMenu(tr("&View")));
 
     QMenu* measure = menuBar()->addMenu(tr("&Run"));
     QAction* start = measure->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, &MainWindow::run);

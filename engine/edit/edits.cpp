@@ -1,6 +1,7 @@
 #include "engine/edit/edits.h"
 
 #include "engine/edit/flows.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/names.h"
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
@@ -68,6 +69,7 @@ DrawnGraph withoutLooks(DrawnGraph graph) {
     for (DrawnNode& node : graph.nodes) {
         node.pos.reset();
         node.label.clear();
+        eraseKey(node.attributes, kCollapsedKey);
         for (DrawnGraph& body : node.bodies) {
             body = withoutLooks(std::move(body));
         }
@@ -79,7 +81,7 @@ std::size_t operandCount(const DrawnNode& node) {
     return static_cast<std::size_t>(std::ranges::count(inputPorts(node), InputPort::Kind::Operand, &InputPort::kind));
 }
 
-void addCarriedValue(const Workload& workload, DrawnGraph& body, std::size_t index) {
+void addReducedValue(const Workload& workload, DrawnGraph& body, std::size_t index) {
     if (index > body.args.size()) {
         return;
     }
@@ -90,7 +92,7 @@ void addCarriedValue(const Workload& workload, DrawnGraph& body, std::size_t ind
     body.outputs.push_back(name);
 }
 
-void dropCarriedValue(Workload& workload, const std::string& graphPath, std::size_t index) {
+void dropReducedValue(Workload& workload, const std::string& graphPath, std::size_t index) {
     DrawnGraph& body = graphAt(workload, graphPath);
     if (index >= body.args.size()) {
         return;
@@ -145,6 +147,7 @@ std::string patternBefore(const Workload& workload, const std::string& path) {
 
 DrawnGraph computation(Workload workload) {
     makePathsAbsolute(workload);
+    eraseKey(workload.graph.extensions, kNotesKey);
     return withoutLooks(std::move(workload.graph));
 }
 
@@ -249,7 +252,7 @@ void appendInput(Workload& workload, std::string_view path, JsonValue value) {
     }
     setInput(workload, path, index, std::move(value));
     if (isOp(node, OpCode::DataReduce) && takesElements(node)) {
-        addCarriedValue(workload, node.bodies.front(), index - 1);
+        addReducedValue(workload, node.bodies.front(), index - 1);
         return;
     }
     if (node.bodies.size() != 1 || node.bodies.front().args.size() != index) {
@@ -276,7 +279,7 @@ void removeLastInput(Workload& workload, std::string_view path) {
     const bool dropsCarriedValue = takesElements(node) && carriedCount(node) > 0;
     node.inputs.pop_back();
     if (dropsCarriedValue) {
-        dropCarriedValue(workload, bodyPath(path, node.bodies.front().role), carriedCount(node));
+        dropReducedValue(workload, bodyPath(path, node.bodies.front().role), carriedCount(node));
     }
     if (takesElements(node) || node.bodies.size() != 1 || node.bodies.front().args.size() != node.inputs.size() + 1) {
         return;

@@ -40,8 +40,8 @@ void setParam(Workload& workload, const std::string& name, JsonValue value);
 /// No values take the parameter out of the sweep.
 void setSweep(Workload& workload, const std::string& param, JsonList values);
 
-/// Whether two workloads differ in nothing but their positions, labels, name, notes and sweep. Paths are the
-/// same if they name the same place.
+/// Whether two workloads differ in nothing but their looks, labels, name, notes and sweep. Paths are the same
+/// if they name the same place.
 bool computesTheSame(const Workload& first, const Workload& second);
 
 } // namespace opscope

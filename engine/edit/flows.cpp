@@ -177,17 +177,20 @@ std::size_t Flows::partCount(const DrawnNode& node) const {
     return isOfKind(node, OpKind::Stage) ? from({m_graphPaths.at(&node), node.id}).parts.size() : 0;
 }
 
+Flow::Kind flowWantedBy(const Workload& workload, const Inlet& inlet) {
+    if (inlet.kind == Inlet::Kind::NodePort) {
+        return wantedByPort(*findNode(workload, inlet.path), inlet.index);
+    }
+    return inlet.path.empty() ? Tensor : wantedOfBody(*findNode(workload, ownerPathOf(workload, inlet.path)));
+}
+
 std::optional<std::string> whyNotThisFlow(const Workload& workload, const Wire& wire) {
-    Flow::Kind wanted = Tensor;
+    const Flow::Kind wanted = flowWantedBy(workload, wire.to);
     std::string reader = "an output of the workload must be";
     if (wire.to.kind == Inlet::Kind::NodePort) {
-        const DrawnNode& node = *findNode(workload, wire.to.path);
-        wanted = wantedByPort(node, wire.to.index);
-        reader = fmt::format("this port of '{}' takes", node.id);
+        reader = fmt::format("this port of '{}' takes", findNode(workload, wire.to.path)->id);
     } else if (!wire.to.path.empty()) {
-        const DrawnNode& owner = *findNode(workload, ownerPathOf(workload, wire.to.path));
-        wanted = wantedOfBody(owner);
-        reader = fmt::format("the body of '{}' must give", owner.id);
+        reader = fmt::format("the body of '{}' must give", findNode(workload, ownerPathOf(workload, wire.to.path))->id);
     }
     const Flow given = Flows(workload).from(wire.from);
     if (wanted == Unknown || given.kind == Unknown || given.kind == wanted) {

@@ -45,6 +45,8 @@ private:
     mutable int m_depth = 0;
 };
 
+/// The inlet must exist.
+Flow::Kind flowWantedBy(const Workload& workload, const Inlet& inlet);
 /// Why what leaves the outlet does not belong in the inlet, or nothing if it may. Both must exist.
 std::optional<std::string> whyNotThisFlow(const Workload& workload, const Wire& wire);
 

@@ -1,6 +1,7 @@
 #include "engine/edit/geometry.h"
 
 #include "engine/edit/flows.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/names.h"
 #include "engine/edit/op_traits.h"
 #include "engine/edit/value_text.h"
@@ -13,7 +14,6 @@ namespace {
 
 constexpr double kLetterWidth = 6.7;
 constexpr double kTextMargins = 30;
-constexpr double kNarrowestCard = 184;
 constexpr double kWidestCard = 340;
 constexpr double kNarrowestContainer = 340;
 constexpr double kWidestHeader = 560;
@@ -191,8 +191,8 @@ NodeGeometry cardGeometry(const DrawnNode& node, const std::vector<InputPort>& p
 
 NodeGeometry geometryOf(const DrawnNode& node, const Flows& flows) {
     const std::vector<InputPort> ports = inputPorts(node);
-    NodeGeometry geometry =
-        node.bodies.empty() ? cardGeometry(node, ports, flows) : containerGeometry(node, ports, flows);
+    NodeGeometry geometry = node.bodies.empty() || isCollapsed(node) ? cardGeometry(node, ports, flows)
+                                                                     : containerGeometry(node, ports, flows);
     shift(geometry, node.pos.value_or(Position{}));
     return geometry;
 }

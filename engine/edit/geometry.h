@@ -9,6 +9,7 @@ namespace opscope {
 
 /// In canvas units, which are pixels at 100% zoom.
 constexpr double kCardHeight = 104;
+constexpr double kNarrowestCard = 184;
 constexpr double kContainerHeaderHeight = 58;
 constexpr double kColumnGap = 64;
 constexpr double kRowGap = 24;
@@ -47,6 +48,7 @@ struct NodeGeometry {
     /// One for each of inputPorts().
     std::vector<Position> inlets;
     std::vector<Position> outlets;
+    /// None while the node is collapsed.
     std::vector<GraphGeometry> bodies;
 };
 

@@ -1,9 +1,10 @@
 #include "engine/edit/layout.h"
 
 #include "engine/edit/flows.h"
-#include "engine/edit/geometry.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/names.h"
 #include "engine/edit/paths.h"
+#include "engine/edit/siblings.h"
 #include "engine/edit/wires.h"
 
 #include <algorithm>
@@ -130,22 +131,85 @@ void forgetPositions(DrawnGraph& graph) {
 }
 
 /// Everything on one side moves together, so that no new overlap arises there.
-void pushAside(DrawnGraph& graph, const Box& old, const Box& grown, const Flows& flows) {
+void pushAside(DrawnGraph& graph, const NameSet& ids, const Box& old, const Box& grown, const Flows& flows) {
     const Box reach{grown.x, grown.y, grown.width + (kColumnGap / 2), grown.height};
     Position push;
+    double lift = 0;
     for (const DrawnNode& node : graph.nodes) {
-        const Box box = geometryOf(node, flows).box;
+        const Box box = ids.contains(node.id) ? Box{} : geometryOf(node, flows).box;
+        if (box.width == 0) {
+            continue;
+        }
         if (box.overlaps(reach) && box.x >= old.right()) {
             push.x = std::max(0.0, grown.right() - old.right());
         } else if (box.overlaps(grown) && box.y >= old.bottom()) {
             push.y = std::max(0.0, grown.bottom() - old.bottom());
+        } else if (box.overlaps(grown) && box.bottom() <= old.y) {
+            lift = old.y - grown.y;
         }
     }
     for (DrawnNode& node : graph.nodes) {
         const Position position = node.pos.value_or(Position{});
-        const bool isBeside = position.x >= old.right();
-        moveBy(node, {isBeside ? push.x : 0, !isBeside && position.y >= old.bottom() ? push.y : 0});
+        if (ids.contains(node.id)) {
+            continue;
+        }
+        if (position.x >= old.right()) {
+            moveBy(node, {push.x, 0});
+        } else if (position.y >= old.bottom() || position.y < old.y) {
+            moveBy(node, {0, position.y < old.y ? -lift : push.y});
+        }
     }
+}
+
+std::size_t overlapsIn(const DrawnGraph& graph, const Flows& flows) {
+    std::vector<Box> boxes;
+    std::size_t count = 0;
+    for (const DrawnNode& node : graph.nodes) {
+        const Box box = geometryOf(node, flows).box;
+        count += static_cast<std::size_t>(
+            std::ranges::count_if(boxes, [&](const Box& other) { return box.overlaps(other); }));
+        boxes.push_back(box);
+    }
+    return count;
+}
+
+/// The reverse of pushAside(), unless nodes would then cover each other.
+void closeIn(DrawnGraph& graph, const Box& old, const Box& shrunk, const Flows& flows) {
+    std::vector<DrawnNode*> beside;
+    for (DrawnNode& node : graph.nodes) {
+        if (node.pos && node.pos->x >= old.right()) {
+            beside.push_back(&node);
+        }
+    }
+    const auto shift = [&](double x) {
+        std::ranges::for_each(beside, [x](DrawnNode* node) { moveBy(*node, {x, 0}); });
+    };
+    const std::size_t before = overlapsIn(graph, flows);
+    shift(shrunk.right() - old.right());
+    if (overlapsIn(graph, flows) > before) {
+        shift(old.right() - shrunk.right());
+    }
+}
+
+void placeNotes(Workload& workload) {
+    std::vector<Note> notes = notesOf(workload);
+    double x = 0;
+    for (std::size_t index = 0; index < notes.size(); ++index) {
+        notes[index].pos = {x, -kRowGap - notes[index].box().height};
+        x = notes[index].box().right() + kRowGap;
+        setNote(workload, index, notes[index]);
+    }
+}
+
+Position freePositionAmong(const DrawnGraph& graph, const NameSet& ignored, const Flows& flows) {
+    std::optional<Position> position;
+    for (const DrawnNode& node : graph.nodes) {
+        const NodeGeometry geometry = geometryOf(node, flows);
+        if (!ignored.contains(node.id) && (!position || geometry.box.right() + kColumnGap > position->x)) {
+            position = {geometry.box.right() + kColumnGap, geometry.outlets.front().y - (kCardHeight / 2)};
+        }
+    }
+    return position.value_or(Position{});
 }
 
 void makeRoomIn(const DrawnGraph& before, DrawnGraph& after, const Flows& oldFlows, const Flows& flows) {
@@ -160,7 +224,7 @@ void makeRoomIn(const DrawnGraph& before, DrawnGraph& after, const Flows& oldFlo
         const Box oldBox = geometryOf(*old, oldFlows).box;
         const Box box = geometryOf(node, flows).box;
         if (box.width > oldBox.width || box.height > oldBox.height) {
-            pushAside(after, {box.x, box.y, oldBox.width, oldBox.height}, box, flows);
+            pushAside(after, {node.id}, {box.x, box.y, oldBox.width, oldBox.height}, box, flows);
         }
     }
 }
@@ -175,14 +239,12 @@ void placeNodes(Workload& workload) {
 void tidyLayout(Workload& workload) {
     forgetPositions(workload.graph);
     placeNodes(workload);
+    placeNotes(workload);
 }
 
 void moveNodes(Workload& workload, const std::vector<std::string>& paths, Position by) {
-    for (const std::string& path : paths) {
-        const auto carriesIt = [&](const std::string& other) { return other != path && isWithin(path, other); };
-        if (std::ranges::none_of(paths, carriesIt)) {
-            moveBy(nodeAt(workload, path), by);
-        }
+    for (const std::string& path : outermost(paths)) {
+        moveBy(nodeAt(workload, path), by);
     }
     growBodies(workload.graph);
 }
@@ -191,33 +253,61 @@ void makeRoom(const Workload& before, Workload& after) {
     makeRoomIn(before.graph, after.graph, Flows(before), Flows(after));
 }
 
-void moveClearOfOthers(Workload& workload, std::string_view path) {
-    DrawnNode& node = nodeAt(workload, path);
+void makeRoomRound(Workload& workload, const Siblings& nodes, const Box& old) {
+    pushAside(graphAt(workload, nodes.graph), nodes.ids, old, boxRound(workload, nodes), Flows(workload));
+    growBodies(workload.graph);
+}
+
+void settleNodes(Workload& workload, const Siblings& nodes, std::optional<Position> corner) {
+    DrawnGraph& graph = graphAt(workload, nodes.graph);
     const Flows flows(workload);
     std::vector<Box> others;
-    for (const DrawnNode& other : graphAt(workload, graphPathOf(path)).nodes) {
-        if (&other != &node) {
+    for (const DrawnNode& other : graph.nodes) {
+        if (!nodes.ids.contains(other.id)) {
             others.push_back(geometryOf(other, flows).box);
         }
     }
     std::ranges::sort(others, {}, &Box::y);
+    const Box old = boxRound(workload, nodes);
+    const Position wanted = corner ? *corner : freePositionAmong(graph, nodes.ids, flows);
+    Box box{wanted.x, wanted.y, old.width, old.height};
     for (const Box& other : others) {
-        if (const Box box = geometryOf(node, flows).box; box.overlaps(other)) {
-            moveBy(node, {0, other.bottom() + kRowGap - box.y});
-        }
+        box.y = box.overlaps(other) ? other.bottom() + kRowGap : box.y;
+    }
+    moveNodes(workload, nodes.paths(), {box.x - old.x, box.y - old.y});
+}
+
+void setCollapsed(Workload& workload, const std::string& path, bool collapses) {
+    const Workload before = workload;
+    DrawnNode& node = nodeAt(workload, path);
+    const Flows flows(workload);
+    const Box old = geometryOf(node, flows).box;
+    if (collapses && !node.bodies.empty()) {
+        setKey(node.attributes, kCollapsedKey, true);
+        closeIn(graphAt(workload, graphPathOf(path)), old, geometryOf(node, flows).box, flows);
+    } else {
+        eraseKey(node.attributes, kCollapsedKey);
+        makeRoom(before, workload);
     }
 }
 
-Position freePosition(const Workload& workload, std::string_view graphPath) {
+Box boxRound(const Workload& workload, const Siblings& nodes) {
     const Flows flows(workload);
-    std::optional<Position> position;
-    for (const DrawnNode& node : findGraph(workload, graphPath)->nodes) {
-        const NodeGeometry geometry = geometryOf(node, flows);
-        if (!position || geometry.box.right() + kColumnGap > position->x) {
-            position = {geometry.box.right() + kColumnGap, geometry.outlets.front().y - (kCardHeight / 2)};
+    std::optional<Box> all;
+    for (const DrawnNode& node : findGraph(workload, nodes.graph)->nodes) {
+        if (nodes.ids.contains(node.id)) {
+            const Box box = geometryOf(node, flows).box;
+            const Box other = all.value_or(box);
+            const Position corner{std::min(box.x, other.x), std::min(box.y, other.y)};
+            all = {corner.x, corner.y, std::max(box.right(), other.right()) - corner.x,
+                   std::max(box.bottom(), other.bottom()) - corner.y};
         }
     }
-    return position.value_or(Position{});
+    return all.value_or(Box{});
+}
+
+Position freePosition(const Workload& workload, std::string_view graphPath) {
+    return freePositionAmong(*findGraph(workload, graphPath), {}, Flows(workload));
 }
 
 } // namespace opscope

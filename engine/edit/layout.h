@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/workload/workload.h"
+#include "engine/edit/geometry.h"
 
 #include <string>
 #include <string_view>
@@ -10,17 +10,26 @@
 
 namespace opscope {
 
+struct Siblings;
+
 /// Gives each node without a `pos` one, in columns that follow the wires from left to right.
 void placeNodes(Workload& workload);
-/// Lays all nodes out afresh.
+/// Lays all nodes out afresh, with the notes in a row above them.
 void tidyLayout(Workload& workload);
 
 /// A body grows round a node that is moved past its edge.
 void moveNodes(Workload& workload, const std::vector<std::string>& paths, Position by);
 /// Pushes aside the neighbours that a node has grown into since `before`.
 void makeRoom(const Workload& before, Workload& after);
-/// Moves a node down until it covers no other.
-void moveClearOfOthers(Workload& workload, std::string_view path);
+/// The same for nodes that have taken the place of `old`.
+void makeRoomRound(Workload& workload, const Siblings& nodes, const Box& old);
+/// Moves nodes as one to `corner`, or else to the right of the others, and then down until they cover none.
+void settleNodes(Workload& workload, const Siblings& nodes, std::optional<Position> corner);
+/// Its neighbours close in or give way.
+void setCollapsed(Workload& workload, const std::string& path, bool collapses);
+
+/// Counted from the origin of their graph.
+Box boxRound(const Workload& workload, const Siblings& nodes);
 /// A place for a new node in a graph that exists, to the right of the others.
 Position freePosition(const Workload& workload, std::string_view graphPath);
 

@@ -5,6 +5,7 @@
 #include "engine/edit/names.h"
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
+#include "engine/edit/siblings.h"
 #include "engine/edit/wires.h"
 #include "engine/errors.h"
 #include "engine/workload/examples.h"
@@ -113,7 +114,7 @@ TEST(Layout, MakesRoomForAContainerThatGrows) {
 TEST(Layout, KeepsANewNodeOffTheOthers) {
     Workload workload = placedExample();
     for (int count = 0; count < 3; ++count) {
-        moveClearOfOthers(workload, addNode(workload, "y", "relu", {10, 10}));
+        settleNodes(workload, siblingsAt(workload, {addNode(workload, "y", "relu", {})}), Position{10, 10});
     }
     EXPECT_TRUE(isTidy(geometryOf(workload)));
 }

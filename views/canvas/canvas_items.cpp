@@ -15,6 +15,12 @@ constexpr double kLineHeight = 18;
 constexpr double kPortRadius = 4.5;
 constexpr double kCaptionWidth = 96;
 constexpr int kSmall = 11;
+constexpr double kToggleWidth = 14;
+
+/// Small type is a blur when the view is far out, and would take most of a frame's time.
+bool isLegible(const QPainter& painter) {
+    return painter.worldTransform().m11() >= 0.36;
+}
 
 void fillRounded(QPainter& painter, const QRectF& area, double radius, const QColor& fill,
                  const QPen& pen = Qt::NoPen) {
@@ -62,15 +68,32 @@ void paintProblem(QPainter& painter, const QRectF& area, const QString& problem)
 
 } // namespace
 
+QRectF NodeLook::toggleArea() const {
+    return isContainer || isCollapsed ? QRectF(box.topLeft() + QPointF(6, 7), QSizeF(22, 22)) : QRectF();
+}
+
+QRectF NodeLook::titleArea() const {
+    return {box.left() + 6, box.top() + 6, std::min(box.width() - 12, 240.0), kLineHeight + 6};
+}
+
+QRectF NodeLook::formulaArea() const {
+    return {box.left() + 6, box.top() + (isContainer ? 4 : 27), box.width() - 12, kLineHeight + 6};
+}
+
 NodeItem::NodeItem(NodeLook look) : m_look(std::move(look)) {}
 
 QRectF NodeItem::boundingRect() const {
-    return m_look.box.adjusted(-2, -2, 2, 2);
+    return m_look.box.adjusted(-2, -2, 6, 6);
 }
 
 void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
     paintFrame(*painter);
-    if (m_look.isContainer) {
+    if (!isLegible(*painter)) {
+        if (painter->worldTransform().m11() >= 0.18) {
+            drawLine(*painter, line(9).adjusted(0, 0, 0, 30), m_look.title, textFont(38, QFont::DemiBold),
+                     colours().text);
+        }
+    } else if (m_look.isContainer) {
         paintContainer(*painter);
     } else {
         paintCard(*painter);
@@ -82,8 +105,8 @@ QRectF NodeItem::line(double top) const {
 }
 
 void NodeItem::paintFrame(QPainter& painter) const {
-    QPen pen(m_look.isContainer ? colours().containerBorder : colours().cardBorder, 1.2);
-    QColor fill = colours().paper;
+    QPen pen(m_look.toggleArea().isEmpty() ? colours().cardBorder : colours().containerBorder, 1.2);
+    QColor fill = m_look.isCollapsed ? colours().containerFill : colours().card;
     if (m_look.isSelected) {
         pen = QPen(colours().accent, 2);
     }
@@ -91,12 +114,32 @@ void NodeItem::paintFrame(QPainter& painter) const {
         pen = QPen(colours().danger, m_look.isSelected ? 2.4 : 1.2);
         fill = colours().dangerTint;
     }
+    if (!isLegible(painter)) {
+        pen.setCosmetic(true);
+        pen.setWidth(m_look.isSelected ? 2 : 1);
+        painter.setRenderHint(QPainter::Antialiasing, false);
+        painter.setPen(pen);
+        painter.setBrush(m_look.isContainer ? colours().containerFill : fill);
+        painter.drawRect(m_look.box);
+        return;
+    }
+    if (m_look.isCollapsed) {
+        fillRounded(painter, m_look.box.translated(4, 4), 7, colours().containerFill,
+                    QPen(colours().containerBorder, 1));
+    }
     fillRounded(painter, m_look.box, m_look.isContainer ? 11 : 7, m_look.isContainer ? colours().containerFill : fill,
                 pen);
 }
 
 QRectF NodeItem::paintTitle(QPainter& painter) const {
     QRectF rest = line(9);
+    if (const QRectF toggle = m_look.toggleArea(); !toggle.isEmpty()) {
+        const QTransform turn = QTransform().translate(toggle.center().x(), toggle.center().y());
+        const QPolygonF arrow{{-4, -2}, {0, 2}, {4, -2}};
+        painter.setPen(QPen(colours().muted, 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+        painter.drawPolyline(QTransform(turn).rotate(m_look.isCollapsed ? -90 : 0).map(arrow));
+        rest.setLeft(rest.left() + kToggleWidth);
+    }
     if (!m_look.device.isEmpty()) {
         rest.setRight(rest.right() - paintDeviceBadge(painter, rest, m_look.device) - 8);
     }
@@ -156,6 +199,9 @@ QPainterPath PortItem::shape() const {
 }
 
 void PortItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
+    if (!isLegible(*painter)) {
+        return;
+    }
     QColor colour = m_state == PortState::Missing ? colours().danger : colours().muted;
     const double top = m_state == PortState::Wired ? -17 : -8;
     drawLine(*painter, QRectF(-kCaptionWidth - 8, top, kCaptionWidth, 16), m_caption, codeFont(10), colour,
@@ -204,6 +250,42 @@ void CopiesItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opti
     drawLine(*painter, above, m_isSplit ? m_count : text(), badgeFont(), colours().copy, Qt::AlignHCenter);
     drawLine(*painter, above.translated(0, kLineHeight), m_isSplit ? m_word : "", badgeFont(), colours().copy,
              Qt::AlignHCenter);
+}
+
+NoteItem::NoteItem(const QRectF& box, QString text) : m_box(box), m_text(std::move(text)) {
+    setZValue(kCardLayer);
+}
+
+QRectF NoteItem::boundingRect() const {
+    return m_box.adjusted(-2, -2, 2, 2);
+}
+
+void NoteItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
+    fillRounded(*painter, m_box, 4, colours().warningTint,
+                m_isSelected ? QPen(colours().accent, 2) : QPen(withAlpha(colours().warning, 0x50), 1));
+    painter->setFont(textFont(12));
+    painter->setPen(colours().text);
+    QTextOption wrapping;
+    wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    painter->drawText(m_box.adjusted(11, 10, -11, -2), m_text, wrapping);
+}
+
+FusedOutlineItem::FusedOutlineItem(const QRectF& nodes, QString caption)
+    : m_box(nodes.adjusted(-8, -7, 8, 8)), m_caption(std::move(caption)) {
+    setZValue(kOutlineLayer);
+}
+
+QRectF FusedOutlineItem::boundingRect() const {
+    return m_box.adjusted(-1, -1, 1, 8);
+}
+
+void FusedOutlineItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
+    const QColor colour = strategyColour("fused");
+    fillRounded(*painter, m_box, 13, Qt::transparent, QPen(colour, 1.5, Qt::DashLine));
+    const double width = QFontMetricsF(badgeFont()).horizontalAdvance(m_caption) + 14;
+    const QRectF pill(m_box.right() - width - 16, m_box.bottom() - 7, width, 14);
+    fillRounded(*painter, pill, 7, colours().paper, QPen(colour, 1));
+    drawLine(*painter, pill, m_caption, badgeFont(), asText(colour), Qt::AlignHCenter);
 }
 
 QPen wirePen(bool isStream, bool isSelected, bool isCopied) {

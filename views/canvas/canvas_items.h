@@ -12,9 +12,12 @@
 namespace opscope::views {
 
 /// Containers lie below these layers, each above the one that holds it.
+constexpr double kOutlineLayer = 999;
 constexpr double kWireLayer = 1000;
 constexpr double kCardLayer = 1001;
 constexpr double kPortLayer = 1002;
+/// Added to the layer of whatever is being dragged.
+constexpr double kLiftedLayers = 2000;
 
 struct CaptionedArea {
     QRectF area;
@@ -34,9 +37,16 @@ struct NodeLook {
     QColor shareColour;
     bool isSelected = false;
 
+    /// A container that is collapsed is drawn as a card, and is none here.
     bool isContainer = false;
+    bool isCollapsed = false;
     std::vector<CaptionedArea> branches;
     std::vector<CaptionedArea> args;
+
+    /// The arrow that collapses or expands it. Empty for a node without a body.
+    QRectF toggleArea() const;
+    QRectF titleArea() const;
+    QRectF formulaArea() const;
 };
 
 class NodeItem : public QGraphicsItem {
@@ -44,6 +54,7 @@ public:
     explicit NodeItem(NodeLook look);
 
     const NodeLook& look() const { return m_look; }
+    void mark(bool isSelected) { m_look.isSelected = isSelected; }
     QRectF boundingRect() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 
@@ -101,6 +112,35 @@ private:
     QString m_word;
     double m_width;
     bool m_isSplit;
+};
+
+class NoteItem : public QGraphicsItem {
+public:
+    NoteItem(const QRectF& box, QString text);
+
+    QRectF box() const { return m_box; }
+    void mark(bool isSelected) { m_isSelected = isSelected; }
+    QRectF boundingRect() const override;
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    QRectF m_box;
+    QString m_text;
+    bool m_isSelected = false;
+};
+
+/// A line round nodes that ran as one.
+class FusedOutlineItem : public QGraphicsItem {
+public:
+    FusedOutlineItem(const QRectF& nodes, QString caption);
+
+    QString caption() const { return m_caption; }
+    QRectF boundingRect() const override;
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    QRectF m_box;
+    QString m_caption;
 };
 
 /// A stream is a broad line, and anything else a thin one.

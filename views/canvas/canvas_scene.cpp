@@ -1,13 +1,14 @@
 #include "views/canvas/canvas_scene.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/fused_groups.h"
 #include "engine/analysis/wire_copies.h"
 #include "engine/edit/flows.h"
-#include "engine/edit/op_traits.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/paths.h"
+#include "engine/edit/siblings.h"
 #include "engine/edit/value_text.h"
 #include "engine/measure/units.h"
-#include "views/canvas/canvas_items.h"
+#include "views/canvas/node_looks.h"
 #include "views/canvas/wire_routes.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -21,19 +22,10 @@
 namespace opscope::views {
 namespace {
 
-constexpr double kArgHeight = 20;
-/// A const can hold a whole table.
-constexpr int kMostFormulaLetters = 500;
 /// The canvas is this large, so that it can be panned freely.
 constexpr double kExtent = 1e6;
-
-QPointF toPoint(Position position) {
-    return {position.x, position.y};
-}
-
-QRectF toRect(const Box& box) {
-    return {box.x, box.y, box.width, box.height};
-}
+/// Where captured values enter a collapsed container, below its top.
+constexpr double kCaptureDrop = 18;
 
 template <class Port>
 std::optional<Port> nearest(const std::map<Port, QPointF>& ports, QPointF point, double reach) {
@@ -47,60 +39,26 @@ std::optional<Port> nearest(const std::map<Port, QPointF>& ports, QPointF point,
     return found;
 }
 
-QString countText(std::int64_t count, const char* one, const char* several) {
-    return " · " + toQt(groupedDigits(count)) + " " + QObject::tr(count == 1 ? one : several);
-}
+/// Its bounds come from the control points. Qt's own would stroke the whole path for them, at each change.
+class WireItem : public QGraphicsPathItem {
+public:
+    WireItem(const QPainterPath& route, const QPen& pen) : QGraphicsPathItem(route) {
+        setPen(pen);
+        setZValue(kWireLayer);
+    }
 
-QString costText(const NodeCost& cost, bool isContainer) {
-    if (!cost.share) {
-        return cost.reason.empty() ? QObject::tr("not timed on its own") : toQt(cost.reason);
-    }
-    const QString share = percentText(*cost.share);
-    const CallCounts& counts = cost.counts;
-    // Dispatch and allocation belong to the call as a whole, so even the outermost container has only a part.
-    if (isContainer) {
-        return QObject::tr("its ops: %1").arg(share) +
-               (counts.syncs > 0 ? countText(counts.syncs, "sync", "syncs") : QObject::tr(" of the time"));
-    }
-    if (counts.launches > 0) {
-        return share + countText(counts.launches, "launch", "launches");
-    }
-    return share + (counts.kernels > 0 ? countText(counts.kernels, "kernel", "kernels") : QObject::tr(" of the time"));
-}
+    QRectF boundingRect() const override { return path().controlPointRect().adjusted(-4, -4, 4, 4); }
+    /// For Qt's search for a tooltip, which a wire does not have.
+    QPainterPath shape() const override { return {}; }
 
-QString unmeasuredText(const DrawnNode& node, const std::string& path, bool isMeasured) {
-    const bool isSource =
-        isOfKind(node, OpKind::Source) || isOfKind(node, OpKind::Constant) || isOfKind(node, OpKind::FileSource);
-    if (isSource && graphPathOf(path).empty()) {
-        return QObject::tr("made before the clock starts");
-    }
-    if (!node.bodies.empty()) {
-        return {};
-    }
-    return isMeasured ? QObject::tr("no op of its own ran") : QObject::tr("not measured yet");
-}
-
-QString spareHint(const DrawnNode& node) {
-    if (isReader(node)) {
-        return QObject::tr("Drag a path here to read that file instead");
-    }
-    if (isOp(node, OpCode::MapSpec)) {
-        return QObject::tr("Drag a wire here to add it to the spec");
-    }
-    return isOp(node, OpCode::DataRange) ? QObject::tr("Drag a wire here to give a start")
-                                         : QObject::tr("Drag a wire here to add an input");
-}
-
-std::set<Inlet> streamInlets(const Workload& workload, const std::vector<Wire>& wires) {
-    const Flows flows(workload);
-    std::set<Inlet> inlets;
-    for (const Wire& wire : wires) {
-        if (flows.from(wire.from).kind == Flow::Kind::Stream) {
-            inlets.insert(wire.to);
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) override {
+        QPen line = pen();
+        if (line.widthF() * painter->worldTransform().m11() < 0.8) {
+            line.setWidth(0); // A hairline is many times quicker, and does not fade away.
         }
+        painter->strokePath(path(), line);
     }
-    return inlets;
-}
+};
 
 } // namespace
 
@@ -109,44 +67,109 @@ CanvasScene::CanvasScene(const Document& document, const Results& results, QObje
     setItemIndexMethod(NoIndex);
 }
 
-void CanvasScene::present(const Workload& workload, const std::optional<Inlet>& selectedWire) {
+void CanvasScene::present() {
     clear();
+    m_sources.clear();
+    m_streamInlets.clear();
+    m_wires.clear();
+    m_parts.clear();
+    m_obstacles.clear();
     m_inlets.clear();
     m_outlets.clear();
     m_freeInlets.clear();
     m_nodes.clear();
+    m_notes.clear();
     m_bodies.clear();
-    m_obstacles.clear();
-    m_routes.clear();
-    m_contentBox = m_outputsBox = {};
-    m_wires = wiresOf(workload);
-    m_streamInlets = streamInlets(workload, m_wires);
-    m_unused = unusedNodes(workload);
-    m_isMeasured = !m_results.ops().empty() && m_results.describes(workload);
-    if (workload.graph.nodes.empty()) {
-        return;
+    m_liftedPaths.clear();
+    m_lifted.clear();
+    m_stretched.clear();
+    m_outputsBox = {};
+    m_liftOffset = {};
+
+    const Workload& workload = m_document.shownWorkload();
+    const Flows flows(workload);
+    for (const Wire& wire : wiresOf(workload)) {
+        m_sources[wire.to] = wire.from;
+        if (flows.from(wire.from).kind == Flow::Kind::Stream) {
+            m_streamInlets.insert(wire.to);
+        }
     }
-    const GraphGeometry geometry = geometryOf(workload);
-    m_outputsBox = toRect(geometry.box);
-    m_freeInlets[""] = {Inlet::Kind::GraphOutput, "", workload.graph.outputs.size()};
-    addItem(new OutputsItem(m_outputsBox));
-    addGraph(workload.graph, geometry, "", 0);
-    addWires(workload, selectedWire);
+    if (!workload.graph.nodes.empty()) {
+        const NodeLooks looks(m_document, m_results);
+        const GraphGeometry geometry = geometryOf(workload);
+        m_looks = &looks;
+        m_outputsBox = toRect(geometry.box);
+        m_freeInlets[""] = {Inlet::Kind::GraphOutput, "", workload.graph.outputs.size()};
+        addItem(new OutputsItem(m_outputsBox));
+        addGraph(workload.graph, geometry, "", 0);
+        addWires();
+        addFusedOutlines();
+        m_looks = nullptr;
+    }
+    for (const Note& note : notesOf(workload)) {
+        addItem(m_notes.emplace_back(new NoteItem(toRect(note.box()), toQt(note.text))));
+    }
     m_contentBox = itemsBoundingRect();
 }
 
-void CanvasScene::addWires(const Workload& workload, const std::optional<Inlet>& selectedWire) {
-    const auto copies = m_isMeasured ? copiesOnWires(workload, m_results.ops()) : std::map<Inlet, WireCopies>();
-    for (const Wire& wire : m_wires) {
-        const auto copied = copies.find(wire.to);
-        m_routes.push_back(routeWire(centreOf(wire.from), centreOf(wire.to), m_obstacles));
-        addLink(m_routes.back(),
-                wirePen(m_streamInlets.contains(wire.to), wire.to == selectedWire, copied != copies.end()));
+void CanvasScene::addPart(const std::string& path, QGraphicsItem* item) {
+    addItem(item);
+    m_parts.push_back({path, item});
+}
+
+void CanvasScene::addWires() {
+    const Workload& workload = m_document.shownWorkload();
+    const auto copies =
+        m_looks->isMeasured() ? copiesOnWires(workload, m_results.ops()) : std::map<Inlet, WireCopies>();
+    for (const auto& [to, from] : m_sources) {
+        if (!m_outlets.contains(from)) {
+            continue;
+        }
+        QPointF end = centreOf(to);
+        if (!m_inlets.contains(to)) {
+            const NodeLook* collapsed = lookOf(shownPathOf(workload, to.path));
+            end = collapsed == nullptr ? centreOf(from) : collapsed->box.topLeft() + QPointF(0, kCaptureDrop);
+        }
+        const auto copied = copies.find(to);
+        const QPainterPath route = routeWire(centreOf(from), end, m_obstacles);
+        m_wires.push_back({{from, to}, new WireItem(route, wirePen(false)), copied != copies.end()});
+        addItem(m_wires.back().item);
         if (copied != copies.end()) {
-            auto* label = new CopiesItem(m_routes.back(), copied->second.count);
+            auto* label = new CopiesItem(route, copied->second.count);
             label->setToolTip(
                 tr("%1 between host and device in one call").arg(toQt(formatBytes(copied->second.bytes))));
-            addItem(label);
+            addPart(to.path, label);
+        }
+    }
+}
+
+void CanvasScene::addFusedOutlines() {
+    const std::vector<FusedGroup> groups =
+        m_looks->isMeasured() ? fusedGroups(m_results.ops()) : std::vector<FusedGroup>();
+    for (int number = 0; const FusedGroup& group : groups) {
+        std::vector<std::string> members;
+        for (const std::string& path : group.nodes) {
+            members.push_back(shownPathOf(m_document.shownWorkload(), path));
+        }
+        members = outermost(members);
+        std::erase_if(members, [this](const std::string& path) { return lookOf(path) == nullptr; });
+        QRectF all;
+        for (const std::string& path : members) {
+            all |= lookOf(path)->box;
+        }
+        const auto isStranger = [&](const auto& node) {
+            const QRectF box = node.second->look().box;
+            return box.intersects(all) && !box.contains(all) &&
+                   std::ranges::none_of(members, [&](const std::string& path) { return isWithin(node.first, path); });
+        };
+        const QString kernels = group.kernels == 1 ? tr("one kernel") : tr("%1 kernels").arg(group.kernels);
+        ++number;
+        if (std::ranges::any_of(m_nodes, isStranger)) {
+            for (const std::string& path : members) {
+                addPart(path, new FusedOutlineItem(lookOf(path)->box, tr("fused, group %1").arg(number)));
+            }
+        } else if (!members.empty()) {
+            addPart(members.front(), new FusedOutlineItem(all, tr("fused: %1").arg(kernels)));
         }
     }
 }
@@ -158,25 +181,30 @@ void CanvasScene::addGraph(const DrawnGraph& graph, const GraphGeometry& geometr
     for (std::size_t index = 0; index < geometry.outputs.size(); ++index) {
         const Inlet inlet{Inlet::Kind::GraphOutput, path, index};
         const bool isSpare = index == graph.outputs.size();
-        PortState state = wireInto(inlet) ? PortState::Wired : PortState::Missing;
+        const std::optional<Wire> wire = wireInto(inlet);
+        PortState state = wire ? PortState::Wired : PortState::Missing;
         if (isSpare && index > 0) {
             state = PortState::Spare;
         }
         auto* port = new PortItem(m_inlets[inlet] = toPoint(geometry.outputs[index]), state, {});
-        port->setToolTip(isSpare ? tr("Drag a wire here to add an output") : tr("Output %1").arg(index));
-        addItem(port);
+        const QString output = tr("Output %1").arg(index) + (wire ? "\n" + m_looks->describe(wire->from) : "");
+        port->setToolTip(isSpare ? tr("Drag a wire here to add an output") : plainToolTip(output));
+        addPart(path, port);
     }
 }
 
 void CanvasScene::addNode(const DrawnNode& node, const NodeGeometry& geometry, const std::string& graphPath,
                           int depth) {
     const std::string path = nodePath(graphPath, node.id);
-    auto* item = new NodeItem(lookFor(node, geometry, path));
+    auto* item = new NodeItem(m_looks->of(node, geometry, path));
     const NodeLook& look = item->look();
     item->setZValue(look.isContainer ? depth : kCardLayer);
-    item->setToolTip(
-        plainToolTip((look.formula + "\n" + (look.problem.isEmpty() ? look.type : look.problem)).trimmed()));
-    addItem(item);
+    // A tooltip over the whole of a body would cover the preview of each wire in it.
+    if (!look.isContainer || !look.problem.isEmpty()) {
+        item->setToolTip(
+            plainToolTip((look.formula + "\n" + (look.problem.isEmpty() ? look.type : look.problem)).trimmed()));
+    }
+    addPart(path, item);
     m_nodes[path] = item;
     m_obstacles.push_back(look.box);
     for (const CaptionedArea& arg : look.args) {
@@ -185,58 +213,32 @@ void CanvasScene::addNode(const DrawnNode& node, const NodeGeometry& geometry, c
 
     addInputPorts(node, geometry, path);
     for (std::size_t index = 0; index < geometry.outlets.size(); ++index) {
-        addOutlet({graphPath, node.id, static_cast<int>(index)}, geometry.outlets[index], look.type);
+        addOutlet({graphPath, node.id, static_cast<int>(index)}, geometry.outlets[index]);
     }
-    for (std::size_t index = 0; index < node.bodies.size(); ++index) {
-        const DrawnGraph& body = node.bodies[index];
-        const GraphGeometry& inside = geometry.bodies[index];
-        m_bodies.push_back({bodyPath(path, body.role), toRect(inside.box), toPoint(inside.origin)});
-        const std::string innerPath = bodyPath(path, body.role);
-        addGraph(body, inside, innerPath, depth + 1);
-        const std::vector<std::string> args = shownArgs(node, body);
-        for (std::size_t arg = 0; arg < args.size(); ++arg) {
-            addOutlet({innerPath, args[arg]}, inside.args[arg], m_document.typeAt(nodePath(innerPath, args[arg])));
-        }
-        for (std::size_t output = 0; output < body.outputs.size(); ++output) {
-            // All outputs of a stage's body are parts of its one stream.
-            const Position outlet = geometry.outlets[std::min(output, geometry.outlets.size() - 1)];
-            const bool isStream = m_streamInlets.contains({Inlet::Kind::GraphOutput, innerPath, output});
-            addLink(wirePath(toPoint(inside.outputs[output]), toPoint(outlet)), wirePen(isStream));
-        }
+    for (std::size_t index = 0; index < geometry.bodies.size(); ++index) {
+        addBody(node, geometry, index, path, depth + 1);
     }
 }
 
-NodeLook CanvasScene::lookFor(const DrawnNode& node, const NodeGeometry& geometry, const std::string& path) const {
-    NodeLook look{.box = toRect(geometry.box),
-                  .title = toQt(node.label.empty() ? node.id : node.label),
-                  .op = toQt(node.label.empty() ? node.op : node.id),
-                  .formula = toQt(nodeText(node)).left(kMostFormulaLetters),
-                  .type = m_document.typeAt(path),
-                  .problem = m_document.problemAt(path),
-                  .footer =
-                      m_unused.contains(path) ? tr("not wired to an output") : unmeasuredText(node, path, m_isMeasured),
-                  .isSelected = m_document.isSelected(path),
-                  .isContainer = !node.bodies.empty()};
-    if (const NodeCost* cost = m_isMeasured ? m_results.costOf(path) : nullptr) {
-        look.device = toQt(cost->device);
-        look.footer = costText(*cost, look.isContainer);
-        look.share = cost->share;
-        look.shareColour = strategyColour(m_results.point()->strategy);
+void CanvasScene::addBody(const DrawnNode& node, const NodeGeometry& geometry, std::size_t index,
+                          const std::string& path, int depth) {
+    const DrawnGraph& body = node.bodies[index];
+    const GraphGeometry& inside = geometry.bodies[index];
+    const std::string innerPath = bodyPath(path, body.role);
+    const QRectF area = toRect(inside.box);
+    m_bodies.push_back(
+        {innerPath, area, toPoint(inside.origin), area.adjusted(0, index == 0 ? -kContainerHeaderHeight : 0, 0, 0)});
+    addGraph(body, inside, innerPath, depth);
+    const std::vector<std::string> args = shownArgs(node, body);
+    for (std::size_t arg = 0; arg < args.size(); ++arg) {
+        addOutlet({innerPath, args[arg]}, inside.args[arg]);
     }
-    for (std::size_t index = 0; index < node.bodies.size(); ++index) {
-        const DrawnGraph& body = node.bodies[index];
-        const GraphGeometry& inside = geometry.bodies[index];
-        if (node.bodies.size() > 1) {
-            look.branches.push_back({toRect(inside.box), toQt(body.role)});
-        }
-        const std::vector<std::string> args = shownArgs(node, body);
-        for (std::size_t arg = 0; arg < args.size(); ++arg) {
-            const Position end = inside.args[arg];
-            look.args.push_back(
-                {QRectF(inside.box.x, end.y - (kArgHeight / 2), end.x - inside.box.x, kArgHeight), toQt(args[arg])});
-        }
+    for (std::size_t output = 0; output < body.outputs.size(); ++output) {
+        // All outputs of a stage's body are parts of its one stream.
+        const Position outlet = geometry.outlets[std::min(output, geometry.outlets.size() - 1)];
+        const bool isStream = m_streamInlets.contains({Inlet::Kind::GraphOutput, innerPath, output});
+        addPart(path, new WireItem(wirePath(toPoint(inside.outputs[output]), toPoint(outlet)), wirePen(isStream)));
     }
-    return look;
 }
 
 void CanvasScene::addInputPorts(const DrawnNode& node, const NodeGeometry& geometry, const std::string& path) {
@@ -261,25 +263,90 @@ void CanvasScene::addInputPorts(const DrawnNode& node, const NodeGeometry& geome
             m_freeInlets.try_emplace(path, inlet);
         }
         auto* item = new PortItem(m_inlets[inlet] = toPoint(geometry.inlets[index]), state, toQt(caption));
-        item->setToolTip(state == PortState::Spare ? spareHint(node) : plainToolTip(toQt(port.label)));
-        addItem(item);
+        item->setToolTip(plainToolTip(m_looks->describe(node, port, index, wireInto(inlet))));
+        addPart(path, item);
     }
 }
 
-void CanvasScene::addOutlet(const Outlet& outlet, Position centre, const QString& type) {
+void CanvasScene::addOutlet(const Outlet& outlet, Position centre) {
     auto* port = new PortItem(m_outlets[outlet] = toPoint(centre), PortState::Wired, {});
-    const QString name = toQt(outlet.name) + (outlet.output > 0 ? QString(".%1").arg(outlet.output) : QString());
-    port->setToolTip(plainToolTip((name + "\n" + type).trimmed()));
-    addItem(port);
+    port->setToolTip(plainToolTip(m_looks->describe(outlet)));
+    addPart(nodePath(outlet.graph, outlet.name), port);
 }
 
-void CanvasScene::addLink(const QPainterPath& route, const QPen& pen) {
-    addPath(route, pen)->setZValue(kWireLayer);
+void CanvasScene::mark(const std::vector<std::string>& selection, const Picked& picked) {
+    NameSet selected;
+    for (const std::string& path : selection) {
+        selected.insert(m_nodes.contains(path) ? path : shownPathOf(m_document.shownWorkload(), path));
+    }
+    for (const auto& [path, item] : m_nodes) {
+        item->mark(selected.contains(path));
+    }
+    for (const auto& [wire, item, isCopied] : m_wires) {
+        item->setPen(wirePen(m_streamInlets.contains(wire.to), wire.to == picked.wire, isCopied));
+    }
+    for (std::size_t index = 0; index < m_notes.size(); ++index) {
+        m_notes[index]->mark(index == picked.note);
+    }
+    update();
+}
+
+bool CanvasScene::isLifted(std::string path) const {
+    while (!path.empty() && !m_liftedPaths.contains(path)) {
+        path = graphPathOf(path);
+    }
+    return !path.empty();
+}
+
+void CanvasScene::lift(const std::vector<std::string>& paths) {
+    m_liftedPaths.insert(paths.begin(), paths.end());
+    for (const auto& [path, item] : m_parts) {
+        if (isLifted(path)) {
+            m_lifted.push_back(item);
+        }
+    }
+    for (const DrawnWire& drawn : m_wires) {
+        const bool liftsStart = isLifted(nodePath(drawn.wire.from.graph, drawn.wire.from.name));
+        if (liftsStart != isLifted(drawn.wire.to.path)) {
+            m_stretched.emplace_back(drawn.item, liftsStart);
+        } else if (liftsStart) {
+            m_lifted.push_back(drawn.item);
+        }
+    }
+    for (QGraphicsItem* item : m_lifted) {
+        item->setZValue(item->zValue() + kLiftedLayers);
+    }
+}
+
+void CanvasScene::liftNote(std::size_t index) {
+    m_lifted.push_back(m_notes.at(index));
+}
+
+void CanvasScene::moveLifted(QPointF offset) {
+    const QPointF step = offset - std::exchange(m_liftOffset, offset);
+    for (QGraphicsItem* item : m_lifted) {
+        item->moveBy(step.x(), step.y());
+    }
+    for (const auto& [item, liftsStart] : m_stretched) {
+        const QPointF start = item->path().elementAt(0);
+        const QPointF end = item->path().currentPosition();
+        item->setPath(liftsStart ? wirePath(start + step, end) : wirePath(start, end + step));
+    }
 }
 
 const NodeLook* CanvasScene::lookOf(const std::string& path) const {
     const auto node = m_nodes.find(path);
     return node == m_nodes.end() ? nullptr : &node->second->look();
+}
+
+std::vector<std::string> CanvasScene::nodesIn(const std::string& graphPath) const {
+    std::vector<std::string> paths;
+    for (const auto& [path, item] : m_nodes) {
+        if (graphPathOf(path) == graphPath) {
+            paths.push_back(path);
+        }
+    }
+    return paths;
 }
 
 QPointF CanvasScene::centreOf(const Inlet& inlet) const {
@@ -314,27 +381,59 @@ std::optional<Inlet> CanvasScene::freeInletAt(QPointF point) const {
 std::optional<Wire> CanvasScene::wireNear(QPointF point, double reach) const {
     QPainterPathStroker stroker;
     stroker.setWidth(2 * reach);
-    for (std::size_t index = 0; index < m_routes.size(); ++index) {
-        if (stroker.createStroke(m_routes[index]).contains(point)) {
-            return m_wires[index];
+    for (const DrawnWire& drawn : m_wires) {
+        if (drawn.item->boundingRect().adjusted(-reach, -reach, reach, reach).contains(point) &&
+            stroker.createStroke(drawn.item->path()).contains(point)) {
+            return drawn.wire;
         }
     }
     return std::nullopt;
 }
 
 std::optional<Wire> CanvasScene::wireInto(const Inlet& inlet) const {
-    const auto wire = std::ranges::find(m_wires, inlet, &Wire::to);
-    return wire == m_wires.end() ? std::nullopt : std::optional(*wire);
+    const auto source = m_sources.find(inlet);
+    return source == m_sources.end() ? std::nullopt : std::optional(Wire{source->second, inlet});
 }
 
 std::optional<std::string> CanvasScene::nodeAt(QPointF point) const {
-    for (const QGraphicsItem* item : items(point)) {
-        const auto node = std::ranges::find_if(m_nodes, [item](const auto& entry) { return entry.second == item; });
-        if (node != m_nodes.end()) {
-            return node->first;
+    const Part* topmost = nullptr;
+    for (const Part& part : m_parts) {
+        const bool isAbove = topmost == nullptr || part.item->zValue() >= topmost->item->zValue();
+        if (isAbove && part.item->boundingRect().contains(point)) {
+            const auto* node = dynamic_cast<const NodeItem*>(part.item);
+            topmost = node != nullptr && node->look().box.contains(point) ? &part : topmost;
+        }
+    }
+    return topmost == nullptr ? std::nullopt : std::optional(topmost->path);
+}
+
+bool CanvasScene::hasCardAt(QPointF point) const {
+    const std::optional<std::string> path = nodeAt(point);
+    return (path && !lookOf(*path)->isContainer) || m_outputsBox.contains(point) || noteAt(point);
+}
+
+std::optional<std::size_t> CanvasScene::noteAt(QPointF point) const {
+    for (std::size_t index = m_notes.size(); index-- > 0;) {
+        if (m_notes[index]->box().contains(point)) {
+            return index;
         }
     }
     return std::nullopt;
+}
+
+CanvasScene::Body CanvasScene::bodyAt(QPointF point) const {
+    Body found;
+    for (const Body& body : m_bodies) {
+        if (body.reach.contains(point) && !isLifted(body.path)) {
+            found = body;
+        }
+    }
+    return found;
+}
+
+CanvasScene::Body CanvasScene::bodyOf(const std::string& graphPath) const {
+    const auto body = std::ranges::find(m_bodies, graphPath, &Body::path);
+    return body == m_bodies.end() ? Body{} : *body;
 }
 
 CanvasScene::Spot CanvasScene::spotAt(QPointF point) const {

@@ -1,21 +1,24 @@
 #include "views/canvas/canvas_view.h"
 
-#include "engine/analysis/scaling.h"
-#include "engine/edit/edits.h"
+#include "engine/edit/fits.h"
 #include "engine/edit/layout.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/paths.h"
-#include "views/canvas/canvas_items.h"
-#include "views/canvas/canvas_scene.h"
-#include "views/canvas/gestures.h"
+#include "engine/errors.h"
+#include "views/canvas/canvas_actions.h"
+#include "views/canvas/canvas_export.h"
+#include "views/canvas/canvas_overlays.h"
+#include "views/canvas/canvas_typing.h"
+#include "views/canvas/node_looks.h"
+#include "views/canvas/node_walk.h"
+#include "views/canvas/wire_preview.h"
 #include "views/library/node_palette.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
-#include <QMenu>
 #include <QMimeData>
 #include <QMouseEvent>
-#include <QScrollBar>
 
 #include <algorithm>
 #include <cmath>
@@ -23,44 +26,48 @@
 namespace opscope::views {
 namespace {
 
-constexpr double kSmallestZoom = 0.15;
-constexpr double kLargestZoom = 2.5;
-constexpr double kLargestFit = 1.15;
-constexpr double kZoomStep = 1.2;
-constexpr double kGridPitch = 24;
-constexpr int kHeaderHeight = 44;
-constexpr int kMargin = 16;
 constexpr int kDragThreshold = 4;
 constexpr double kPortReachPixels = 10;
+constexpr int kNudge = 12;
+constexpr int kKeyPan = 60;
+/// From the corner of a new node to its title.
+constexpr double kTitleInset = 16;
 
-QString shownPointText(const Session& session, const Point& point) {
-    QString text = QObject::tr("showing %1").arg(toQt(pointCaption(session, point)));
-    if (point.status != PointStatus::Ok) {
-        text += " · " + toQt(statusName(point.status));
-    } else if (point.overheadShare) {
-        text += QObject::tr(" · %1 overhead").arg(percentText(point.overheadShare->value));
+std::optional<QPoint> directionOf(int key) {
+    switch (key) {
+    case Qt::Key_Left:
+        return QPoint(-1, 0);
+    case Qt::Key_Right:
+        return QPoint(1, 0);
+    case Qt::Key_Up:
+        return QPoint(0, -1);
+    case Qt::Key_Down:
+        return QPoint(0, 1);
+    default:
+        return std::nullopt;
     }
-    return text;
+}
+
+std::string graphOf(const Inlet& inlet) {
+    return inlet.kind == Inlet::Kind::NodePort ? graphPathOf(inlet.path) : inlet.path;
 }
 
 } // namespace
 
-CanvasView::CanvasView(Document& document, const Results& results, QWidget* parent)
-    : QGraphicsView(parent), m_document(document), m_results(results),
-      m_scene(new CanvasScene(document, results, this)) {
+CanvasView::CanvasView(Document& document, const Results& results, const QString& worker, QWidget* parent)
+    : CanvasViewport(parent), m_document(document), m_results(results),
+      m_scene(new CanvasScene(document, results, this)), m_typing(new CanvasTyping(document, *this)),
+      m_preview(new WirePreview(document, results, worker, this)), m_actions(new CanvasActions(document, *this)) {
     setScene(m_scene);
     setAccessibleName(tr("Canvas"));
-    setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
-    setViewportUpdateMode(FullViewportUpdate);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setTransformationAnchor(NoAnchor);
     setAcceptDrops(true);
     viewport()->setMouseTracking(true);
 
     connect(&document, &Document::replaced, this, [this] { m_needsFit = true; });
     connect(&document, &Document::changed, this, &CanvasView::onDocumentChanged);
-    connect(&document, &Document::selectionChanged, this, [this] { selectWire(std::nullopt); });
+    connect(&document, &Document::draftChanged, this, &CanvasView::refresh);
+    connect(&document, &Document::selectionChanged, this, &CanvasView::onSelectionChanged);
+    connect(m_preview, &WirePreview::changed, viewport(), qOverload<>(&QWidget::update));
     connect(&results, &Results::pointChanged, this, [this] {
         if (!m_isDragging) {
             refresh();
@@ -68,104 +75,117 @@ CanvasView::CanvasView(Document& document, const Results& results, QWidget* pare
     });
 }
 
-CanvasView::~CanvasView() = default;
+CanvasView::~CanvasView() {
+    delete m_typing; // An open editor must not commit as it loses the focus.
+}
+
+void CanvasView::addActionsTo(QMenu& edit, QMenu& node, QMenu& view) const {
+    m_actions->addTo(edit, node, view);
+}
 
 void CanvasView::refresh() {
-    m_scene->present(m_document.workload(), m_selectedWire);
-    viewport()->update();
+    m_scene->present();
+    m_scene->mark(m_document.selection(), m_picked);
 }
 
 void CanvasView::onDocumentChanged() {
     m_gesture.reset();
-    selectWire(std::nullopt);
-    const bool isAllVisible = viewport()->rect().contains(mapFromScene(m_scene->contentBox()).boundingRect());
-    if (std::exchange(m_needsFit, false) || (m_followsContent && !isAllVisible)) {
+    m_picked = {};
+    refresh();
+    emit pickChanged();
+    if (std::exchange(m_needsFit, false)) {
         fit();
+    } else {
+        followContent();
     }
 }
 
-void CanvasView::selectWire(const std::optional<Wire>& wire) {
-    m_selectedWire = wire ? std::optional(wire->to) : std::nullopt;
-    refresh();
+void CanvasView::onSelectionChanged() {
+    pick({});
+    const std::vector<std::string>& selection = m_document.selection();
+    const NodeLook* look =
+        selection.size() == 1 ? m_scene->lookOf(shownPathOf(m_document.workload(), selection.front())) : nullptr;
+    if (look != nullptr && !m_lastPointer) {
+        reveal(look->box);
+    }
+    setAccessibleDescription(
+        look == nullptr ? tr("%n node(s) selected", nullptr, static_cast<int>(selection.size()))
+                        : QStringList{look->title, look->formula, look->type, look->problem, look->footer}.join(". "));
 }
 
-void CanvasView::deleteSelection() {
-    m_document.apply(tr("Delete"), [this](Workload& workload) {
-        if (m_selectedWire) {
-            disconnectWire(workload, *m_selectedWire);
-        }
-        for (const std::string& path : m_document.selection()) {
-            if (findNode(workload, path) != nullptr) {
-                removeNode(workload, path);
-            }
-        }
-    });
+void CanvasView::pick(const CanvasScene::Picked& picked) {
+    m_picked = picked;
+    m_scene->mark(m_document.selection(), m_picked);
+    emit pickChanged();
 }
 
-void CanvasView::tidy() {
-    m_document.apply(tr("Tidy"), tidyLayout);
-    fit();
+void CanvasView::cancelGesture() {
+    if (std::exchange(m_gesture, nullptr) && m_isDragging) {
+        refresh();
+    }
 }
 
-int CanvasView::comfortableHeight() const {
-    const QRectF content = m_scene->contentBox();
-    const double scale = content.isEmpty() ? 1 : std::min(1.0, (width() - (2 * kMargin)) / content.width());
-    return qCeil(content.height() * scale) + kHeaderHeight + kMargin;
-}
-
-void CanvasView::fit() {
-    m_followsContent = true;
-    const QRectF content = m_scene->contentBox();
-    const QRect room = viewport()->rect().adjusted(kMargin, kHeaderHeight, -kMargin, -kMargin);
-    const double scale =
-        content.isEmpty() ? 1 : std::min(room.width() / content.width(), room.height() / content.height());
-    const double clamped = std::clamp(scale, kSmallestZoom, kLargestFit);
-    setTransform(QTransform::fromScale(clamped, clamped));
-    panBy(room.center() - mapFromScene(content.center()));
-}
-
-void CanvasView::zoom(double steps) {
-    zoomAt(viewport()->rect().center(), steps);
-}
-
-void CanvasView::zoomAt(QPoint viewportPoint, double steps) {
-    m_followsContent = false;
-    const QPointF anchor = mapToScene(viewportPoint);
-    const double scale = std::clamp(transform().m11() * std::pow(kZoomStep, steps), kSmallestZoom, kLargestZoom);
-    setTransform(QTransform::fromScale(scale, scale));
-    panBy(viewportPoint - mapFromScene(anchor));
-}
-
-void CanvasView::panBy(QPoint pixels) {
-    horizontalScrollBar()->setValue(horizontalScrollBar()->value() - pixels.x());
-    verticalScrollBar()->setValue(verticalScrollBar()->value() - pixels.y());
+void CanvasView::onMoved() {
+    m_typing->follow();
+    m_preview->show(std::nullopt);
 }
 
 double CanvasView::portReach() const {
     return std::min(kPortReachPixels / transform().m11(), 2 * kPortReachPixels);
 }
 
-std::unique_ptr<Gesture> CanvasView::pressAt(QPointF point, bool extendsSelection) {
-    const std::optional<Inlet> inlet = m_scene->inletNear(point, portReach());
-    const double inletDistance = inlet ? QLineF(point, m_scene->centreOf(*inlet)).length() : portReach();
-    if (const auto outlet = m_scene->outletNear(point, inletDistance)) {
-        return wireGesture(m_document, *m_scene, *outlet, 1.5 * portReach());
+std::unique_ptr<Gesture> CanvasView::pressPort(QPointF point) {
+    LooseWire start{.to = m_scene->inletNear(point, portReach())};
+    const double reach = start.to ? QLineF(point, m_scene->centreOf(*start.to)).length() : portReach();
+    if (const std::optional<Outlet> outlet = m_scene->outletNear(point, reach)) {
+        start = {.from = outlet};
     }
-    if (inlet) {
-        return wireGesture(m_document, *m_scene, *inlet, 1.5 * portReach());
+    if (!start.from && !start.to) {
+        return nullptr;
     }
+    return wireGesture(m_document, *m_scene, start, 1.5 * portReach(),
+                       [this](const LooseWire& wire, QPointF end) { offerNodes(end, wire); });
+}
+
+bool CanvasView::pressToggle(QPointF point) {
     const std::optional<std::string> path = m_scene->nodeAt(point);
-    const bool isOnCard = path && !m_scene->lookOf(*path)->isContainer;
-    const std::optional<Wire> wire = isOnCard ? std::nullopt : m_scene->wireNear(point, portReach() / 2);
+    if (!path || !m_scene->lookOf(*path)->toggleArea().contains(point)) {
+        return false;
+    }
+    const bool collapses = m_scene->lookOf(*path)->isContainer;
+    m_document.applyAndSelect(collapses ? tr("Collapse") : tr("Expand"), [&](Workload& workload) {
+        setCollapsed(workload, *path, collapses);
+        return std::vector{*path};
+    });
+    return true;
+}
+
+std::unique_ptr<Gesture> CanvasView::pressAt(QPointF point, Qt::KeyboardModifiers modifiers) {
+    if (std::unique_ptr<Gesture> gesture = pressPort(point)) {
+        return gesture;
+    }
+    if (const std::optional<std::size_t> note = m_scene->noteAt(point)) {
+        m_document.select({});
+        pick({.note = note});
+        return noteGesture(m_document, *m_scene, *note, point);
+    }
+    const bool extends = modifiers.testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
+    const std::optional<std::string> path = m_scene->nodeAt(point);
+    if (extends && (!path || isWithin(m_scene->spotAt(point).graph, *path))) {
+        return bandGesture(m_document, *m_scene, point);
+    }
+    const std::optional<Wire> wire =
+        m_scene->hasCardAt(point) ? std::nullopt : m_scene->wireNear(point, portReach() / 2);
     if (wire || !path) {
         m_document.select({});
-        selectWire(wire);
+        pick({.wire = wire ? std::optional(wire->to) : std::nullopt});
         return nullptr;
     }
     std::vector<std::string> selection = m_document.selection();
-    if (!extendsSelection && !m_document.isSelected(*path)) {
-        selection = {*path};
-    } else if (extendsSelection && std::erase(selection, *path) == 0) {
+    if (!extends) {
+        m_clicked = path;
+        selection = m_document.isSelected(*path) ? selection : std::vector{*path};
+    } else if (std::erase(selection, *path) == 0) {
         selection.push_back(*path);
     }
     m_document.select(selection);
@@ -174,20 +194,32 @@ std::unique_ptr<Gesture> CanvasView::pressAt(QPointF point, bool extendsSelectio
 
 void CanvasView::mousePressEvent(QMouseEvent* event) {
     m_document.finishTyping();
-    m_gesture.reset();
-    m_isDragging = false;
-    if (event->button() == Qt::LeftButton) {
-        m_gesture = pressAt(mapToScene(event->pos()), event->modifiers() != Qt::NoModifier);
+    m_preview->show(std::nullopt);
+    cancelGesture();
+    m_isDragging = m_isPanning = false;
+    m_clicked.reset();
+    m_lastPointer = event->pos();
+    const QPointF point = mapToScene(event->pos());
+    if (event->button() == Qt::LeftButton && !pressToggle(point)) {
+        m_gesture = pressAt(point, event->modifiers());
     }
     m_isPanning = !m_gesture && event->button() != Qt::RightButton;
-    m_lastPointer = event->pos();
+}
+
+void CanvasView::hoverAt(QPoint viewportPoint) {
+    const QPointF point = mapToScene(viewportPoint);
+    const bool isOnPort = m_scene->inletNear(point, portReach()) || m_scene->outletNear(point, portReach());
+    viewport()->setCursor(isOnPort ? Qt::CrossCursor : Qt::ArrowCursor);
+    const std::optional<Wire> wire =
+        isOnPort || m_scene->hasCardAt(point) ? std::nullopt : m_scene->wireNear(point, portReach() / 2);
+    m_hover = m_hintAnchor = viewportPoint;
+    m_preview->show(wire ? std::optional(wire->from) : std::nullopt);
 }
 
 void CanvasView::mouseMoveEvent(QMouseEvent* event) {
-    const QPointF point = mapToScene(event->pos());
     if (!m_lastPointer || event->buttons() == Qt::NoButton) {
-        const bool isOnPort = m_scene->inletNear(point, portReach()) || m_scene->outletNear(point, portReach());
-        viewport()->setCursor(isOnPort ? Qt::CrossCursor : Qt::ArrowCursor);
+        m_lastPointer.reset();
+        hoverAt(event->pos());
         return;
     }
     const QPoint step = event->pos() - *m_lastPointer;
@@ -195,11 +227,10 @@ void CanvasView::mouseMoveEvent(QMouseEvent* event) {
         return;
     }
     m_isDragging = true;
-    m_lastPointer = event->pos();
+    m_lastPointer = m_hintAnchor = event->pos();
     if (m_gesture) {
-        m_gesture->moveTo(point);
+        m_gesture->moveTo(mapToScene(event->pos()));
     } else if (m_isPanning) {
-        m_followsContent = false;
         viewport()->setCursor(Qt::ClosedHandCursor);
         panBy(step);
     }
@@ -208,77 +239,189 @@ void CanvasView::mouseMoveEvent(QMouseEvent* event) {
 
 void CanvasView::mouseReleaseEvent(QMouseEvent* /*event*/) {
     const std::unique_ptr<Gesture> gesture = std::move(m_gesture);
-    m_lastPointer.reset();
+    const std::optional<std::string> clicked = std::exchange(m_clicked, std::nullopt);
     viewport()->setCursor(Qt::ArrowCursor);
-    if (std::exchange(m_isDragging, false) && gesture) {
-        gesture->finish();
+    if (!std::exchange(m_isDragging, false)) {
+        if (clicked) {
+            m_document.select({*clicked});
+        }
+    } else {
+        const Workload before = m_document.workload();
+        if (gesture) {
+            gesture->finish();
+        }
+        if (m_document.workload() == before) {
+            refresh();
+        }
     }
-    refresh();
+    m_lastPointer.reset();
 }
 
 void CanvasView::mouseDoubleClickEvent(QMouseEvent* event) {
+    const QPointF point = mapToScene(event->pos());
     if (event->button() != Qt::LeftButton) {
         return;
     }
-    const QPointF point = mapToScene(event->pos());
     const std::optional<std::string> path = m_scene->nodeAt(point);
-    if (path && !isWithin(m_scene->spotAt(point).graph, *path)) {
+    if (m_scene->noteAt(point)) {
+        editSelection();
+    } else if (!path || isWithin(m_scene->spotAt(point).graph, *path)) {
+        offerNodes(point);
+    } else if (!m_scene->lookOf(*path)->toggleArea().contains(point)) {
         m_document.select({*path});
-        emit nodeActivated();
-    } else {
-        offerNodes(event->pos());
+        editSelection();
     }
 }
 
-void CanvasView::wheelEvent(QWheelEvent* event) {
-    zoomAt(event->position().toPoint(), event->angleDelta().y() / 120.0);
+void CanvasView::leaveEvent(QEvent* /*event*/) {
+    m_hover.reset();
+    m_preview->show(std::nullopt);
+}
+
+void CanvasView::changeEvent(QEvent* event) {
+    CanvasViewport::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange && scene() != nullptr && !m_isDragging) {
+        refresh();
+    }
+}
+
+void CanvasView::pressArrow(QPoint direction, Qt::KeyboardModifiers modifiers) {
+    if (modifiers.testFlag(Qt::ControlModifier) && m_document.selection().empty()) {
+        panBy(-direction * kKeyPan);
+    } else if (modifiers.testFlag(Qt::ControlModifier)) {
+        m_document.nudge({1.0 * kNudge * direction.x(), 1.0 * kNudge * direction.y()});
+    } else {
+        std::vector<std::string> selection = m_document.selection();
+        const std::optional<std::string> next =
+            nodeTowards(*m_scene, selection.empty() ? "" : selection.back(), direction);
+        if (next) {
+            std::erase_if(selection, [&](const std::string& path) {
+                return path == *next || !modifiers.testFlag(Qt::ShiftModifier);
+            });
+            selection.push_back(*next);
+            m_document.select(selection);
+        }
+    }
 }
 
 void CanvasView::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Delete || event->key() == Qt::Key_Backspace) {
-        deleteSelection();
+    const bool isPlain = !event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier | Qt::MetaModifier);
+    m_preview->show(std::nullopt);
+    if (event->key() == Qt::Key_Escape && m_gesture) {
+        cancelGesture();
     } else if (event->key() == Qt::Key_Escape) {
-        m_gesture.reset();
         m_document.select({});
-        selectWire(std::nullopt);
-    } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
-        emit nodeActivated();
+        pick({});
+    } else if (const std::optional<QPoint> direction = directionOf(event->key())) {
+        pressArrow(*direction, event->modifiers());
+    } else if (event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown) {
+        const std::string from = m_document.selection().empty() ? "" : m_document.selection().back();
+        if (const auto next = event->key() == Qt::Key_PageUp ? nodeRound(*m_scene, from) : nodeInside(*m_scene, from)) {
+            m_document.select({*next});
+        }
+    } else if (isPlain && event->text().size() == 1 && event->text().front().isLetter()) {
+        offerNextNode(event->text());
     } else {
-        QGraphicsView::keyPressEvent(event);
+        event->ignore();
     }
 }
 
 void CanvasView::contextMenuEvent(QContextMenuEvent* event) {
-    const QPoint at = event->pos();
-    pressAt(mapToScene(at), false);
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    menu->addAction(tr("Add a node here…"), this, [this, at] { offerNodes(at); });
-    if (m_selectedWire || !m_document.selection().empty()) {
-        menu->addAction(m_selectedWire ? tr("Delete the wire") : tr("Delete"), this, &CanvasView::deleteSelection);
+    QPoint at = event->pos();
+    if (event->reason() == QContextMenuEvent::Mouse) {
+        pressAt(mapToScene(at), {});
+        m_clicked.reset();
+    } else if (const NodeLook* look =
+                   m_scene->lookOf(m_document.selection().empty() ? "" : m_document.selection().back())) {
+        at = mapFromScene(look->titleArea().center());
     }
-    menu->addSeparator();
-    menu->addAction(tr("Fit to the window"), this, &CanvasView::fit);
-    menu->addAction(tr("Tidy the layout"), this, &CanvasView::tidy);
-    menu->popup(event->globalPos());
+    m_lastPointer.reset();
+    m_actions->popUp(viewport()->mapToGlobal(at), mapToScene(at));
 }
 
-void CanvasView::offerNodes(QPoint viewportPoint) {
-    const QPointF point = mapToScene(viewportPoint);
-    connect(NodePalette::popUp(this, viewport()->mapToGlobal(viewportPoint)), &NodePalette::chosen, this,
-            [this, point](const QString& op) { addNodeAt(op, point); });
-}
-
-void CanvasView::addNodeAt(const QString& op, QPointF point) {
-    const auto [graph, position] = m_scene->spotAt(point);
-    // The pointer ends up on the new node's title, and a body does not jump to make room above or to the left.
-    const auto corner = [&graph = graph](double value) {
-        return std::round(graph.empty() ? value - kMargin : std::max(0.0, value - kMargin));
-    };
-    m_document.addNode(graph, op.toStdString(), {corner(position.x), corner(position.y)});
-    setFocus();
-    if (op == "expr") {
+void CanvasView::editSelection() {
+    const std::vector<std::string>& selection = m_document.selection();
+    if (m_picked.note) {
+        m_typing->editNote(*m_picked.note, notesOf(m_document.workload()).at(*m_picked.note));
+    } else if (selection.size() == 1 && m_scene->lookOf(selection.front()) != nullptr &&
+               !formulaKey(*findNode(m_document.workload(), selection.front())).empty()) {
+        m_typing->editFormula(selection.front());
+    } else {
         emit nodeActivated();
+    }
+}
+
+void CanvasView::previewSelection() {
+    const std::string& path = m_document.selection().front();
+    const Outlet outlet{graphPathOf(path), findNode(m_document.workload(), path)->id};
+    m_hintAnchor = mapFromScene(m_scene->centreOf(outlet));
+    m_preview->show(outlet);
+}
+
+QPointF CanvasView::placeForNew() const {
+    return mapToScene(m_hover.value_or(viewport()->rect().center()));
+}
+
+void CanvasView::offerNextNode(const QString& typed) {
+    const std::vector<std::string>& selection = m_document.selection();
+    if (selection.size() != 1 || m_scene->lookOf(selection.front()) == nullptr) {
+        offerNodes(placeForNew(), {}, typed);
+        return;
+    }
+    const Outlet outlet{graphPathOf(selection.front()), findNode(m_document.workload(), selection.front())->id};
+    const QPointF point = m_scene->centreOf(outlet) + QPointF(kColumnGap, 0);
+    NodePalette* palette = NodePalette::popUp(this, viewport()->mapToGlobal(mapFromScene(point)));
+    palette->search(typed);
+    connect(palette, &NodePalette::chosen, this, [this, outlet, point](const QString& op) {
+        const QPointF corner = point - m_scene->bodyOf(outlet.graph).origin - QPointF(0, kCardHeight / 2);
+        addNodeIn(outlet.graph, op, corner, {.from = outlet});
+    });
+}
+
+void CanvasView::offerNodes(QPointF point, const LooseWire& wire, const QString& typed) {
+    NodePalette* palette = NodePalette::popUp(this, viewport()->mapToGlobal(mapFromScene(point)));
+    if (wire.from) {
+        palette->narrowTo(opsThatTake(m_document.workload(), m_document.inspection(), *wire.from),
+                          tr("What takes %1").arg(outletText(m_document, *wire.from)));
+    } else if (wire.to) {
+        palette->narrowTo(opsThatFeed(m_document.workload(), *wire.to), tr("What feeds this port"));
+    }
+    if (!typed.isEmpty()) {
+        palette->search(typed);
+    }
+    connect(palette, &NodePalette::chosen, this,
+            [this, point, wire](const QString& op) { addNodeAt(op, point, wire); });
+}
+
+void CanvasView::addNodeAt(const QString& op, QPointF point, const LooseWire& wire) {
+    std::string graph = m_scene->spotAt(point).graph;
+    // The new node has to see the wire's start, or be seen by its end.
+    if (wire.from && !isWithin(graph, wire.from->graph)) {
+        graph = wire.from->graph;
+    } else if (wire.to && !isWithin(graphOf(*wire.to), graph)) {
+        graph = graphOf(*wire.to);
+    }
+    QPointF inset(kTitleInset, kTitleInset);
+    if (wire.from || wire.to) {
+        inset = {wire.from ? 0 : kNarrowestCard, kCardHeight / 2};
+    }
+    addNodeIn(graph, op, point - m_scene->bodyOf(graph).origin - inset, wire);
+}
+
+void CanvasView::addNodeIn(const std::string& graph, const QString& op, QPointF corner, const LooseWire& wire) {
+    // A body does not jump to make room above or to the left.
+    const auto inside = [&graph](double value) { return std::round(graph.empty() ? value : std::max(0.0, value)); };
+    m_document.addNode(graph, op.toStdString(), {inside(corner.x()), inside(corner.y())},
+                       [&](Workload& workload, const std::string& path) {
+                           if (wire.from) {
+                               connectToFreePort(workload, *wire.from, path);
+                           } else if (wire.to) {
+                               connectWire(workload, {{graph, findNode(workload, path)->id}, *wire.to});
+                           }
+                       });
+    setFocus();
+    if (op == "expr" && m_document.selection().size() == 1) {
+        editSelection();
     }
 }
 
@@ -295,30 +438,16 @@ void CanvasView::dragLeaveEvent(QDragLeaveEvent* event) {
 }
 
 void CanvasView::dropEvent(QDropEvent* event) {
-    addNodeAt(QString::fromUtf8(event->mimeData()->data(kOpMimeType)), mapToScene(event->position().toPoint()));
+    addNodeAt(QString::fromUtf8(event->mimeData()->data(kOpMimeType)), mapToScene(event->position().toPoint()), {});
     event->acceptProposedAction();
 }
 
-void CanvasView::resizeEvent(QResizeEvent* event) {
-    QGraphicsView::resizeEvent(event);
-    if (m_followsContent) {
-        fit();
-    }
+Hint CanvasView::hint() const {
+    return m_gesture && m_isDragging ? m_gesture->hint() : Hint{m_preview->text()};
 }
 
 void CanvasView::drawBackground(QPainter* painter, const QRectF& exposed) {
-    painter->fillRect(exposed.adjusted(-2, -2, 2, 2), colours().canvas);
-    const double pitch = kGridPitch * std::exp2(std::max(0.0, -std::round(std::log2(transform().m11()))));
-    QPolygonF dots;
-    for (int column = qFloor(exposed.left() / pitch); column * pitch < exposed.right(); ++column) {
-        for (int row = qFloor(exposed.top() / pitch); row * pitch < exposed.bottom(); ++row) {
-            dots.append({column * pitch, row * pitch});
-        }
-    }
-    QPen pen(colours().cardBorder, 1);
-    pen.setCosmetic(true);
-    painter->setPen(pen);
-    painter->drawPoints(dots);
+    paintGrid(*painter, exposed);
 }
 
 void CanvasView::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
@@ -327,33 +456,28 @@ void CanvasView::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
         m_gesture->paint(*painter);
     }
     painter->resetTransform();
-    paintHeader(*painter);
-    if (m_document.workload().graph.nodes.empty()) {
-        drawLine(*painter, viewport()->rect(), tr("Double-click here to add a node. Start with data, such as uniform."),
+    paintHeader(*painter, viewport()->width(), m_document, m_results);
+    if (m_scene->contentBox().isEmpty()) {
+        drawLine(*painter, viewport()->rect(),
+                 tr("Type the name of an op, or double-click, to add a node. Start with data, such as uniform."),
                  textFont(13), colours().muted, Qt::AlignHCenter);
     }
+    paintBubble(*painter, hint(), m_hintAnchor, viewport()->rect().adjusted(4, 4, -4, -4));
     painter->restore();
 }
 
-void CanvasView::paintHeader(QPainter& painter) const {
-    QString note;
-    QColor colour = colours().danger;
-    if (const auto objection = m_gesture ? m_gesture->objection() : std::nullopt) {
-        note = toQt(*objection);
-    } else if (!m_document.workload().graph.nodes.empty()) {
-        note = m_document.workload().graph.outputs.empty()
-                   ? tr("drag a wire from a node to the outputs, or nothing will run")
-                   : m_document.problemAt("");
+void CanvasView::prepareExport() {
+    if (m_document.workload().graph.nodes.empty()) {
+        throw InputError("there is nothing to export. The canvas is empty.");
     }
-    if (note.isEmpty() && m_results.point() != nullptr) {
-        colour = colours().muted;
-        note = m_results.describes(m_document.workload()) ? shownPointText(*m_results.session(), *m_results.point())
-                                                          : tr("edited since the run; press Run to measure it");
-    }
-    painter.fillRect(0, 0, viewport()->width(), kHeaderHeight - 6, withAlpha(colours().canvas, 0xe6));
-    QRectF line(kMargin, 0, viewport()->width() - (2 * kMargin), kHeaderHeight);
-    line.setRight(line.right() - kMargin - drawLine(painter, line, note, textFont(12), colour, Qt::AlignRight));
-    drawLine(painter, line, toQt(m_document.workload().name), textFont(14, QFont::DemiBold), colours().text);
+}
+
+void CanvasView::writePicture(const std::filesystem::path& path) {
+    writeCanvasPicture(m_document, m_results, path);
+}
+
+CsvTable CanvasView::tableOfData() {
+    return canvasTable(m_document, m_results);
 }
 
 } // namespace opscope::views

@@ -54,13 +54,8 @@ int prominence(const OpDef& op) {
     return op.kind == OpKind::Stage || op.kind == OpKind::Sink ? 1 : 2;
 }
 
-std::vector<const OpDef*> opsToList(const QString& search) {
-    std::vector<const OpDef*> ops;
-    for (const OpDef& op : opTable()) {
-        if (op.isDrawable() && matchRank(op, search) != kNoMatch) {
-            ops.push_back(&op);
-        }
-    }
+std::vector<const OpDef*> opsToList(std::vector<const OpDef*> ops, const QString& search) {
+    std::erase_if(ops, [&](const OpDef* op) { return matchRank(*op, search) == kNoMatch; });
     if (!search.isEmpty()) {
         std::ranges::stable_sort(ops, {}, [&](const OpDef* op) { return matchRank(*op, search); });
         return ops;
@@ -103,7 +98,23 @@ NodePalette::NodePalette(QWidget* parent) : QFrame(parent), m_search(new QLineEd
     connect(m_search, &QLineEdit::textChanged, this, &NodePalette::fill);
     connect(m_search, &QLineEdit::returnPressed, this, [this] { choose(m_list->currentItem()); });
     connect(m_list, &QListWidget::itemDoubleClicked, this, &NodePalette::choose);
+    for (const OpDef& op : opTable()) {
+        if (op.isDrawable()) {
+            m_ops.push_back(&op);
+        }
+    }
     fill();
+}
+
+void NodePalette::narrowTo(std::vector<const OpDef*> ops, const QString& why) {
+    m_ops = std::move(ops);
+    m_search->setPlaceholderText(why);
+    fill();
+    m_list->setCurrentRow(1);
+}
+
+void NodePalette::search(const QString& text) {
+    m_search->setText(text);
 }
 
 NodePalette* NodePalette::popUp(QWidget* parent, QPoint globalPoint) {
@@ -142,7 +153,7 @@ void NodePalette::fill() {
     const QString search = m_search->text().trimmed();
     m_list->clear();
     std::string_view category;
-    for (const OpDef* op : opsToList(search)) {
+    for (const OpDef* op : opsToList(m_ops, search)) {
         if (search.isEmpty() && std::exchange(category, op->category) != op->category) {
             addHeading(*m_list, toQt(category));
         }

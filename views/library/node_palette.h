@@ -2,9 +2,15 @@
 
 #include <QFrame>
 
+#include <vector>
+
 class QLineEdit;
 class QListWidget;
 class QListWidgetItem;
+
+namespace opscope {
+struct OpDef;
+}
 
 namespace opscope::views {
 
@@ -21,6 +27,10 @@ public:
     /// A palette that closes, and goes, after one choice.
     static NodePalette* popUp(QWidget* parent, QPoint globalPoint);
 
+    /// Lists only these. `why` stands in the empty search box.
+    void narrowTo(std::vector<const OpDef*> ops, const QString& why);
+    void search(const QString& text);
+
 signals:
     void chosen(const QString& op);
 
@@ -33,6 +43,7 @@ private:
 
     QLineEdit* m_search;
     QListWidget* m_list;
+    std::vector<const OpDef*> m_ops;
 };
 
 /// A heading between the entries of a list, which cannot be selected.

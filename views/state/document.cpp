@@ -3,6 +3,7 @@
 #include "engine/edit/edits.h"
 #include "engine/edit/layout.h"
 #include "engine/edit/paths.h"
+#include "engine/edit/siblings.h"
 #include "engine/errors.h"
 #include "engine/workload/file_paths.h"
 #include "views/theme/theme.h"
@@ -16,9 +17,13 @@ namespace opscope::views {
 /// Holds the state on the other side of an edit, so that undo and redo are the same swap.
 class Document::Step : public QUndoCommand {
 public:
-    Step(Document& document, const QString& title, Workload workload, std::vector<std::string> selection)
-        : QUndoCommand(title), m_document(document), m_workload(std::move(workload)),
-          m_selection(std::move(selection)) {}
+    Step(Document& document, const QString& title, Workload workload, std::vector<std::string> selection, bool isNudge)
+        : QUndoCommand(title), m_document(document), m_workload(std::move(workload)), m_selection(std::move(selection)),
+          m_isNudge(isNudge) {}
+
+    int id() const override { return m_isNudge ? 1 : -1; }
+    /// This step holds the state before both already.
+    bool mergeWith(const QUndoCommand* /*later*/) override { return m_selection == m_document.m_selection; }
 
     void undo() override { redo(); }
     void redo() override {
@@ -32,6 +37,7 @@ private:
     Document& m_document;
     Workload m_workload;
     std::vector<std::string> m_selection;
+    bool m_isNudge;
 };
 
 Document::Document(QObject* parent) : QObject(parent), m_history(new QUndoStack(this)) {}
@@ -53,15 +59,30 @@ void Document::moveToFolder(const std::filesystem::path& folder) {
 }
 
 bool Document::apply(const QString& title, const Edit& edit) {
-    return applyAndSelect(title, [&](Workload& workload, std::vector<std::string>&) { edit(workload); });
+    return applyAndSelect(title, [&](Workload& workload) {
+        edit(workload);
+        return m_selection;
+    });
 }
 
-bool Document::applyAndSelect(const QString& title,
-                              const std::function<void(Workload&, std::vector<std::string>&)>& edit) {
+bool Document::applyAndSelect(const QString& title, const SelectingEdit& edit) {
+    return makeStep(title, edit, false);
+}
+
+void Document::nudge(Position by) {
+    const auto move = [&](Workload& workload) {
+        moveNodes(workload, m_selection, by);
+        return m_selection;
+    };
+    makeStep(tr("Move"), move, true);
+}
+
+bool Document::makeStep(const QString& title, const SelectingEdit& edit, bool isNudge) {
+    dropDraft();
     Workload edited = m_workload;
-    std::vector<std::string> selection = m_selection;
+    std::vector<std::string> selection;
     try {
-        edit(edited, selection);
+        selection = edit(edited);
         followStreams(m_workload, edited);
     } catch (const Error& error) {
         ++m_refusals;
@@ -75,16 +96,21 @@ bool Document::applyAndSelect(const QString& title,
     if (!computesTheSame(m_workload, edited)) {
         makeRoom(m_workload, edited);
     }
-    m_history->push(new Step(*this, title, std::move(edited), std::move(selection)));
+    m_history->push(new Step(*this, title, std::move(edited), std::move(selection), isNudge));
     return true;
 }
 
-void Document::addNode(const std::string& graphPath, const std::string& op, Position position) {
+void Document::addNode(const std::string& graphPath, const std::string& op, Position position,
+                       const std::function<void(Workload&, const std::string&)>& wire) {
     finishTyping();
-    applyAndSelect(tr("Add %1").arg(toQt(op)), [&](Workload& workload, std::vector<std::string>& selection) {
-        selection = {opscope::addNode(workload, graphPath, op, position)};
+    applyAndSelect(tr("Add %1").arg(toQt(op)), [&](Workload& workload) {
+        const std::string path = opscope::addNode(workload, graphPath, op, position);
+        if (wire) {
+            wire(workload, path);
+        }
         placeNodes(workload);
-        moveClearOfOthers(workload, selection.front());
+        settleNodes(workload, siblingsAt(workload, {path}), position);
+        return std::vector{path};
     });
 }
 
@@ -95,9 +121,9 @@ void Document::addNode(const std::string& op) {
 }
 
 bool Document::renameNode(const std::string& path, const std::string& id) {
-    return applyAndSelect(tr("Rename"), [&](Workload& workload, std::vector<std::string>& selection) {
+    return applyAndSelect(tr("Rename"), [&](Workload& workload) {
         renameInGraph(workload, graphPathOf(path), std::string(nodeAt(workload, path).id), id);
-        selection = {nodePath(graphPathOf(path), id)};
+        return std::vector{nodePath(graphPathOf(path), id)};
     });
 }
 
@@ -107,10 +133,31 @@ bool Document::finishTyping() {
     return m_refusals == before;
 }
 
+void Document::tryOut(const Edit& edit) {
+    Workload draft = m_workload;
+    try {
+        edit(draft);
+        followStreams(m_workload, draft);
+    } catch (const Error&) {
+        dropDraft(); // It is refused with the reason if it is still wrong when the typing ends.
+        return;
+    }
+    placeNodes(draft);
+    m_draft = {draft, inspect(draft)};
+    emit draftChanged();
+}
+
+void Document::dropDraft() {
+    if (std::exchange(m_draft, std::nullopt)) {
+        emit draftChanged();
+    }
+}
+
 void Document::restore(const Workload& workload, std::vector<std::string> selection) {
     if (!computesTheSame(m_workload, workload)) {
         m_failures.clear();
     }
+    m_draft.reset();
     m_workload = workload;
     m_inspection = inspect(m_workload);
     std::erase_if(selection, [this](const std::string& path) { return findNode(m_workload, path) == nullptr; });
@@ -138,7 +185,7 @@ void Document::clearFailures() {
 
 QString Document::problemAt(const std::string& path) const {
     QStringList messages;
-    for (const auto* problems : {&m_inspection.problems, &m_failures}) {
+    for (const auto* problems : {&shownInspection().problems, &m_failures}) {
         for (const Problem& problem : *problems) {
             if (problem.node == path) {
                 messages += toQt(problem.message);
@@ -150,7 +197,7 @@ QString Document::problemAt(const std::string& path) const {
 
 QString Document::typeAt(const std::string& path) const {
     QStringList types;
-    if (const auto found = m_inspection.types.find(path); found != m_inspection.types.end()) {
+    if (const auto found = shownInspection().types.find(path); found != shownInspection().types.end()) {
         for (const std::string& type : found->second) {
             types += toQt(type);
         }

@@ -29,6 +29,8 @@ class Document : public QObject {
 
 public:
     using Edit = std::function<void(Workload&)>;
+    /// Gives the nodes to select.
+    using SelectingEdit = std::function<std::vector<std::string>(Workload&)>;
 
     explicit Document(QObject* parent = nullptr);
 
@@ -42,13 +44,25 @@ public:
     void moveToFolder(const std::filesystem::path& folder);
     /// Makes one undoable step of the edit. If it throws an Error nothing changes, and `refused` gives the reason.
     bool apply(const QString& title, const Edit& edit);
-    void addNode(const std::string& graphPath, const std::string& op, Position position);
+    bool applyAndSelect(const QString& title, const SelectingEdit& edit);
+    /// Moves the selected nodes. A run of nudges is one step.
+    void nudge(Position by);
+    /// `wire` may connect the new node, whose path it gets.
+    void addNode(const std::string& graphPath, const std::string& op, Position position,
+                 const std::function<void(Workload&, const std::string&)>& wire = {});
     /// Beside the selected node, or else in the workload's own graph.
     void addNode(const std::string& op);
     /// Renames a node, which stays selected.
     bool renameNode(const std::string& path, const std::string& id);
     /// Has editors apply what is still being typed. False if that was refused.
     bool finishTyping();
+
+    /// Shows what an edit that is still being typed would give: types and problems follow it, until the next change.
+    void tryOut(const Edit& edit);
+    void dropDraft();
+    /// The draft, or else the workload.
+    const Workload& shownWorkload() const { return m_draft ? m_draft->workload : m_workload; }
+    const Inspection& shownInspection() const { return m_draft ? m_draft->inspection : m_inspection; }
 
     /// Marks a node that failed in a run, until the workload next computes something else.
     void markFailure(const Problem& failure);
@@ -71,20 +85,25 @@ signals:
     /// Another workload has taken this one's place. `changed` follows.
     void replaced();
     void changed();
+    void draftChanged();
     void selectionChanged();
     void typingMustFinish();
     void refused(const QString& reason);
 
 private:
     class Step;
+    struct Draft {
+        Workload workload;
+        Inspection inspection;
+    };
 
     void restore(const Workload& workload, std::vector<std::string> selection);
     void setSelection(std::vector<std::string> paths, std::optional<OpKey> op);
-    /// `edit` may also change the selection.
-    bool applyAndSelect(const QString& title, const std::function<void(Workload&, std::vector<std::string>&)>& edit);
+    bool makeStep(const QString& title, const SelectingEdit& edit, bool isNudge);
 
     Workload m_workload;
     Inspection m_inspection;
+    std::optional<Draft> m_draft;
     std::vector<Problem> m_failures;
     std::vector<std::string> m_selection;
     std::optional<OpKey> m_selectedOp;

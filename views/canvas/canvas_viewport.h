@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QGraphicsView>
+
+namespace opscope::views {
+
+/// Pans and zooms over a scene.
+class CanvasViewport : public QGraphicsView {
+public:
+    /// Shows everything, and keeps doing so until the user pans or zooms.
+    void fit();
+    /// Positive steps zoom in.
+    void zoom(double steps);
+
+protected:
+    explicit CanvasViewport(QWidget* parent);
+
+    virtual QRectF contentBox() const = 0;
+    virtual void onMoved() = 0;
+
+    /// Fits again if the content has outgrown a view that the user has not moved.
+    void followContent();
+    /// Pans no further than it takes to bring the area into sight.
+    void reveal(const QRectF& area);
+    void panBy(QPoint pixels);
+
+    void wheelEvent(QWheelEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    QRect room() const;
+    void zoomAt(QPoint viewportPoint, double steps);
+    void scrollBy(QPoint pixels);
+
+    bool m_followsContent = true;
+};
+
+} // namespace opscope::views
