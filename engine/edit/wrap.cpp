@@ -36,7 +36,7 @@ public:
         } else if (isOp(m_node, OpCode::While)) {
             carryResults(results);
         } else {
-            std::ranges::for_each(m_reads, [this](const Reference& read) { addInput(read, "v"); });
+            passInputs();
         }
         redirect(m_body, m_innerReads, m_taken);
         Redirections outerReads;
@@ -80,6 +80,15 @@ private:
         m_body.args.push_back(takeFreshName(m_taken, stem));
         if (source) {
             m_innerReads[referenceText(*source)] = m_body.args.back();
+        }
+    }
+
+    /// A literal would lose its freedom of dtype as an input, so it is captured, and so is a stream.
+    void passInputs() {
+        for (const Reference& read : m_reads) {
+            if (typeOf(read)) {
+                addInput(read, "v");
+            }
         }
     }
 
