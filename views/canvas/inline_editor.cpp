@@ -15,7 +15,7 @@ constexpr int kListWidth = 280;
 constexpr int kListRows = 6;
 constexpr int kEdge = 4;
 
-QString frameStyle(const char* widget, const QColor& border) {
+QString boxStyle(const char* widget, const QColor& border) {
     return QString("%1 { background: %2; border: 1px solid %3; border-radius: 4px; }")
         .arg(widget, colours().paper.name(), border.name());
 }
@@ -27,7 +27,7 @@ InlineEditor::InlineEditor(Task task, QWidget& canvas)
     setObjectName("inline editor");
     setAccessibleName(m_task.name);
     setFont(m_task.font);
-    setStyleSheet(frameStyle("QPlainTextEdit", colours().accent));
+    setStyleSheet(boxStyle("QPlainTextEdit", colours().accent));
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setLineWrapMode(m_task.hasLines ? WidgetWidth : NoWrap);
@@ -35,7 +35,7 @@ InlineEditor::InlineEditor(Task task, QWidget& canvas)
 
     m_completions->setObjectName("completions");
     m_completions->setAccessibleName(tr("Completions"));
-    m_completions->setStyleSheet(frameStyle("QTreeView", colours().border) +
+    m_completions->setStyleSheet(boxStyle("QTreeView", colours().border) +
                                  "QTreeView::item { padding: 2px 4px; border: none; }");
     m_completions->setColumnCount(2);
     m_completions->setHeaderHidden(true);
