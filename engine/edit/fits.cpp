@@ -61,24 +61,21 @@ Workload standInFor(const Workload& workload, const ShownTensor& tensor) {
     return standIn;
 }
 
-std::optional<Inlet> freePortFor(const Workload& workload, const Outlet& outlet, const std::string& path) {
-    const std::vector<InputPort> ports = inputPorts(*findNode(workload, path));
-    for (std::size_t index = 0; index < ports.size(); ++index) {
-        const Inlet inlet{Inlet::Kind::NodePort, path, index};
-        if (isFree(workload, path, ports[index]) && !whyNotConnect(workload, {outlet, inlet})) {
-            return inlet;
-        }
-    }
-    return std::nullopt;
+/// The port for the data that a new node works on, if that is free and can take the outlet.
+std::optional<Inlet> mainPortFor(const Workload& workload, const Outlet& outlet, const std::string& path) {
+    const DrawnNode& node = *findNode(workload, path);
+    const std::vector<InputPort> ports = inputPorts(node);
+    const Inlet inlet{Inlet::Kind::NodePort, path, isOp(node, OpCode::Scan) ? 1U : 0U};
+    const bool fits = inlet.index < ports.size() && isFree(workload, path, ports[inlet.index]) &&
+                      !whyNotConnect(workload, {outlet, inlet});
+    return fits ? std::optional(inlet) : std::nullopt;
 }
 
 bool takesTensor(const OpDef& op, Workload standIn) {
     const Outlet source{"", standIn.graph.nodes.front().id};
     const std::string path = addNode(standIn, "", op.name, {});
-    const std::optional<Inlet> inlet = freePortFor(standIn, source, path);
-    // The spare port of a data.range or a data.reduce is not what such a node is added for.
-    const bool isItsMainInput = inlet && (inlet->index == 0 || op.code == OpCode::Scan);
-    return isItsMainInput && !whyNotFit(standIn, inspect(standIn), {source, *inlet});
+    const std::optional<Inlet> inlet = mainPortFor(standIn, source, path);
+    return inlet && !whyNotFit(standIn, inspect(standIn), {source, *inlet});
 }
 
 bool takesFlow(const OpDef& op, Flow::Kind kind) {
@@ -157,12 +154,10 @@ std::vector<const OpDef*> opsThatFeed(const Workload& workload, const Inlet& inl
     });
 }
 
-bool connectToFreePort(Workload& workload, const Outlet& outlet, const std::string& path) {
-    const std::optional<Inlet> inlet = freePortFor(workload, outlet, path);
-    if (inlet) {
+void connectToNewNode(Workload& workload, const Outlet& outlet, const std::string& path) {
+    if (const std::optional<Inlet> inlet = mainPortFor(workload, outlet, path)) {
         connectWire(workload, {outlet, *inlet});
     }
-    return inlet.has_value();
 }
 
 std::vector<Inlet> freeInletsFor(const Workload& workload, const Outlet& outlet) {

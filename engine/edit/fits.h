@@ -18,8 +18,8 @@ std::vector<const OpDef*> opsThatTake(const Workload& workload, const Inspection
 /// The ops of which a new node gives the kind of value that the inlet takes.
 std::vector<const OpDef*> opsThatFeed(const Workload& workload, const Inlet& inlet);
 
-/// Wires the outlet to the node's first free port that can take it. False if there is none.
-bool connectToFreePort(Workload& workload, const Outlet& outlet, const std::string& path);
+/// Wires the outlet to the port for the node's data, unless that cannot take it.
+void connectToNewNode(Workload& workload, const Outlet& outlet, const std::string& path);
 /// Every port without a wire that the outlet could go to, dtypes and shapes aside.
 std::vector<Inlet> freeInletsFor(const Workload& workload, const Outlet& outlet);
 

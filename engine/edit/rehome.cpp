@@ -45,8 +45,8 @@ public:
 
     Siblings inwards(const NameSet& ids) {
         renameWhatWouldHide(ids);
-        lift();
         m_moved = extractNodes(outer(), ids);
+        lift();
         feedOwnerDirectly();
         const std::vector<std::size_t> freed = readBodyDirectly();
         serveOuterReaders(freed);

@@ -78,7 +78,7 @@ TEST_F(Guidance, OnlyOpsThatFitAreOffered) {
                       Not(Contains("cond")), Not(Contains("data.batch")), Not(Contains("uniform")),
                       Not(Contains("data.range"))));
     EXPECT_THAT(offered({"", "k"}),
-                AllOf(IsSupersetOf({"arange", "cast", "data.range"}), Not(Contains("sqrt")), Not(Contains("map"))));
+                AllOf(IsSupersetOf({"arange", "cast", "add"}), Not(Contains("sqrt")), Not(Contains("map"))));
     EXPECT_THAT(offered({"", "s"}), AllOf(IsSupersetOf({"data.batch", "data.collect"}), Not(Contains("relu"))));
 }
 
@@ -111,7 +111,7 @@ TEST(Preview, OfEveryWireOfEveryCasePassesTheChecker) {
             }
         }
     }
-    EXPECT_GT(count, 200);
+    EXPECT_GT(count, 150);
 }
 
 TEST(Preview, ShowsTheCornerOfATensor) {

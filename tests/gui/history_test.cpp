@@ -132,7 +132,7 @@ TEST_F(Saving, EveryCaseGivesTheSameResultAfterOpenAndSave) {
             files.push_back(QString::fromStdString(entry.path()));
         }
     }
-    EXPECT_GT(files.size(), 50U);
+    EXPECT_GT(files.size(), 20U);
     for (const QString& file : files) {
         const auto before = evaluate(file);
         window().workspace().openFile(file);

@@ -414,7 +414,7 @@ void CanvasView::addNodeIn(const std::string& graph, const QString& op, QPointF 
     m_document.addNode(graph, op.toStdString(), {inside(corner.x()), inside(corner.y())},
                        [&](Workload& workload, const std::string& path) {
                            if (wire.from) {
-                               connectToFreePort(workload, *wire.from, path);
+                               connectToNewNode(workload, *wire.from, path);
                            } else if (wire.to) {
                                connectWire(workload, {{graph, findNode(workload, path)->id}, *wire.to});
                            }
