@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+#include <iostream>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,20 @@ struct Goal {
     std::string target;
     bool isMet = false;
 };
+
+/// Measures and prints each group in turn. False if a goal is missed.
+inline bool reportGoals(std::initializer_list<std::vector<Goal> (*)()> groups) {
+    bool areAllMet = true;
+    for (const auto measure : groups) {
+        for (const Goal& goal : measure()) {
+            std::cout << (goal.isMet ? "met    " : "MISSED ") << goal.subject << ": " << goal.figure
+                      << " (target: " << goal.target << ")\n";
+            areAllMet = areAllMet && goal.isMet;
+        }
+        std::cout.flush();
+    }
+    return areAllMet;
+}
 
 /// These three run the opscope-cli that lies beside this program, with its default settings and an empty kernel cache.
 std::vector<Goal> measureStrategyOrder();

@@ -5,7 +5,6 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <iostream>
 
 namespace opscope {
@@ -13,16 +12,8 @@ namespace {
 
 bool printGoals() {
     fmt::print("{}\n\n", toJson(describeMachine()));
-    bool areAllMet = true;
-    for (const auto measure :
-         {measureStrategyOrder, measureSpin, measurePlantedDelay, measureStreams, measureExamples}) {
-        for (const Goal& goal : measure()) {
-            fmt::print("{:<7}{}: {} (target: {})\n", goal.isMet ? "met" : "MISSED", goal.subject, goal.figure,
-                       goal.target);
-            areAllMet = areAllMet && goal.isMet;
-        }
-        static_cast<void>(std::fflush(stdout));
-    }
+    const bool areAllMet =
+        reportGoals({measureStrategyOrder, measureSpin, measurePlantedDelay, measureStreams, measureExamples});
     fmt::print("\n--benchmark_filter=all runs the benchmarks of single kernels instead.\n");
     return areAllMet;
 }

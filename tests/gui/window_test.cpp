@@ -1,5 +1,6 @@
 #include "tests/gui/window_test.h"
 
+#include "tests/gui/private_desktop.h"
 #include "views/canvas/canvas_items.h"
 #include "views/canvas/canvas_scene.h"
 #include "views/canvas/canvas_view.h"
@@ -11,8 +12,6 @@
 #include <QTabBar>
 #include <QTest>
 #include <QTimer>
-
-#include <iostream>
 
 namespace opscope {
 namespace {
@@ -181,19 +180,8 @@ bool WindowTest::waitForTheRun() const {
 } // namespace opscope
 
 int main(int argc, char** argv) {
-    // Neither the window nor its workers may touch the display or the folders of whoever runs the tests.
-    const opscope::TemporaryFolder home;
-    for (const char* variable : {"XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"}) {
-        qputenv(variable, home.path().c_str());
-    }
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
-        if (!text.startsWith("This plugin does not support")) {
-            std::cerr << text.toStdString() << '\n';
-        }
-    });
+    const opscope::PrivateDesktop desktop;
     testing::InitGoogleMock(&argc, argv);
-    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     QApplication application(argc, argv);
     opscope::views::applyTheme();
     return RUN_ALL_TESTS();

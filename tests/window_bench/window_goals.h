@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tests/benchmarks/goals.h"
+
+namespace opscope {
+
+/// Stalls during a run, Stop, and a worker that is killed.
+std::vector<Goal> measureRunning();
+
+} // namespace opscope
