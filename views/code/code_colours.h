@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/passes/code_listing.h"
+
+#include <QList>
+#include <QTextLayout>
+
+namespace opscope::views {
+
+/// The colours of one line's tokens, in the current scheme.
+QList<QTextLayout::FormatRange> colouredTokens(const QString& line, CodeLanguage language);
+
+} // namespace opscope::views
