@@ -24,6 +24,8 @@ struct Line {
     Estimate fixedNs;
     Estimate perUnitNs;
     double misfit = 0;
+    /// No point is both far from it and surely so.
+    bool holds = true;
 };
 
 Line fitLine(std::span<const SeriesPoint> points) {
@@ -48,10 +50,14 @@ Line fitLine(std::span<const SeriesPoint> points) {
     const double intercept = meanNs - (slope * meanX);
 
     double misfit = 0;
+    bool holds = true;
     double scatter = 0;
     double noise = 0;
     for (const SeriesPoint& point : points) {
-        const double error = ((intercept + (slope * point.x)) / point.timeNs.value) - 1;
+        const double fittedNs = intercept + (slope * point.x);
+        const double error = (fittedNs / point.timeNs.value) - 1;
+        holds = holds &&
+                (std::abs(error) <= kMostMisfit || (point.timeNs.low <= fittedNs && fittedNs <= point.timeNs.high));
         const double deviation = relativeHalfWidth(point.timeNs) / 2;
         misfit = std::max(misfit, std::abs(error));
         scatter += error * error / static_cast<double>(points.size() - 2);
@@ -62,7 +68,7 @@ Line fitLine(std::span<const SeriesPoint> points) {
     const double reach = studentQuantile(points.size() - 2) * std::max(std::sqrt(std::max(scatter, noise)), kRounding);
     const auto around = [](double value, double half) { return Estimate{value, value - half, value + half}; };
     return {around(intercept, reach * std::sqrt((1 / weights) + (meanX * meanX / spreadX))),
-            around(slope, reach / std::sqrt(spreadX)), misfit};
+            around(slope, reach / std::sqrt(spreadX)), misfit, holds};
 }
 
 bool areEnough(std::span<const SeriesPoint> points) {
@@ -120,7 +126,7 @@ CostFit fitCosts(const Series& series, const ScalingAxis& axis) {
     }
     for (; areEnough(points); points = points.first(points.size() - 1)) {
         const Line line = fitLine(points);
-        if (line.misfit <= kMostMisfit && line.fixedNs.high >= 0 && line.perUnitNs.high >= 0) {
+        if (line.holds && line.fixedNs.high >= 0 && line.perUnitNs.high >= 0) {
             CostFit fit{ifPositive(line.fixedNs), ifPositive(line.perUnitNs),      points.front().x,
                         points.back().x,          static_cast<int>(points.size()), line.misfit};
             fit.note = noteOn(fit, points.size() < series.points.size());
@@ -133,7 +139,7 @@ CostFit fitCosts(const Series& series, const ScalingAxis& axis) {
 Payback paybackOf(const Session& session, const Point& point, const Point& baseline) {
     Payback payback = setupOf(session, point);
     const std::optional<double> baselineSetupNs = coldSetupNs(session, baseline);
-    if (&point == &baseline) {
+    if (point.id == baseline.id) {
         payback.note = "it is the baseline";
     } else if (!point.timeNs || !baseline.timeNs) {
         payback.note = "there is no time to compare";

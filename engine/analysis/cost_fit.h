@@ -23,7 +23,7 @@ struct CostFit {
 };
 
 /// Least squares on relative errors, so that small sizes count as much as large ones. It needs four sizes that span a
-/// factor of four, each within a quarter of the line.
+/// factor of four, each within a quarter of the line or with the line inside its interval.
 CostFit fitCosts(const Series& series, const ScalingAxis& axis);
 
 /// How many calls it takes for a shorter call to repay a longer set-up.

@@ -1,5 +1,6 @@
 #include "engine/analysis/scaling.h"
 
+#include "engine/analysis/conditions.h"
 #include "engine/analysis/input_bytes.h"
 #include "engine/analysis/sweep_values.h"
 #include "engine/devices/host_device.h"
@@ -312,16 +313,6 @@ std::vector<Omission> omissionsOf(const Session& session, const Points& points, 
     }
     std::ranges::stable_partition(omissions, &Omission::isFailure);
     return omissions;
-}
-
-std::string dataModeOf(const Session& session) {
-    if (session.points.empty()) {
-        return {};
-    }
-    if (varies(session, &Point::data)) {
-        return "resident and host data";
-    }
-    return session.points.front().data == "host" ? "data from and to host memory" : "data resident on the device";
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "engine/analysis/winner_map.h"
 
+#include "engine/analysis/conditions.h"
 #include "engine/analysis/sweep_values.h"
 
 #include <algorithm>
@@ -92,14 +93,13 @@ std::optional<WinnerMap> winnerMapOf(const Session& session, const SweepSlice& w
     }
     SweepSlice slice = wanted;
     slice.unit = SizeUnit::Parameter;
-    const Scaling whole = scalingOf(session, slice);
-    slice = whole.slice;
+    slice = scalingOf(session, slice).slice;
     const SweepAxis* up = chooseUpAxis(sweep, slice.param, upParam);
     WinnerMap map{.slice = slice,
                   .upParam = up->param,
                   .acrossValues = risingValues(*std::ranges::find(sweep, slice.param, &SweepAxis::param)),
                   .upValues = risingValues(*up),
-                  .dataMode = whole.dataMode};
+                  .conditions = conditionsOf(session)};
     eraseKey(map.slice.fixed, up->param);
     for (const JsonValue& value : map.upValues) {
         setKey(slice.fixed, up->param, value);

@@ -49,7 +49,8 @@ struct WinnerMap {
     std::vector<Rival> rivals;
     /// By row, and then by column.
     std::vector<std::vector<WinnerCell>> cells;
-    std::string dataMode;
+    /// As conditionsOf() gives them.
+    std::string conditions;
 };
 
 /// The parameters that have two values or more.

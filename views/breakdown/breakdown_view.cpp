@@ -1,5 +1,6 @@
 #include "views/breakdown/breakdown_view.h"
 
+#include "engine/analysis/conditions.h"
 #include "engine/analysis/plot_tables.h"
 #include "engine/store/session_writer.h"
 #include "views/breakdown/kind_key.h"
@@ -22,7 +23,6 @@ namespace opscope::views {
 namespace {
 
 constexpr int kPanelGap = 14;
-constexpr int kExportedSamplesHeight = 280;
 
 /// A picture has no tooltips, so it spells out what each bar's would say.
 QStringList notesOn(const Breakdown& breakdown) {
@@ -116,8 +116,8 @@ QString BreakdownView::present() {
         *results().session(), *point, [&](PointId id) { return reader.ops(id); }, chosen(*m_axis).toStdString());
     offerAxes();
     const auto own = std::ranges::find(m_breakdown.byStrategy, point->id, &TimeStack::id);
-    m_note->setText(own->callNs && chosen(*m_show) != "samples" ? toQt(own->note) : QString());
-    m_note->setVisible(!m_note->text().isEmpty());
+    const bool hasNote = own->callNs && !own->note.empty() && chosen(*m_show) != "samples";
+    m_note->setText(toQt(conditionsOf(*results().session()) + (hasNote ? ". " + own->note : "")));
     if (!shows("sizes")) {
         m_breakdown.bySize.clear();
     }
@@ -179,10 +179,11 @@ void BreakdownView::writePicture(const std::filesystem::path& path) {
     SamplesPlot samples;
     if (shows("samples")) {
         samples.present(point, m_samples->spread());
-        samples.resize(Picture::kWidth, kExportedSamplesHeight);
+        samples.resize(Picture::kWidth, samples.comfortableHeight());
         picture.add(samples.height(), [&](QPainter& painter) { samples.paint(painter); });
         picture.addNote(samplesNote(samples.spread()));
     }
+    picture.addNote(toQt(conditionsOf(*results().session())));
     picture.write(path);
 }
 

@@ -19,7 +19,7 @@ constexpr int kBeyondWidth = 26;
 constexpr int kInset = 5;
 constexpr double kHistogramShare = 0.35;
 constexpr double kMostRowHeight = 30;
-constexpr double kTickRoom = 56;
+constexpr double kTickRoom = 60;
 
 QString duration(double ns) {
     return toQt(formatDuration(ns));
@@ -58,11 +58,16 @@ QString SamplesPlot::caption() const {
     return tr("median %1 (%2 to %3)").arg(duration(m_timeNs->value), duration(m_timeNs->low), duration(m_timeNs->high));
 }
 
+int SamplesPlot::comfortableHeight() const {
+    const double rows = std::max(static_cast<double>(m_spread.rounds.size()), 3.0) * kMostRowHeight;
+    const int plot = m_spread.rounds.empty() ? kPanelAxisHeight : static_cast<int>(rows / (1 - kHistogramShare));
+    return kPanelHeadingHeight + plot + kPanelAxisHeight;
+}
+
 QRectF SamplesPlot::frame() const {
-    const double most = std::max(static_cast<double>(m_spread.rounds.size()), 3.0) * kMostRowHeight;
     return {kLabelsWidth, kPanelHeadingHeight,
             std::max(width() - kLabelsWidth - (m_spread.beyond > 0 ? kBeyondWidth : kInset), 3 * kInset) * 1.0,
-            std::min<double>(height() - kPanelHeadingHeight - kPanelAxisHeight, most / (1 - kHistogramShare))};
+            std::min<double>(height(), comfortableHeight()) - kPanelHeadingHeight - kPanelAxisHeight};
 }
 
 QRectF SamplesPlot::histogram() const {
@@ -83,6 +88,12 @@ double SamplesPlot::xOf(double ns) const {
 void SamplesPlot::paintAxis(QPainter& painter) const {
     const double stepNs = roundStep((m_spread.highNs - m_spread.lowNs) * kTickRoom / frame().width());
     const double first = std::ceil(m_spread.lowNs / stepNs);
+    if ((first + 1) * stepNs > m_spread.highNs) { // One tick gives no scale.
+        for (const double ns : {m_spread.lowNs, m_spread.highNs}) {
+            paintPanelTick(painter, frame(), xOf(ns), timeTickText(ns, stepNs / 10, m_spread.highNs), width());
+        }
+        return;
+    }
     for (int tick = 0; (first + tick) * stepNs <= m_spread.highNs; ++tick) {
         const double ns = (first + tick) * stepNs;
         paintPanelTick(painter, frame(), xOf(ns), timeTickText(ns, stepNs, m_spread.highNs), width());
@@ -144,7 +155,7 @@ void SamplesPlot::paint(QPainter& painter) const {
     if (m_timeNs) {
         const double left = std::max(xOf(m_timeNs->low), area.left());
         painter.fillRect(QRectF(left, area.top(), std::min(xOf(m_timeNs->high), area.right()) - left, area.height()),
-                         withAlpha(colours().accent, 0x1c));
+                         withAlpha(colours().accent, 0x14));
     }
     paintAxis(painter);
     paintHistogram(painter);

@@ -16,6 +16,7 @@ public:
 
     /// By its place among the rounds.
     QRectF rowOf(std::size_t round) const;
+    int comfortableHeight() const;
     void paint(QPainter& painter) const override;
     QString toolTipAt(QPointF position) const override;
 

@@ -19,7 +19,7 @@ constexpr int kComfortableRowHeight = 28;
 constexpr int kMostRowHeight = 40;
 constexpr int kTotalsWidth = 58;
 constexpr double kTickRoom = 48;
-constexpr int kDimAlpha = 0x48;
+constexpr int kDimAlpha = 0x58;
 
 QString duration(double ns) {
     return toQt(formatDuration(ns));
@@ -176,22 +176,25 @@ void StackBars::paintParts(QPainter& painter, std::size_t row) const {
     const TimeStack& stack = m_list.stacks[row];
     const std::vector<QRectF> boxes = boxesOf(row);
     const QFont font = textFont(10);
+    const double end = frame().left() + (lengthOf(stack, *stack.callNs) / m_axisLength * frame().width());
     for (std::size_t index = 0; index < boxes.size(); ++index) {
         const TimePart& part = stack.parts[index];
         // A gap tells two ops of one kind apart.
         const QRectF box = boxes[index].adjusted(0, 0, boxes[index].width() > 3 ? -1 : 0, 0);
         const bool isDimmed = !m_markedParts.empty() && !isMarked(row, index);
         paintKind(painter, box, part.kind, isDimmed);
+        const QRectF room(box.topLeft(), QPointF(std::min(box.right(), end), box.bottom()));
         if (part.kind != kUnattributed && box.height() >= 12 &&
-            QFontMetricsF(font).horizontalAdvance(nameOf(part)) + 6 < box.width()) {
-            drawLine(painter, box, nameOf(part), font, isDimmed ? colours().muted : textOn(kindColour(part.kind)),
+            QFontMetricsF(font).horizontalAdvance(nameOf(part)) + 6 < room.width()) {
+            drawLine(painter, room, nameOf(part), font, isDimmed ? colours().muted : textOn(kindColour(part.kind)),
                      Qt::AlignHCenter);
         }
     }
     // Where the parts run past the call's time, a mark shows where that ends.
-    const double end = frame().left() + (lengthOf(stack, *stack.callNs) / m_axisLength * frame().width());
     if (!boxes.empty() && boxes.back().right() > end + 1.5) {
-        painter.fillRect(QRectF(end - 0.75, boxes.back().top() - 2, 1.5, boxes.back().height() + 4), colours().text);
+        const QRectF mark(end - 0.75, boxes.back().top() - 2, 1.5, boxes.back().height() + 4);
+        painter.fillRect(mark.adjusted(-1, 2, 1, -2), colours().paper);
+        painter.fillRect(mark, colours().text);
     }
 }
 
@@ -238,7 +241,7 @@ QString StackBars::toolTipAt(QPointF position) const {
     return m_list.caption + "\n" +
            tr("Each bar is one call, in the parts that traced calls show. The figure beside it is the untraced time. "
               "Where the parts add up to more, a line marks the end of that time.\n"
-              "Up and Down select a point, and Left and Right an op.");
+              "Up and Down select a point, and Left and Right an op; Escape lets go of the op.");
 }
 
 void StackBars::mousePressEvent(QMouseEvent* event) {

@@ -179,6 +179,11 @@ void StageFlow::paintCard(QPainter& painter, std::size_t place) const {
     paintPair(painter, line.adjusted(12, 0, 0, 0), toQt(stage.node).section('/', -1), textFont(12, QFont::DemiBold),
               toQt(stage.op).section('.', -1) + workers, workers);
     line.translate(0, 18);
+    // As in the branch that was not taken. It feeds nothing, so it has no arrow.
+    if (stage.elements == 0 && stage.ownNs == 0) {
+        drawLine(painter, line, tr("did not run"), textFont(11), colours().muted);
+        return;
+    }
     const QString own = percentText(row.ownShare);
     paintPair(painter, line, toQt(formatRate(row.throughput)), textFont(13, QFont::Medium), tr("%1 own").arg(own), own);
     paintBar(painter, QRectF(line.left(), line.bottom() + 4, line.width(), 8),

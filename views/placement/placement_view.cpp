@@ -40,7 +40,7 @@ QString whyText(const OpRecord& op) {
 
 TableRow rowFor(const OpRecord& op, double wholeNs) {
     const std::optional<double> share = shareOf(chargedNs(op), wholeNs);
-    const bool hasMoved = !op.requestedDevice.empty() && op.requestedDevice != op.device;
+    const bool hasMoved = !op.reason.empty() && op.requestedDevice != op.device;
     return {{op.node.empty() ? QObject::tr("(whole call)") : toQt(op.node)},
             {toQt(op.op)},
             {.text = toQt(op.kind), .toolTip = kindMeaning(op.kind)},

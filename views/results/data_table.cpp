@@ -24,9 +24,8 @@ constexpr double kLeastWideShare = 0.2;
 constexpr std::size_t kMostPaintedRows = 200;
 
 void paintBar(QPainter& painter, const QRectF& cell, double share) {
-    const QRectF room = cell.adjusted(4, 4, -2, -4);
-    const double width = std::clamp(share, 0.0, 1.0) * room.width();
-    painter.fillRect(QRectF(room.right() - width, room.top(), width, room.height()), withAlpha(colours().accent, 0x40));
+    const double width = std::clamp(share, 0.0, 1.0) * (cell.width() - kPaintedPadding);
+    painter.fillRect(QRectF(cell.right() - kPaintedPadding - width, cell.bottom() - 5, width, 3), colours().accent);
 }
 
 class BarDelegate : public QStyledItemDelegate {

@@ -23,7 +23,7 @@ struct TableCell {
     std::optional<double> number;
     /// By default the text.
     QString toolTip;
-    /// From 0 to 1, for a bar behind the text.
+    /// From 0 to 1, for a bar under the text.
     double bar = 0;
     /// Of the text, if it has one of its own.
     QColor colour;

@@ -8,21 +8,20 @@
 
 namespace opscope::views {
 
-PointChooser::PointChooser(Results& results, QWidget* parent) : QComboBox(parent), m_results(results) {
+PointChooser::PointChooser(Results& results, QWidget* parent) : CompactList(parent), m_results(results) {
     setObjectName("point");
     setAccessibleName(tr("Point"));
     setSizeAdjustPolicy(QComboBox::AdjustToContents);
     setToolTip(tr("The point that every view describes: one strategy on one device at one size"));
     setMinimumWidth(140);
     setPlaceholderText(tr("No points yet"));
-    setMaxVisibleItems(20);
     connect(this, &QComboBox::activated, this, [this] { m_results.selectPoint(PointId{currentData().toLongLong()}); });
     connect(&results, &Results::pointChanged, this, &PointChooser::refresh);
 }
 
 void PointChooser::showEvent(QShowEvent* event) {
     refresh();
-    QComboBox::showEvent(event);
+    CompactList::showEvent(event);
 }
 
 void PointChooser::refresh() {

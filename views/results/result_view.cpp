@@ -3,24 +3,18 @@
 #include "engine/analysis/scaling.h"
 #include "engine/errors.h"
 #include "views/results/choices.h"
+#include "views/results/compact_list.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
 #include <QBoxLayout>
-#include <QComboBox>
-#include <QEvent>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QPushButton>
 #include <QStackedLayout>
 
 namespace opscope::views {
-namespace {
-
-/// Many lists shrink, rather than widen the window.
-constexpr int kLeastListWidth = 56;
-
-} // namespace
 
 ResultView::ResultView(Document& document, Results& results)
     : m_document(document), m_results(results), m_empty(plainLabel({}, "empty")), m_pages(new QStackedLayout(this)),
@@ -66,13 +60,10 @@ void ResultView::addControl(QWidget* control) {
 }
 
 QComboBox* ResultView::addList(const QString& name, const QString& meaning) {
-    auto* list = new QComboBox;
+    auto* list = new CompactList;
     list->setObjectName(name);
     list->setAccessibleName(meaning);
     list->setToolTip(plainToolTip(meaning));
-    list->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    list->setMinimumWidth(kLeastListWidth);
-    list->setMaxVisibleItems(20);
     addControl(list);
     // Queued, so that the view's own handlers of the signal come first.
     connect(list, &QComboBox::activated, this, &ResultView::refresh, Qt::QueuedConnection);
@@ -168,6 +159,14 @@ void ResultView::showEvent(QShowEvent* /*event*/) {
         refreshNow();
     }
     markStaleness();
+}
+
+void ResultView::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Escape && m_document.hasSelection()) {
+        m_document.select({});
+    } else {
+        QWidget::keyPressEvent(event);
+    }
 }
 
 void ResultView::changeEvent(QEvent* event) {

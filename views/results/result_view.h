@@ -54,6 +54,8 @@ protected:
 
     void prepareExport() override;
     void showEvent(QShowEvent* event) override;
+    /// Escape clears the selected nodes or op.
+    void keyPressEvent(QKeyEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:

@@ -17,7 +17,7 @@ struct AxisScale {
     /// A logarithmic axis has no zero, so it gets a row of its own for values of 0 or less.
     std::optional<double> zeroRow;
 
-    /// Where a value is drawn. The range holds every point, but a wide interval ends at its edge.
+    /// Where a value is drawn.
     double place(double value) const;
     /// From 0 at the low end to 1 at the high end, and back.
     double fractionOf(double value) const;

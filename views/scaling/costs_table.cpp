@@ -14,7 +14,7 @@ constexpr std::array<TableColumn, 7> kColumns{{
     {"Series", "One way of running the workload"},
     {"Fixed cost", "What a call would take at size 0, by the fitted line. ± is its 95% interval", true},
     {"Cost per unit", "What each further element, byte or step of the parameter adds, by the fitted line", true},
-    {"Fitted over", "The sizes that lie within a quarter of the line. It says nothing about others", true},
+    {"Fitted over", "The sizes that the line goes through. It says nothing about others", true},
     {"Set-up", "Planning and compiling, paid once and timed once. On an accelerator it includes opening the device",
      true},
     {"Repaid after", "The calls after which the time saved over the baseline passes the extra set-up", true},
@@ -69,18 +69,22 @@ void CostsTable::present(const Scaling& scaling, const std::vector<SeriesCosts>&
     std::vector<TableRow> rows;
     for (const auto& [place, fit, point, payback] : costs) {
         const Series& series = scaling.series.at(place);
-        QStringList limits{toQt(fit.note), toQt(payback.note)};
-        limits.removeAll({});
         rows.push_back({{.text = toQt(series.label), .colour = asText(seriesColour(scaling, series))},
                         estimateCell(fit.fixedNs),
                         estimateCell(fit.perUnitNs),
                         rangeCell(scaling.axis, fit),
                         durationCell(payback.setupNs),
                         paybackCell(payback),
-                        {.text = limits.join("; "), .colour = colours().muted}});
+                        {.text = limitsText(costs[rows.size()]), .colour = colours().muted}});
     }
     setRows(std::move(rows));
     markRows([&](std::size_t row) { return costs[row].point == marked; });
+}
+
+QString limitsText(const SeriesCosts& costs) {
+    QStringList limits{toQt(costs.fit.note), toQt(costs.payback.note)};
+    limits.removeAll({});
+    return limits.join("; ");
 }
 
 QString costsNote(const Scaling& scaling, const Point& at) {
@@ -106,7 +110,9 @@ QString costsRemark(const Scaling& scaling, const SeriesCosts& costs) {
         terms += QObject::tr("%1 per %2").arg(toQt(formatDuration(fit.perUnitNs->value)), unitText(scaling));
     }
     QStringList parts;
-    if (!terms.isEmpty()) {
+    if (terms.isEmpty()) {
+        parts += QObject::tr("no fitted costs, as %1").arg(toQt(fit.note));
+    } else {
         parts += QObject::tr("about %1, from %2").arg(terms.join(" + "), rangeCell(scaling.axis, fit).text);
     }
     if (costs.payback.calls.value_or(0) > 0) {
@@ -114,7 +120,7 @@ QString costsRemark(const Scaling& scaling, const SeriesCosts& costs) {
                                          : QObject::tr("here, set-up is repaid after %1, against %2"))
                      .arg(callsText(*costs.payback.calls), toQt(scaling.slice.baseline));
     }
-    return parts.isEmpty() ? QString() : toQt(scaling.series.at(costs.series).label) + ": " + parts.join(" · ");
+    return toQt(scaling.series.at(costs.series).label) + ": " + parts.join(" · ");
 }
 
 } // namespace opscope::views

@@ -176,8 +176,10 @@ void ScalingChart::addSeries(const Panel& panel, const Series& series) {
             line->addData(point.x, y);
             (point.isProvisional ? hollow : solid)->addData(point.x, y);
             const bool isFastest = panel.measure == Measure::Excess && estimate->value <= 0;
-            intervals->addData(y - panel.scale.place(estimate->low),
-                               isFastest ? 0 : panel.scale.place(estimate->high) - y);
+            // A wide interval runs off the plot, so that no whisker suggests that it ends there.
+            const double low = std::max(estimate->low, panel.scale.zeroRow.value_or(panel.scale.valueAt(-1)));
+            const double high = std::min(estimate->high, panel.scale.valueAt(2));
+            intervals->addData(std::max(y - low, 0.0), isFastest ? 0 : std::max(high - y, 0.0));
         }
     }
 }

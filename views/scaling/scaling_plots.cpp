@@ -4,13 +4,13 @@
 #include "views/scaling/scaling_chart.h"
 #include "views/theme/theme.h"
 
-#include <QAbstractItemView>
 #include <QApplication>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QKeyEvent>
 #include <QToolTip>
 
+#include <algorithm>
 #include <cmath>
 
 namespace opscope::views {
@@ -56,13 +56,11 @@ void ScalingPlots::showWhole() {
 
 void ScalingPlots::placeTitles() {
     constexpr int kTextInset = 7;
-    constexpr int kArrowRoom = 38;
     for (std::size_t side = 0; QComboBox * title : m_titles) {
         const QRect frame = m_chart->frame(side++);
-        const int text = QFontMetrics(textFont(12, QFont::DemiBold)).horizontalAdvance(title->currentText());
-        title->setGeometry(frame.left() - kTextInset, frame.top() - ScalingChart::kTitleHeight + 2,
-                           std::min(text + kArrowRoom, frame.width() + kArrowRoom), ScalingChart::kTitleHeight - 6);
-        title->view()->setMinimumWidth(title->sizeHint().width());
+        title->move(frame.left() - kTextInset, frame.top() - ScalingChart::kTitleHeight + 2);
+        title->setFixedSize(std::clamp(frame.width() + (4 * kTextInset), 0, title->sizeHint().width()),
+                            ScalingChart::kTitleHeight - 6);
     }
 }
 

@@ -135,12 +135,22 @@ void ScalingView::presentCurves() {
     const PointId point = results().point()->id;
     const auto costs = std::ranges::find(m_costs, std::optional(point), &SeriesCosts::point);
     m_plots->present(m_scaling, m_choices);
-    m_plots->markPoint(point, costs == m_costs.end() ? QString() : costsRemark(m_scaling, *costs));
+    // There is always a remark, so that the plots keep their height as the selection moves.
+    const QString caption = toQt(pointCaption(*results().session(), *results().point()));
+    const QString otherwise = results().point()->status == PointStatus::Ok
+                                  ? tr("The selected point, %1, is not in these plots.").arg(caption)
+                                  : caption + ": " + toQt(results().point()->reason);
+    m_plots->markPoint(point, costs == m_costs.end() ? otherwise : costsRemark(m_scaling, *costs));
 }
 
 QString ScalingView::presentCosts() {
     m_costsTable->present(m_scaling, m_costs, results().point()->id);
-    m_costsNote->setText(costsNote(m_scaling, *results().point()));
+    // The column may be too narrow for the selected row's limits.
+    const auto own = std::ranges::find(m_costs, std::optional(results().point()->id), &SeriesCosts::point);
+    const QString limits = own == m_costs.end() ? QString() : limitsText(*own);
+    m_costsNote->setText(
+        (limits.isEmpty() ? limits : toQt(m_scaling.series[own->series].label) + ": " + limits + ".\n") +
+        costsNote(m_scaling, *results().point()));
     return m_costs.empty() ? tr("No point here has a time. Curves gives the reasons.") : QString();
 }
 
@@ -194,14 +204,12 @@ void ScalingView::writePicture(const std::filesystem::path& path) {
     WinnerPlot winners;
     if (page() == Page::Costs) {
         m_costsTable->addTo(picture);
-        picture.addNote(m_costsNote->text());
+        picture.addNote(costsNote(m_scaling, *results().point()));
     } else {
         winners.present(m_winners->map(), std::nullopt);
         winners.resize(Picture::kWidth, winners.comfortableHeight());
         picture.add(winners.height(), [&](QPainter& painter) { winners.paint(painter); });
-        for (const QString& note : missingNotes(winners.map())) {
-            picture.addNote(note);
-        }
+        picture.addNote(missingNotes(winners.map()).join('\n'));
     }
     picture.write(path);
 }

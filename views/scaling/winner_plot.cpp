@@ -169,7 +169,9 @@ void WinnerPlot::paintCell(QPainter& painter, const WinnerCell& cell, const QRec
     const QString mark = QString(cell.missing.empty() ? "" : " *") +
                          (std::ranges::any_of(cell.finishes, &Finish::isProvisional) ? " ?" : "");
     if (names.size() > 1) {
-        writeIn(painter, box, tr("tie") + mark, names.join(" / "), colours().text);
+        const QString all = names.join(" / ");
+        const bool fits = QFontMetricsF(textFont(10)).horizontalAdvance(all) < box.width() - 6;
+        writeIn(painter, box, tr("tie") + mark, fits ? all : tr("of %1").arg(names.size()), colours().text);
     } else {
         writeIn(painter, box, names.front() + mark, marginText(cell), textOn(fill));
     }
@@ -216,7 +218,7 @@ void WinnerPlot::paintKey(QPainter& painter) const {
         }
     }
     QStringList notes = fixedTexts(m_map.slice);
-    notes << toQt(m_map.dataMode) << tr("in a tie the 95% intervals overlap");
+    notes << toQt(m_map.conditions) << tr("in a tie the 95% intervals overlap");
     for (const std::vector<WinnerCell>& row : m_map.cells) {
         for (const WinnerCell& cell : row) {
             if (!cell.missing.empty() && !cell.finishes.empty()) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace opscope {
+
+struct Session;
+
+/// What a call starts from and ends with, in words.
+std::string dataModeOf(const Session& session);
+/// The devices and the data mode, which every plot states: "cpu, opencl:0 (on the CPU) · data resident on the device".
+std::string conditionsOf(const Session& session);
+
+} // namespace opscope
