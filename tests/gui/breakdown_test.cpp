@@ -51,7 +51,7 @@ TEST_F(BreakdownTab, AClickSelectsThePointAndTheOpEverywhere) {
 
 TEST_F(BreakdownTab, ShowsTheSamplesByRoundAndBarsInTime) {
     openSweep("Breakdown");
-    const auto& samples = find<views::SamplesPlot>();
+    const auto& samples = find<views::SamplesPlot>("samples");
     EXPECT_EQ(samples.spread().count, 6);
     EXPECT_THAT(samples.toolTipAt(samples.rowOf(1).center()).toStdString(),
                 AllOf(HasSubstr("Round 2, in process 72"), HasSubstr("Median: 164 ns")));
