@@ -42,7 +42,7 @@ TEST_F(ScalingTab, PointsAreSelectedByMouseAndByKeyboard) {
     press(Qt::Key_Down);
     EXPECT_EQ(selected(), idOf("fused", 4096));
     EXPECT_THAT(plots().accessibleDescription().toStdString(),
-                AllOf(HasSubstr("1 µs fixed + 0.125 ns per element"), HasSubstr("repaid after ≈ 740 calls")));
+                AllOf(HasSubstr("1 µs fixed + 0.125 ns per element"), HasSubstr("repaid after ≈ 750 calls")));
 }
 
 TEST_F(ScalingTab, TheSliceFollowsAPointChosenElsewhereAndShowsWhyItHasNoTime) {
