@@ -1,45 +1,24 @@
 #include "engine/analysis/timeline_text.h"
 
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/ticks.h"
 #include "engine/measure/units.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace opscope {
-namespace {
-
-/// In the unit that suits `scaleNs`, with the digits to show a difference of `stepNs`.
-std::string momentText(double ns, double scaleNs, double stepNs) {
-    static constexpr std::array<std::string_view, 4> kUnits{"ns", "µs", "ms", "s"};
-    const int unit = std::min(static_cast<int>(std::log10(std::max(scaleNs, 1.0))) / 3, 3);
-    const int decimals = std::max((3 * unit) - static_cast<int>(std::floor(std::log10(stepNs) + 1e-9)), 0);
-    return fmt::format("{:.{}f} {}", ns / std::pow(1000, unit), decimals, kUnits.at(static_cast<std::size_t>(unit)));
-}
-
-/// 1, 2 or 5 times a power of ten, and no finer than the spans' own times.
-double roundStep(double leastNs) {
-    const double power = std::pow(10, std::floor(std::log10(std::max(leastNs, 1.0))));
-    for (const double factor : {1, 2, 5}) {
-        if (factor * power >= leastNs) {
-            return factor * power;
-        }
-    }
-    return 10 * power;
-}
-
-} // namespace
 
 std::vector<RulerTick> rulerTicks(TimeRange range, double most) {
-    const double stepNs = roundStep(range.lengthNs / std::max(most, 1.0));
+    // Spans are timed in whole nanoseconds.
+    const double stepNs = roundStep(std::max(range.lengthNs / std::max(most, 1.0), 1.0));
     std::vector<RulerTick> ticks;
     const auto last = static_cast<std::int64_t>(std::floor(range.endNs() / stepNs));
     for (auto step = static_cast<std::int64_t>(std::ceil(range.startNs / stepNs)); step <= last; ++step) {
         const double ns = static_cast<double>(step) * stepNs;
-        ticks.push_back({ns, step == 0 ? "0" : momentText(ns, range.endNs(), stepNs)});
+        ticks.push_back({ns, step == 0 ? "0" : timeAtTick(ns, stepNs, range.endNs())});
     }
     return ticks;
 }
@@ -51,11 +30,12 @@ std::string opCaption(const TimelineOp& op) {
 std::string describeSpan(const TimelineLayout& layout, SpanRef ref) {
     const TimelineSpan& span = layout.span(ref);
     const TimelineOp& op = layout.opOf(ref);
+    const TimelineLane& lane = layout.laneOf(ref);
     const auto startNs = static_cast<double>(span.startNs);
     const auto durationNs = static_cast<double>(span.durationNs);
-    std::string text =
-        fmt::format("{}\n{} on {}\n{}, from {}", opCaption(op), op.kind, layout.laneOf(ref).name,
-                    formatDuration(durationNs), momentText(startNs, startNs, std::max(durationNs / 100, 1.0)));
+    std::string text = fmt::format("{}\n{} on {}\n{}, from {}", opCaption(op), op.kind,
+                                   lane.kind == LaneKind::Thread ? lane.name : lane.device, formatDuration(durationNs),
+                                   timeAtTick(startNs, std::max(durationNs / 100, 1.0), startNs));
     if (const std::vector<Arrow> arrows = layout.arrowsOf(ref); !arrows.empty()) {
         const Arrow& arrow = arrows.front();
         const std::string delay =

@@ -1,4 +1,5 @@
 #include "tests/gui/private_desktop.h"
+#include "tests/window_bench/timeline_frames.h"
 #include "tests/window_bench/window_goals.h"
 #include "views/theme/theme.h"
 
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
         views::applyTheme();
         const bool areAllMet = reportGoals({
             measureRunning,
+            measureTimeline,
         });
         return areAllMet ? 0 : 1;
     } catch (const std::exception& error) {

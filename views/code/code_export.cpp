@@ -2,7 +2,7 @@
 
 #include "engine/analysis/code_text.h"
 #include "views/code/code_colours.h"
-#include "views/results/image_export.h"
+#include "views/results/picture.h"
 #include "views/theme/theme.h"
 
 #include <QFontMetricsF>
@@ -14,11 +14,9 @@
 namespace opscope::views {
 namespace {
 
-constexpr int kWidth = 1200;
-constexpr int kMargin = 16;
-constexpr int kHeadHeight = 62;
 constexpr int kLineHeight = 16;
 constexpr int kNumberWidth = 32;
+constexpr int kNodeLeft = 48;
 constexpr int kNodeWidth = 110;
 constexpr int kFontPixels = 12;
 /// A taller PNG would take hundreds of megabytes to make.
@@ -30,10 +28,14 @@ struct Piece {
     qsizetype start = 0;
 };
 
+double letterWidth() {
+    return QFontMetricsF(codeFont(kFontPixels)).horizontalAdvance(' ');
+}
+
 /// Run by run, each at its own column, so that it lines up whatever font a viewer takes.
 void paintCode(QPainter& painter, QPointF baseline, const QString& line, CodeLanguage language, qsizetype start,
                qsizetype end) {
-    const double advance = QFontMetricsF(codeFont(kFontPixels)).horizontalAdvance(' ');
+    const double advance = letterWidth();
     painter.setFont(codeFont(kFontPixels));
     qsizetype done = start;
     const auto paintUntil = [&](qsizetype until, const QColor& colour) {
@@ -51,15 +53,25 @@ void paintCode(QPainter& painter, QPointF baseline, const QString& line, CodeLan
     paintUntil(line.size(), colours().text);
 }
 
+bool namesNodes(const CodeListing& listing) {
+    return listing.language != CodeLanguage::Plan && !listing.owners.empty();
+}
+
+void paintMargin(QPainter& painter, const CodeListing& listing, int line) {
+    drawLine(painter, QRectF(0, 0, kNumberWidth, kLineHeight), QString::number(line + 1), codeFont(kFontPixels - 1),
+             colours().muted, Qt::AlignRight);
+    if (const LineOwner* owner = mainOwnerOf(listing, line); owner != nullptr && namesNodes(listing)) {
+        drawLine(painter, QRectF(kNodeLeft, 0, kNodeWidth - 6, kLineHeight), toQt(owner->node),
+                 textFont(kFontPixels - 1), colours().muted);
+    }
+}
+
 } // namespace
 
 void exportListing(const QString& heading, const CodeListing& listing, const std::set<int>& markedLines,
                    const std::filesystem::path& path) {
-    const bool namesNodes = listing.language != CodeLanguage::Plan && !listing.owners.empty();
-    const int nodeLeft = kMargin + kNumberWidth + kMargin;
-    const int codeLeft = nodeLeft + (namesNodes ? kNodeWidth : 0);
-    const auto columns = static_cast<qsizetype>((kWidth - kMargin - codeLeft) /
-                                                QFontMetricsF(codeFont(kFontPixels)).horizontalAdvance(' '));
+    const double codeLeft = kNodeLeft + (namesNodes(listing) ? kNodeWidth : 0);
+    const auto columns = static_cast<qsizetype>((Picture::kWidth - codeLeft) / letterWidth());
     QStringList lines;
     std::vector<Piece> pieces;
     for (const std::string_view line : linesOf(listing)) {
@@ -70,39 +82,25 @@ void exportListing(const QString& heading, const CodeListing& listing, const std
     }
     const qsizetype linesLeftOut = pieces.size() > kMostRows ? lines.size() - pieces[kMostRows].line : 0;
     pieces.resize(std::min(pieces.size(), kMostRows));
-    const QSize size(
-        kWidth, kHeadHeight + (kLineHeight * static_cast<int>(pieces.size() + (linesLeftOut > 0 ? 1 : 0))) + kMargin);
 
-    writeImage(path, size, [&](QPaintDevice& device) {
-        QPainter painter(&device);
-        painter.fillRect(QRect({}, size), colours().paper);
-        QRectF row(kMargin, 10, kWidth - (2 * kMargin), 22);
-        drawLine(painter, row, heading, textFont(15, QFont::DemiBold), colours().text);
-        drawLine(painter, row.translated(0, row.height()), toQt(listing.title + ". " + listing.summary),
-                 textFont(kFontPixels), colours().muted);
-        row = {row.left(), kHeadHeight, row.width(), kLineHeight};
+    Picture picture(heading);
+    picture.addNote(toQt(listing.title + ". " + listing.summary));
+    picture.add(kLineHeight * static_cast<int>(pieces.size()), [&](QPainter& painter) {
         for (const auto [line, start] : pieces) {
             if (markedLines.contains(line)) {
-                painter.fillRect(row, colours().tint);
+                painter.fillRect(0, 0, Picture::kWidth, kLineHeight, colours().tint);
             }
             if (start == 0) {
-                drawLine(painter, QRectF(row.topLeft(), QSizeF(kNumberWidth, kLineHeight)), QString::number(line + 1),
-                         codeFont(kFontPixels - 1), colours().muted, Qt::AlignRight);
+                paintMargin(painter, listing, line);
             }
-            if (const LineOwner* owner = mainOwnerOf(listing, line); namesNodes && start == 0 && owner != nullptr) {
-                drawLine(painter, QRectF(nodeLeft, row.top(), kNodeWidth - 6, kLineHeight), toQt(owner->node),
-                         textFont(kFontPixels - 1), colours().muted);
-            }
-            paintCode(painter, {static_cast<double>(codeLeft), row.top() + kFontPixels}, lines[line], listing.language,
-                      start, start + columns);
-            row.translate(0, kLineHeight);
-        }
-        if (linesLeftOut > 0) {
-            drawLine(painter, row,
-                     QObject::tr("%1 more lines are left out; the CSV export has them all.").arg(linesLeftOut),
-                     textFont(kFontPixels), colours().warning);
+            paintCode(painter, {codeLeft, kFontPixels}, lines[line], listing.language, start, start + columns);
+            painter.translate(0, kLineHeight);
         }
     });
+    if (linesLeftOut > 0) {
+        picture.addNote(QObject::tr("%1 more lines are left out; the CSV export has them all.").arg(linesLeftOut));
+    }
+    picture.write(path);
 }
 
 } // namespace opscope::views

@@ -65,6 +65,7 @@ CodePane::CodePane(QWidget* parent)
     setTabChangesFocus(true);
     setLineWrapMode(NoWrap);
     setFont(codeFont(kFontPixels));
+    document()->setDocumentMargin(0);
     m_margin->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, m_margin, qOverload<>(&QWidget::update));
 }

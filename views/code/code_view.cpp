@@ -3,6 +3,7 @@
 #include "engine/analysis/code_text.h"
 #include "views/code/code_export.h"
 #include "views/code/code_pane.h"
+#include "views/results/choices.h"
 #include "views/results/point_chooser.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -20,6 +21,17 @@ namespace opscope::views {
 namespace {
 
 constexpr int kFindWidth = 150;
+
+std::vector<ListEntry> entriesFor(const std::vector<CodeListing>& listings) {
+    std::vector<ListEntry> entries;
+    entries.reserve(listings.size());
+    for (const CodeListing& listing : listings) {
+        const QString title = toQt(listing.title);
+        entries.push_back({isUnchanged(listings, entries.size()) ? QObject::tr("%1 (no change)").arg(title) : title,
+                           toQt(listing.name), toQt(listing.summary)});
+    }
+    return entries;
+}
 
 } // namespace
 
@@ -54,7 +66,7 @@ CodeView::CodeView(Document& document, Results& results)
     content->setFocusProxy(m_pane);
     setContent(content);
 
-    connect(m_list, &QComboBox::activated, this, [this] { m_wanted = m_list->currentData().toString(); });
+    connect(m_list, &QComboBox::activated, this, [this] { m_wanted = chosen(*m_list).toStdString(); });
     connect(m_find, &QLineEdit::textChanged, m_pane, &CodePane::search);
     connect(m_pane, &CodePane::matchesChanged, matches, &QLabel::setText);
     connect(m_pane, &CodePane::findWanted, this, [this] {
@@ -67,40 +79,20 @@ CodeView::CodeView(Document& document, Results& results)
 
 QString CodeView::present() {
     const QString reason = whyNoPoint(tr("see the plan after each pass, and the kernels that are generated"));
-    std::vector<CodeListing> listings;
-    if (reason.isEmpty()) {
-        listings = results().reader().code(results().point()->id);
-    }
-    // During a run this comes again and again, and must not close a list that the user has open.
-    if (listings != m_listings) {
-        m_listings = std::move(listings);
-        fillList();
-    }
+    m_listings = reason.isEmpty() ? results().reader().code(results().point()->id) : std::vector<CodeListing>();
     m_list->setVisible(!m_listings.empty());
     if (m_listings.empty()) {
         return reason.isEmpty() ? tr("This point was stored without its code. Press Run to record it.") : reason;
     }
-    const auto index = static_cast<std::size_t>(m_list->currentIndex());
-    m_summary->setText(toQt(shown().summary) + (isUnchanged(m_listings, index) ? tr(" It changed nothing here.") : ""));
+    const auto wanted = std::ranges::find(m_listings, m_wanted, &CodeListing::name);
+    m_shown =
+        wanted == m_listings.end() ? finalPlanOf(m_listings) : static_cast<std::size_t>(wanted - m_listings.begin());
+    offer(*m_list, entriesFor(m_listings), toQt(shown().name));
+    m_summary->setText(toQt(shown().summary) +
+                       (isUnchanged(m_listings, m_shown) ? tr(" It changed nothing here.") : ""));
     m_pane->present(shown());
     markSelection();
     return {};
-}
-
-void CodeView::fillList() {
-    m_list->clear();
-    for (std::size_t index = 0; index < m_listings.size(); ++index) {
-        const CodeListing& listing = m_listings[index];
-        const QString title = toQt(listing.title);
-        m_list->addItem(isUnchanged(m_listings, index) ? tr("%1 (no change)").arg(title) : title, toQt(listing.name));
-        m_list->setItemData(static_cast<int>(index), plainToolTip(toQt(listing.summary)), Qt::ToolTipRole);
-    }
-    const int wanted = m_list->findData(m_wanted);
-    m_list->setCurrentIndex(wanted >= 0 ? wanted : static_cast<int>(finalPlanOf(m_listings)));
-}
-
-const CodeListing& CodeView::shown() const {
-    return m_listings.at(static_cast<std::size_t>(m_list->currentIndex()));
 }
 
 void CodeView::markSelection() {

@@ -24,12 +24,12 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    void fillList();
-    const CodeListing& shown() const;
+    const CodeListing& shown() const { return m_listings.at(m_shown); }
 
     std::vector<CodeListing> m_listings;
+    std::size_t m_shown = 0;
     /// The name that the user picked last. It holds for every point that has such a listing.
-    QString m_wanted;
+    std::string m_wanted;
     CodePane* m_pane;
     QComboBox* m_list = nullptr;
     QLabel* m_summary;

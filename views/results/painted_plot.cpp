@@ -6,10 +6,6 @@
 #include <QPainter>
 #include <QToolTip>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
 namespace opscope::views {
 
 PaintedPlot::PaintedPlot(const QString& name, const QString& purpose) {
@@ -42,22 +38,8 @@ void paintFocusRing(QPainter& painter, const QWidget& widget) {
     }
 }
 
-double roundStep(double least) {
-    const double decade = std::pow(10, std::floor(std::log10(least)));
-    for (const double factor : {1, 2, 5}) {
-        if (factor * decade >= least) {
-            return factor * decade;
-        }
-    }
-    return 10 * decade;
-}
-
 QString timeTickText(double ns, double stepNs, double largestNs) {
-    constexpr std::array kUnits{" ns", " µs", " ms", " s"};
-    const int unit = std::clamp(static_cast<int>(std::log10(std::max(largestNs, 1.0)) / 3), 0, 3);
-    const double scale = std::pow(1000, unit);
-    const int decimals = std::max(0, static_cast<int>(std::ceil(std::log10(scale / stepNs) - 1e-9)));
-    return QString::number(ns / scale, 'f', decimals) + QString::fromUtf8(kUnits.at(static_cast<std::size_t>(unit)));
+    return toQt(timeAtTick(ns, stepNs, largestNs));
 }
 
 } // namespace opscope::views

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/analysis/ticks.h"
+
 #include <QWidget>
 
 namespace opscope::views {
@@ -23,8 +25,6 @@ protected:
 /// Outlines a widget that the keyboard has given the focus.
 void paintFocusRing(QPainter& painter, const QWidget& widget);
 
-/// 1, 2 or 5 times a power of ten, and no less than `least`.
-double roundStep(double least);
 /// A time on a linear axis, with as many digits as tell it from the next tick.
 QString timeTickText(double ns, double stepNs, double largestNs);
 

@@ -152,7 +152,7 @@ QColor asText(const QColor& colour) {
 }
 
 QColor textOn(const QColor& fill) {
-    return qGray(fill.rgb()) > 135 ? kLight.text : kLight.paper;
+    return qGray(fill.rgb()) > 125 ? kLight.text : kLight.paper;
 }
 
 QColor withAlpha(QColor colour, int alpha) {

@@ -7,7 +7,6 @@ namespace opscope::views {
 namespace {
 
 constexpr double kNamesWidth = 132;
-constexpr double kSideMargin = 16;
 constexpr double kRulerHeight = 22;
 constexpr double kFooterGap = 3;
 constexpr double kFooterLineHeight = 16;

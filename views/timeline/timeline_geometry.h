@@ -9,6 +9,8 @@ namespace opscope::views {
 /// Where the parts of a timeline lie in an area of some size: a ruler, the lanes beside their names, and a footer.
 class TimelineGeometry {
 public:
+    static constexpr double kSideMargin = 16;
+
     /// `scroll` is how many pixels of the lanes are hidden under the ruler.
     TimelineGeometry(const TimelineLayout& layout, QSizeF size, TimeRange range, double scroll = 0);
 

@@ -21,7 +21,7 @@ constexpr double kPixelsPerArrow = 12;
 constexpr double kLabelMargin = 4;
 constexpr double kFadedStrength = 0.28;
 /// Behind the bars of a crowd, so that even a small share shows that something runs there.
-constexpr double kCrowdStrength = 0.16;
+constexpr double kCrowdStrength = 0.2;
 
 /// Opaque, as blending costs more than filling, and a PDF keeps it simple.
 QColor onPaper(const QColor& colour, double strength) {
@@ -105,10 +105,9 @@ void paintCrowds(QPainter& painter, const QRectF& strip, const std::vector<RowDe
                       strip.height());
     };
     BarRun backdrop(painter);
-    const QColor behind = onPaper(colours().muted, kCrowdStrength);
     for (std::size_t index = 0; index < shares.size(); ++index) {
         if (index == 0 || shares[index].x != shares[index - 1].x) {
-            backdrop.add(columnOf(shares[index]), behind);
+            backdrop.add(columnOf(shares[index]), onPaper(colourOfGroup[shares[index].group], kCrowdStrength));
         }
     }
     backdrop.finish();
@@ -153,7 +152,7 @@ void paintArrow(QPainter& painter, const TimelineGeometry& geometry, const Timel
 void paintOutline(QPainter& painter, const QRectF& box, const QColor& colour, double width) {
     painter.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     painter.setBrush(Qt::NoBrush);
-    painter.drawRect(box);
+    painter.drawRect(box.adjusted(-width / 2, 0, width / 2, 0));
 }
 
 void paintBand(QPainter& painter, const TimelineGeometry& geometry, TimeRange band) {

@@ -1,6 +1,7 @@
 #include "views/timeline/timeline_plot.h"
 
 #include "engine/analysis/timeline_text.h"
+#include "views/results/painted_plot.h"
 #include "views/theme/theme.h"
 
 #include <QApplication>
@@ -285,6 +286,7 @@ void TimelinePlot::paintEvent(QPaintEvent* /*event*/) {
     if (m_painter) {
         QPainter painter(viewport());
         m_painter->paint(painter, places(), m_focus);
+        paintFocusRing(painter, *this);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "engine/analysis/timeline_text.h"
 #include "engine/store/packed_timeline.h"
-#include "views/results/image_export.h"
+#include "views/results/picture.h"
 #include "views/results/point_chooser.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -21,10 +21,6 @@ namespace {
 
 /// Up to here, laying out takes less time than a frame, and a note that it is under way would only flash.
 constexpr std::int64_t kMostSpansAtOnce = 20'000;
-
-constexpr int kPictureWidth = 1200;
-constexpr int kHeadingHeight = 40;
-constexpr int kPictureMargin = 16;
 
 } // namespace
 
@@ -130,16 +126,15 @@ void TimelineView::prepareExport() {
 
 void TimelineView::writePicture(const std::filesystem::path& path) {
     const TimelineLayout& layout = *m_loading.result().layout;
-    const QSizeF plotSize(kPictureWidth, TimelineGeometry::comfortableHeight(layout));
-    const QSize size(kPictureWidth, kHeadingHeight + qCeil(plotSize.height()) + (kPictureMargin / 2));
-    writeImage(path, size, [&](QPaintDevice& device) {
-        QPainter painter(&device);
-        painter.fillRect(QRect({}, size), colours().paper);
-        drawLine(painter, QRectF(kPictureMargin, 0, kPictureWidth - (2 * kPictureMargin), kHeadingHeight),
-                 exportHeading(true), textFont(15, QFont::DemiBold), colours().text);
-        painter.translate(0, kHeadingHeight);
-        m_plot->painter().paint(painter, {layout, plotSize, m_plot->range()}, {.current = m_plot->current()});
+    // The plot brings side margins of its own.
+    const QSizeF size(Picture::kWidth + (2 * TimelineGeometry::kSideMargin),
+                      TimelineGeometry::comfortableHeight(layout));
+    Picture picture(exportHeading(true));
+    picture.add(qCeil(size.height()), [&](QPainter& painter) {
+        painter.translate(-TimelineGeometry::kSideMargin, 0);
+        m_plot->painter().paint(painter, {layout, size, m_plot->range()}, {.current = m_plot->current()});
     });
+    picture.write(path);
 }
 
 CsvTable TimelineView::tableOfData() {
