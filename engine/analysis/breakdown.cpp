@@ -49,10 +49,6 @@ void mergeKernelsIfNeeded(TimeStack& stack, double callNs, double overheadNs) {
                              formatDuration(ownNs));
 }
 
-bool runAlike(const Point& a, const Point& b) {
-    return std::tie(a.strategy, a.device, a.threads, a.data) == std::tie(b.strategy, b.device, b.threads, b.data);
-}
-
 std::string valuesText(const Session& session, const Point& point, std::string_view except) {
     std::string text;
     for (const SweepAxis& axis : session.workload.sweep) {
@@ -127,11 +123,7 @@ Breakdown breakdownOf(const Session& session, const Point& point, const OpsReade
         stacks.back().label = std::move(label);
     };
     for (const JsonValue& value : along == nullptr ? JsonList() : risingValues(*along)) {
-        Params params = point.params;
-        setKey(params, along->param, value);
-        const auto found = std::ranges::find_if(
-            session.points, [&](const Point& each) { return runAlike(each, point) && each.params == params; });
-        if (found != session.points.end()) {
+        if (const Point* found = counterpartOn(session, point, {.fixed = {{along->param, value}}})) {
             add(breakdown.bySize, *found, paramText(value));
         }
     }

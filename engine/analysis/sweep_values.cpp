@@ -35,4 +35,17 @@ const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted) {
     return axis == sweep.end() ? nullptr : &*axis;
 }
 
+const Point* counterpartOn(const Session& session, const Point& point, const SweepSlice& slice) {
+    const std::string& strategy = slice.strategy.empty() ? point.strategy : slice.strategy;
+    Params params = point.params;
+    for (const auto& [name, value] : slice.fixed) {
+        setKey(params, name, name == slice.param ? paramOf(point.params, name) : value);
+    }
+    const auto found = std::ranges::find_if(session.points, [&](const Point& each) {
+        return std::tie(each.strategy, each.device, each.threads, each.data, each.params) ==
+               std::tie(strategy, point.device, point.threads, point.data, params);
+    });
+    return found == session.points.end() ? nullptr : &*found;
+}
+
 } // namespace opscope

@@ -6,6 +6,10 @@
 
 namespace opscope {
 
+struct Point;
+struct Session;
+struct SweepSlice;
+
 /// Nothing unless it is a number.
 std::optional<double> numberIn(const JsonValue& value);
 
@@ -14,5 +18,8 @@ JsonList risingValues(const SweepAxis& axis);
 
 /// The axis of that name, or else the numeric one with the most values. Null if nothing is swept.
 const SweepAxis* chooseAxis(const Sweep& sweep, std::string_view wanted);
+
+/// The point that is like this one, but for the values and the strategy that the slice fixes. Null if there is none.
+const Point* counterpartOn(const Session& session, const Point& point, const SweepSlice& slice);
 
 } // namespace opscope

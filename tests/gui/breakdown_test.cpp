@@ -47,6 +47,8 @@ TEST_F(BreakdownTab, AClickSelectsThePointAndTheOpEverywhere) {
     window().document().select({"y"});
     EXPECT_TRUE(bars("sizes").isMarked(0, 0) && bars("sizes").isMarked(0, 1));
     EXPECT_FALSE(bars("sizes").isMarked(0, 2));
+    press(Qt::Key_Escape);
+    EXPECT_FALSE(bars("sizes").isMarked(0, 0));
 }
 
 TEST_F(BreakdownTab, ShowsTheSamplesByRoundAndBarsInTime) {

@@ -75,7 +75,7 @@ TEST_F(PipelineTab, SharesItsSelectionWithTheCanvas) {
     EXPECT_THAT(window().document().selection(), ElementsAre("m"));
     press(Qt::Key_Right);
     EXPECT_THAT(window().document().selection(), ElementsAre("y"));
-    window().document().select({"r"});
+    window().document().selectOp({"r", "uniform"});
     EXPECT_THAT(flow.markedNodes(), ElementsAre("r"));
     EXPECT_EQ(find<QTreeWidget>("functions").selectedItems().size(), 1);
 }

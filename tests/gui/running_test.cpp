@@ -120,7 +120,8 @@ TEST_F(Running, AMapBuiltByHandIsPlottedStoredAndFoundAgain) {
     EXPECT_TRUE(look("map1/z").share.has_value());
     EXPECT_THAT(placementRows(), AllOf(Contains("map1/z mean cpu"), Contains("map1/z sub cpu")));
 
-    const Workload drawn = workload();
+    Workload drawn = workload();
+    drawn.folder = std::filesystem::current_path(); // A session keeps the folder that an unsaved workload ran in.
     restart();
     clickTab("Sessions");
     clickEntry("Sessions", "Untitled");

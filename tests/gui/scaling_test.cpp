@@ -54,6 +54,8 @@ TEST_F(ScalingTab, TheSliceFollowsAPointChosenElsewhereAndShowsWhyItHasNoTime) {
     EXPECT_THAT(toolTipOf(skipped), HasSubstr("graph (skipped): over the <b>budget</b>"));
     click(at(plots(), placeOf(skipped)));
     EXPECT_EQ(selected(), skipped);
+    chooseEntry("fixed w", "4");
+    EXPECT_EQ(selected(), idOf("graph", 4096, 4));
 }
 
 TEST_F(ScalingTab, ListsChooseTheMeasureItsBaselineAndTheAxis) {

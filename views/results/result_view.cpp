@@ -56,7 +56,13 @@ void ResultView::setContent(QWidget* content) {
 }
 
 void ResultView::addControl(QWidget* control) {
+    QLayoutItem* last = m_ownControls->itemAt(m_ownControls->count() - 1);
     m_ownControls->addWidget(control);
+    // Tab goes along the strip, however late a control is made.
+    if (last != nullptr) {
+        setTabOrder(last->widget(), control);
+    }
+    setTabOrder(control, m_export);
 }
 
 QComboBox* ResultView::addList(const QString& name, const QString& meaning) {

@@ -369,6 +369,10 @@ void ScalingChart::paintLabels(QPainter& painter, const Panel& panel) {
     std::vector<QPolygonF> curves;
     std::vector<PlotLabel> names;
     std::vector<PlotLabel> callouts = calloutsOf(panel).labels;
+    double furthest = frame.left();
+    for (const Series& series : m_shown.series) {
+        furthest = std::max(furthest, panel.xAxis()->coordToPixel(series.points.back().x));
+    }
     for (const Series& series : m_shown.series) {
         QPolygonF& curve = curves.emplace_back();
         for (const SeriesPoint& point : series.points) {
@@ -377,9 +381,9 @@ void ScalingChart::paintLabels(QPainter& painter, const Panel& panel) {
             }
         }
         if (hasNames) {
-            // A curve that stops short is named where it stops.
+            // A curve that stops short of the others is named where it stops.
             const bool endsEarly = !curve.isEmpty() && panel.shows(series.points.back().x) &&
-                                   curve.back().x() < frame.right() - (frame.width() / 12);
+                                   curve.back().x() < std::min(furthest, frame.right()) - (frame.width() / 12);
             (endsEarly ? callouts : names)
                 .push_back({curve.isEmpty() ? frame.bottomRight() : curve.back(), toQt(series.label),
                             asText(seriesColour(m_whole, series)), false});

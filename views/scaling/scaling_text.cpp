@@ -38,7 +38,8 @@ bool coloursWords(const Scaling& scaling) {
 }
 
 constexpr const char* kNoOverhead = "No point here has an overhead figure.";
-constexpr const char* kNoElements = "This workload has no input tensor whose elements could be counted.";
+constexpr const char* kNoElements =
+    "This workload has no input tensor whose elements could be counted. Pipeline gives the throughput of streams.";
 
 constexpr std::array<MeasureText, 8> kMeasures{{
     {Measure::Time, "time", "Time per call", "The median time of one run of the workload, with tracing off", ""},

@@ -1,6 +1,7 @@
 #include "views/scaling/scaling_view.h"
 
 #include "engine/analysis/plot_tables.h"
+#include "engine/analysis/sweep_values.h"
 #include "views/results/choices.h"
 #include "views/results/picture.h"
 #include "views/scaling/costs_table.h"
@@ -71,6 +72,13 @@ ScalingView::ScalingView(Document& document, Results& results)
     connect(m_costsTable, &DataTable::rowChosen, this, [this, &results](std::size_t row) {
         const SeriesCosts& costs = m_costs.at(row);
         results.selectPoint(costs.point.value_or(m_scaling.series.at(costs.series).points.back().id));
+    });
+    connect(&m_lists, &SliceLists::moved, this, [this, &results] {
+        const Point* point = results.point();
+        if (const Point* next =
+                point == nullptr ? nullptr : counterpartOn(*results.session(), *point, m_lists.wanted())) {
+            results.selectPoint(next->id);
+        }
     });
     connect(m_plots, &ScalingPlots::seriesToggled, this, &ScalingView::toggleSeries);
     connect(m_series->menu(), &QMenu::triggered, this,

@@ -30,6 +30,7 @@ SliceLists::SliceLists(ListMaker makeList)
     connect(m_strategy, &QComboBox::activated, this, [this](int index) {
         m_wanted.strategy = index == 0 ? "" : chosen(*m_strategy).toStdString();
         m_hasChosenStrategy = true;
+        emit moved();
     });
     adopt(nullptr);
 }
@@ -73,6 +74,7 @@ void SliceLists::addFixedList(const SweepAxis& axis) {
         if (index >= firstValue) {
             setKey(m_wanted.fixed, axis.param, axis.values[static_cast<std::size_t>(index - firstValue)]);
         }
+        emit moved();
     });
 }
 

@@ -12,6 +12,8 @@ namespace opscope::views {
 
 /// The lists that choose a slice of a sweep, and the slice that they ask for.
 class SliceLists : public QObject {
+    Q_OBJECT
+
 public:
     /// It makes a list of that name and meaning, which refreshes the view when it is used.
     using ListMaker = std::function<QComboBox*(const QString& name, const QString& meaning)>;
@@ -28,6 +30,10 @@ public:
 
     /// Shows the slice as it came out. `upParam` is the second axis of a map, or empty.
     void show(const Scaling& scaling, const std::string& upParam, bool usesBaseline);
+
+signals:
+    /// The user has picked a value or a strategy.
+    void moved();
 
 private:
     void addFixedList(const SweepAxis& axis);
