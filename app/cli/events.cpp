@@ -17,7 +17,9 @@ void printSessionEvent(SessionId session, int points) {
 }
 
 void printProgressEvent(const Progress& progress) {
-    printEvent("progress", {{"done", progress.done}, {"total", progress.total}, {"text", progress.text}});
+    printEvent(
+        "progress",
+        {{"done", progress.done}, {"total", progress.total}, {"text", progress.text}, {"left_ns", progress.leftNs}});
 }
 
 void printErrorEvent(const std::string& node, const std::string& message) {

@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QMainWindow>
 #include <QPainter>
+#include <QPushButton>
 
 #include <algorithm>
 
@@ -47,15 +48,24 @@ Dock::Dock(QMainWindow& window, const QString& name, const QString& title, QWidg
       m_title(views::plainLabel(title.toUpper(), "caption")) {
     setObjectName(name + " dock");
     auto* row = new QHBoxLayout(m_bar);
-    row->setContentsMargins(6, controls == nullptr ? 6 : 3, 8, 1);
+    row->setContentsMargins(6, 2, 4, 1);
     row->setSpacing(4);
     row->addWidget(new Grip);
-    row->addWidget(m_title, controls == nullptr ? 1 : 0);
-    if (controls != nullptr) {
+    row->addWidget(m_title);
+    if (controls == nullptr) {
+        row->addStretch();
+    } else {
         // However many controls there are, they must not push the window past the screen.
         controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         row->addWidget(controls, 1);
     }
+    QPushButton* closer =
+        views::quietButton("close " + name, "×", tr("Close this panel. The View menu opens it again."));
+    closer->setAccessibleName(tr("Close %1").arg(title));
+    closer->setProperty("role", "closer");
+    closer->setFocusPolicy(Qt::NoFocus); // The View menu does it for the keyboard.
+    connect(closer, &QPushButton::clicked, this, &QWidget::close);
+    row->addWidget(closer);
     setTitleBarWidget(holderOf(m_bar));
     setWidget(holderOf(content));
     connect(this, &QDockWidget::visibilityChanged, this, &Dock::follow);

@@ -1,4 +1,5 @@
 #include "app/window/main_window.h"
+#include "app/window/preferences.h"
 #include "app/window/view_export.h"
 #include "engine/errors.h"
 #include "engine/workload/suggest.h"
@@ -129,16 +130,14 @@ int run(int argc, char** argv) {
                     *options.exportPath});
         return 0;
     }
-    MainWindow window(database, QCoreApplication::applicationDirPath() + "/opscope-cli");
-    if (options.theme) {
-        views::applyScheme(options.theme == "dark" ? views::Scheme::Dark : views::Scheme::Light);
-    }
+    views::applyScheme(schemeNamed(options.theme ? views::toQt(*options.theme) : Preferences().theme()));
+    MainWindow& window = MainWindow::open(database, QCoreApplication::applicationDirPath() + "/opscope-cli");
     if (workload) {
         window.workspace().adopt(*workload, views::toQt(options.file.value_or("")));
     } else if (session) {
         window.workspace().openSession(session->summary.id);
     }
-    window.show();
+    window.recovery().offerNext();
     return QApplication::exec();
 }
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "app/window/live_meter.h"
+#include "app/window/panels.h"
+#include "app/window/recovery.h"
 #include "app/window/run_controller.h"
 #include "app/window/workspace.h"
 #include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/text/workload_text.h"
 
 #include <QMainWindow>
 
@@ -15,49 +19,67 @@ namespace opscope {
 namespace views {
 class Banner;
 class CanvasView;
-class Inspector;
-class LibraryPanel;
+class Exportable;
 class RunBar;
-class StatusBar;
 } // namespace views
 
-/// Lays the views out and connects them. It opens on the first example.
+class EditorTabs;
+
+/// Makes the views and connects them. It opens on the first example.
 class MainWindow : public QMainWindow {
 public:
     /// `worker` is the path of opscope-cli. Throws an Error if the database cannot be used.
     MainWindow(const std::filesystem::path& database, const QString& worker);
     ~MainWindow() override;
+    /// Shows a new window, which deletes itself when it is closed.
+    static MainWindow& open(const std::filesystem::path& database, const QString& worker);
 
     views::Document& document() { return m_document; }
     views::Results& results() { return m_results; }
     const views::DeviceCatalog& devices() const { return m_devices; }
     Workspace& workspace() { return m_workspace; }
+    RunController& runs() { return m_runs; }
     const RunController& runs() const { return m_runs; }
+    Recovery& recovery() { return m_recovery; }
+    Panels& panels() { return *m_panels; }
+    views::CanvasView& canvas() { return *m_canvas; }
+    EditorTabs& editors() { return *m_editors; }
+
+    void run();
+    void exportViewInFocus();
+    /// A blank window on the same database. Null, after a message, if that can no longer be used.
+    MainWindow* openAnother();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    void arrangeViews();
-    void addMenus();
-    void connectEditing();
+    void addMiddle();
+    void addLibrary();
+    void addInspector();
+    void addParameters();
+    void addResultViews();
     void connectRuns();
     void connectMessages();
-    void run();
-    void updateTitle();
+    void exportView(views::Exportable& view);
+    void openDropped(const QStringList& paths);
+    void followEdits();
 
+    QString m_worker;
     views::Document m_document;
+    views::WorkloadText m_text;
     views::Results m_results;
     views::DeviceCatalog m_devices;
     Workspace m_workspace;
     RunController m_runs;
+    LiveMeter m_live;
+    Recovery m_recovery;
 
+    Panels* m_panels;
     views::RunBar* m_runBar;
     views::Banner* m_banner;
-    views::LibraryPanel* m_library;
     views::CanvasView* m_canvas;
-    views::Inspector* m_inspector;
-    views::StatusBar* m_status;
+    EditorTabs* m_editors;
 };
 
 } // namespace opscope

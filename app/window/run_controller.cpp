@@ -1,15 +1,12 @@
 #include "app/window/run_controller.h"
 
 #include "engine/errors.h"
-#include "engine/platform/files.h"
-#include "engine/workload/file_paths.h"
-#include "engine/workload/workload_file.h"
+#include "engine/measure/time_left.h"
 #include "views/bars/run_bar.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
-#include <QProcess>
 #include <QTimer>
 
 namespace opscope {
@@ -19,26 +16,6 @@ using views::toQt;
 
 /// The window shares the processor with what is being timed, so it redraws seldom.
 constexpr int kRedrawIntervalMs = 400;
-/// How long a worker may take to obey Stop.
-constexpr int kGraceMs = 2000;
-/// How the worker starts a message that is meant for people.
-constexpr QLatin1StringView kMessageLead("opscope-cli: ");
-
-template <class T>
-T fieldOf(const JsonObject& event, std::string_view key) {
-    const JsonValue* value = findKey(event, key);
-    const T* typed = value == nullptr ? nullptr : value->as<T>();
-    return typed == nullptr ? T() : *typed;
-}
-
-JsonObject parseEvent(const QByteArray& line) {
-    try {
-        const JsonValue value = parseJson(line.toStdString());
-        return value.as<JsonObject>() == nullptr ? JsonObject() : *value.as<JsonObject>();
-    } catch (const InputError&) {
-        return {}; // A library in the worker may print lines of its own.
-    }
-}
 
 QString problemText(const Problem& problem) {
     return toQt(Error(problem.node, problem.message).what());
@@ -46,39 +23,26 @@ QString problemText(const Problem& problem) {
 
 } // namespace
 
-RunController::RunController(views::Document& document, views::Results& results, QString program, QObject* parent)
-    : QObject(parent), m_document(document), m_results(results), m_program(std::move(program)),
-      m_process(new QProcess(this)), m_redrawTimer(new QTimer(this)), m_killTimer(new QTimer(this)) {
+RunController::RunController(views::Document& document, views::Results& results, const QString& program)
+    : m_document(document), m_results(results), m_worker(new WorkerRun(program, this)),
+      m_redrawTimer(new QTimer(this)) {
     m_redrawTimer->setSingleShot(true);
     m_redrawTimer->setInterval(kRedrawIntervalMs);
-    m_killTimer->setSingleShot(true);
-    m_killTimer->setInterval(kGraceMs);
     connect(m_redrawTimer, &QTimer::timeout, this, &RunController::showProgress);
     connect(&results, &views::Results::sessionChanged, this, &RunController::markFailedNodes);
-    connect(m_killTimer, &QTimer::timeout, m_process, &QProcess::kill);
-    connect(m_process, &QProcess::readyReadStandardOutput, this, &RunController::readEvents);
-    connect(m_process, &QProcess::finished, this, [this](int status, QProcess::ExitStatus how) {
-        readEvents();
-        finish(troubleAtExit(status, how == QProcess::CrashExit));
+    connect(m_worker, &WorkerRun::sessionStarted, this, [this](SessionId id) {
+        m_hasSession = true;
+        m_results.show(id);
+        emit sessionStarted();
     });
-    connect(m_process, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
-        if (error == QProcess::FailedToStart) {
-            finish(tr("Cannot start %1, which does the measuring. Build or install it beside the window's program.")
-                       .arg(m_program));
+    connect(m_worker, &WorkerRun::progressed, this, [this](const RunProgress& progress) {
+        m_progress = progress;
+        if (!m_redrawTimer->isActive()) {
+            m_redrawTimer->start();
         }
     });
-}
-
-RunController::~RunController() {
-    m_process->disconnect(this);
-    if (isRunning()) {
-        m_process->terminate();
-        m_process->waitForFinished(kGraceMs);
-    }
-}
-
-bool RunController::isRunning() const {
-    return m_process->state() != QProcess::NotRunning;
+    connect(m_worker, &WorkerRun::erred, this, &RunController::tellOf);
+    connect(m_worker, &WorkerRun::finished, this, &RunController::finish);
 }
 
 bool RunController::refuseIfFaulty() {
@@ -96,70 +60,37 @@ bool RunController::refuseIfFaulty() {
 }
 
 void RunController::start(const QString& title, const views::RunChoices& choices) {
-    if (isRunning() || !m_document.finishTyping() || refuseIfFaulty()) {
+    if (isRunning() || refuseIfFaulty()) {
         return;
     }
-    std::filesystem::path file;
-    try {
-        m_folder = std::make_unique<TemporaryFolder>();
-        file = m_folder->path() / "workload.json";
-        // The paths stay as they are, and --folder says where they count from.
-        Workload copy = m_document.workload();
-        copy.folder.clear();
-        saveWorkload(copy, file);
-    } catch (const Error& error) {
-        emit failed(tr("Cannot run: %1").arg(toQt(error.what())));
-        return;
-    }
-    m_document.clearFailures();
-    m_isStopping = m_hasSession = m_hasToldError = false;
-    emit runningChanged(true);
-    emit progressed(0, 1, tr("Starting"));
-    QStringList arguments{"run", toQt(file.string()), "--db", toQt(m_results.database().string()), "--events"};
-    arguments += {"--device", choices.devices.join(','), "--data", choices.dataModes.join(',')};
-    arguments += {"--folder", toQt(baseFolder(m_document.workload()).string())};
+    QStringList flags{"--device", choices.devices.join(','), "--data", choices.dataModes.join(',')};
     if (!choices.strategies.isEmpty()) {
-        arguments += {"--strategy", choices.strategies.join(',')};
+        flags += {"--strategy", choices.strategies.join(',')};
     }
     if (m_document.workload().name.empty()) {
-        arguments += "--name=" + title;
+        flags += "--name=" + title;
     }
-    m_process->start(m_program, arguments);
+    m_document.clearFailures();
+    m_hasSession = false;
+    emit runningChanged(true);
+    emit progressed(0, 1, tr("Starting"));
+    try {
+        m_worker->start(m_document.workload(), m_results.database(), flags);
+    } catch (const Error& error) {
+        finish(tr("Cannot run: %1").arg(toQt(error.what())));
+    }
 }
 
 void RunController::stop() {
-    if (isRunning() && !std::exchange(m_isStopping, true)) {
-        m_process->terminate();
-        m_killTimer->start();
-    }
+    m_redrawTimer->stop();
+    m_worker->stop();
 }
 
-void RunController::readEvents() {
-    while (m_process->canReadLine()) {
-        handleEvent(parseEvent(m_process->readLine()));
+void RunController::tellOf(const Problem& problem) {
+    if (!m_hasSession) {
+        m_document.markFailure(problem);
     }
-}
-
-void RunController::handleEvent(const JsonObject& event) {
-    const auto kind = fieldOf<std::string>(event, "event");
-    if (kind == "session") {
-        m_hasSession = true;
-        m_results.show(SessionId{fieldOf<std::int64_t>(event, "session")});
-        emit sessionStarted();
-    } else if (kind == "progress") {
-        m_progress = event;
-        if (!m_redrawTimer->isActive()) {
-            m_redrawTimer->start();
-        }
-    } else if (kind == "error") {
-        const Problem problem{fieldOf<std::string>(event, "node"), fieldOf<std::string>(event, "message")};
-        if (!m_hasSession) {
-            m_document.markFailure(problem);
-        }
-        if (!std::exchange(m_hasToldError, true)) {
-            emit failed(tr("The run met an error: %1").arg(problemText(problem)));
-        }
-    }
+    emit failed(tr("The run met an error: %1").arg(problemText(problem)));
 }
 
 void RunController::markFailedNodes() {
@@ -176,35 +107,19 @@ void RunController::markFailedNodes() {
 
 void RunController::showProgress() {
     m_results.reload();
-    emit progressed(static_cast<int>(fieldOf<std::int64_t>(m_progress, "done")),
-                    static_cast<int>(fieldOf<std::int64_t>(m_progress, "total")),
-                    toQt(fieldOf<std::string>(m_progress, "text")));
-}
-
-QString RunController::troubleAtExit(int status, bool hasCrashed) {
-    if (m_isStopping || (!hasCrashed && (status == 0 || m_hasToldError))) {
-        return {};
+    QStringList parts{m_progress.text};
+    if (m_progress.leftNs > 0) {
+        parts.prepend(toQt(timeLeftText(m_progress.leftNs)));
     }
-    const QString lastWords = QString::fromUtf8(m_process->readAllStandardError()).trimmed().section('\n', -3);
-    if (!hasCrashed && lastWords.startsWith(kMessageLead)) {
-        return lastWords.mid(kMessageLead.size());
-    }
-    QStringList sentences{hasCrashed ? tr("The measuring process crashed.")
-                                     : tr("The measuring process ended with status %1.").arg(status)};
-    if (m_hasSession) {
-        sentences += tr("The points so far are stored.");
-    }
-    return (sentences.join(' ') + "\n" + lastWords).trimmed();
+    emit progressed(m_progress.done, m_progress.total, parts.join(" · "));
 }
 
 void RunController::finish(const QString& trouble) {
     m_redrawTimer->stop();
-    m_killTimer->stop();
-    m_folder.reset();
     m_results.reload();
     emit runningChanged(false);
     if (!trouble.isEmpty()) {
-        emit failed(trouble);
+        emit failed(m_hasSession ? trouble + tr("\nThe points so far are stored.") : trouble);
     }
 }
 

@@ -1,18 +1,8 @@
 #pragma once
 
-#include "engine/workload/json_value.h"
-
-#include <QObject>
-#include <QStringList>
-
-#include <memory>
-
-class QProcess;
-class QTimer;
+#include "app/window/worker_run.h"
 
 namespace opscope {
-
-class TemporaryFolder;
 
 namespace views {
 class Document;
@@ -26,13 +16,10 @@ class RunController : public QObject {
 
 public:
     /// `program` is the path of opscope-cli.
-    RunController(views::Document& document, views::Results& results, QString program, QObject* parent = nullptr);
-    /// Stops a run that is still going.
-    ~RunController() override;
+    RunController(views::Document& document, views::Results& results, const QString& program);
 
-    bool isRunning() const;
-    /// Takes in what is still being typed. A faulty workload does not start. The session is named after the
-    /// workload, or by `title` if that has no name.
+    bool isRunning() const { return m_worker->isRunning(); }
+    /// A faulty workload does not start. The session is named after the workload, or by `title` if that has no name.
     void start(const QString& title, const views::RunChoices& choices);
     void stop();
 
@@ -45,24 +32,17 @@ signals:
 
 private:
     bool refuseIfFaulty();
-    void readEvents();
-    void handleEvent(const JsonObject& event);
+    void tellOf(const Problem& problem);
     void markFailedNodes();
     void showProgress();
     void finish(const QString& trouble);
-    QString troubleAtExit(int status, bool hasCrashed);
 
     views::Document& m_document;
     views::Results& m_results;
-    QString m_program;
-    QProcess* m_process;
+    WorkerRun* m_worker;
     QTimer* m_redrawTimer;
-    QTimer* m_killTimer;
-    std::unique_ptr<TemporaryFolder> m_folder;
-    JsonObject m_progress;
-    bool m_isStopping = false;
+    RunProgress m_progress;
     bool m_hasSession = false;
-    bool m_hasToldError = false;
 };
 
 } // namespace opscope

@@ -1,5 +1,7 @@
 #include "app/window/workspace.h"
 
+#include "app/window/draft_file.h"
+#include "app/window/preferences.h"
 #include "engine/edit/edits.h"
 #include "engine/errors.h"
 #include "engine/workload/examples.h"
@@ -7,8 +9,10 @@
 #include "engine/workload/workload_file.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/text/workload_text.h"
 #include "views/theme/theme.h"
 
+#include <QAbstractButton>
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QUndoStack>
@@ -23,10 +27,15 @@ QString fileFilter() {
     return QObject::tr("Workloads (*.json);;All files (*)");
 }
 
+/// Empty, for the working folder, if no file has been used yet.
+QString lastFolder() {
+    return Preferences().recentFiles().value(0).section('/', 0, -2);
+}
+
 } // namespace
 
-Workspace::Workspace(views::Document& document, views::Results& results, QWidget& window)
-    : m_document(document), m_results(results), m_window(window) {}
+Workspace::Workspace(views::Document& document, views::WorkloadText& text, views::Results& results, QWidget& window)
+    : m_document(document), m_text(text), m_results(results), m_window(window) {}
 
 QString Workspace::title() const {
     if (!m_path.isEmpty()) {
@@ -35,11 +44,28 @@ QString Workspace::title() const {
     return m_document.workload().name.empty() ? tr("Untitled") : toQt(m_document.workload().name);
 }
 
+bool Workspace::hasEdits() const {
+    return !m_document.history().isClean() || m_text.hasTyping();
+}
+
+Draft Workspace::draft() const {
+    return {title(), m_path, m_document.workload(), m_text.hasTyping() ? std::optional(m_text.text()) : std::nullopt};
+}
+
 void Workspace::adopt(const Workload& workload, const QString& path, int example) {
-    m_path = path;
+    m_path = path.isEmpty() ? path : QFileInfo(path).absoluteFilePath();
     m_results.clear();
     m_document.reset(workload);
+    Preferences().noteRecentFile(m_path);
     emit opened(example);
+}
+
+void Workspace::restore(const Draft& draft) {
+    adopt(draft.workload, draft.path);
+    m_document.history().resetClean();
+    if (draft.typed) {
+        m_text.type(*draft.typed);
+    }
 }
 
 void Workspace::openBlank() {
@@ -62,7 +88,6 @@ void Workspace::openSession(SessionId id) {
         }
         adopt(session.workload, {});
         m_results.show(id);
-
     } catch (const Error& error) {
         emit failed(tr("Cannot open the session: %1").arg(toQt(error.what())));
     }
@@ -71,32 +96,36 @@ void Workspace::openSession(SessionId id) {
 void Workspace::openFile(const QString& path) {
     try {
         const Workload workload = loadWorkload(path.toStdString());
-        const bool hadEdits = !m_document.history().isClean();
+        const bool hadEdits = hasEdits();
         if (mayLoseEdits()) {
             // The prompt may have saved to this very file.
             adopt(hadEdits ? loadWorkload(path.toStdString()) : workload, path);
         }
     } catch (const Error& error) {
+        if (!QFileInfo::exists(path)) {
+            Preferences().forgetRecentFile(path);
+        }
         emit failed(tr("Cannot open the file: %1").arg(toQt(error.what())));
     }
 }
 
 void Workspace::askAndOpenFile() {
-    const QString path = QFileDialog::getOpenFileName(&m_window, tr("Open a workload"), m_path, fileFilter());
+    const QString start = m_path.isEmpty() ? lastFolder() : m_path;
+    const QString path = QFileDialog::getOpenFileName(&m_window, tr("Open a workload"), start, fileFilter());
     if (!path.isEmpty()) {
         openFile(path);
     }
 }
 
 bool Workspace::save() {
-    return m_path.isEmpty() ? saveAs() : m_document.finishTyping() && saveTo(m_path);
+    return m_path.isEmpty() ? saveAs() : m_text.settle() && saveTo(m_path);
 }
 
 bool Workspace::saveAs() {
-    if (!m_document.finishTyping()) {
+    if (!m_text.settle()) {
         return false;
     }
-    QFileDialog dialog(&m_window, tr("Save the workload"), m_path, fileFilter());
+    QFileDialog dialog(&m_window, tr("Save the workload"), m_path.isEmpty() ? lastFolder() : m_path, fileFilter());
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("json");
     return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front());
@@ -115,18 +144,23 @@ bool Workspace::saveTo(const QString& path) {
     m_path = path;
     m_document.moveToFolder(folder);
     m_document.history().setClean();
+    Preferences().noteRecentFile(path);
     emit saved();
     return true;
 }
 
 bool Workspace::mayLoseEdits() {
-    m_document.finishTyping();
-    if (m_document.history().isClean()) {
+    const bool isTypingRefused = !m_document.finishTyping() || m_text.hasTyping();
+    if (!isTypingRefused && !hasEdits()) {
         return true;
     }
     QMessageBox question(QMessageBox::NoIcon, tr("Unsaved edits"), tr("Save your edits to “%1”?").arg(title()),
                          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
     question.setTextFormat(Qt::PlainText);
+    if (isTypingRefused) {
+        question.setInformativeText(tr("What you typed last has an error, which has to be mended before saving."));
+    }
+    question.button(QMessageBox::Discard)->setText(tr("&Discard"));
     question.setDefaultButton(QMessageBox::Save);
     const int answer = question.exec();
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());

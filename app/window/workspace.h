@@ -8,9 +8,12 @@ class QWidget;
 
 namespace opscope {
 
+struct Draft;
+
 namespace views {
 class Document;
 class Results;
+class WorkloadText;
 } // namespace views
 
 /// Decides what is open: a file, an example, a session or a blank canvas. It asks before edits are lost.
@@ -19,10 +22,13 @@ class Workspace : public QObject {
 
 public:
     /// Dialogs are shown over `window`.
-    Workspace(views::Document& document, views::Results& results, QWidget& window);
+    Workspace(views::Document& document, views::WorkloadText& text, views::Results& results, QWidget& window);
 
     /// The file's name, or else the workload's.
     QString title() const;
+    bool hasEdits() const;
+    /// All that would be lost in a crash.
+    Draft draft() const;
 
     void openBlank();
     void openExample(int index);
@@ -31,6 +37,8 @@ public:
     void askAndOpenFile();
     /// For a workload that was read already.
     void adopt(const Workload& workload, const QString& path, int example = -1);
+    /// It counts as unsaved.
+    void restore(const Draft& draft);
 
     /// Each is false if the user cancelled or the file could not be written.
     bool save();
@@ -47,6 +55,7 @@ private:
     bool saveTo(const QString& path);
 
     views::Document& m_document;
+    views::WorkloadText& m_text;
     views::Results& m_results;
     QWidget& m_window;
     QString m_path;

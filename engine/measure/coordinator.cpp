@@ -7,6 +7,7 @@
 #include "engine/measure/point_names.h"
 #include "engine/measure/statistics.h"
 #include "engine/measure/summary.h"
+#include "engine/measure/time_left.h"
 
 #include <fmt/core.h>
 
@@ -26,7 +27,7 @@ public:
     Coordinator(const Session& plan, const RunSettings& settings, const WorkerFactory& startWorker,
                 SessionWriter& writer, const ProgressListener& listener)
         : m_plan(plan), m_settings(settings), m_startWorker(startWorker), m_writer(writer), m_listener(listener),
-          m_points(plan.points), m_histories(plan.points.size()) {}
+          m_points(plan.points), m_histories(plan.points.size()), m_paces(plan.points.size()) {}
 
     void run() {
         std::vector<std::size_t> open = visitingOrder(m_plan.points);
@@ -151,8 +152,9 @@ private:
         Point& point = m_points[index];
         const int round = static_cast<int>(history.rounds.size());
         std::vector<std::string> log = unlessLogged(point, std::move(result.placementLog));
+        const double roundNs = result.elapsedNs - result.setupNs;
         if (result.status == PointStatus::Ok) {
-            history.spentNs += result.elapsedNs - result.setupNs;
+            history.spentNs += roundNs;
             const Recording recording = std::exchange(result.recording, {});
             history.rounds.push_back(std::move(result));
             point = summarisePoint(m_plan.points[index], history.rounds);
@@ -173,9 +175,10 @@ private:
             m_writer.commit(index, point);
         }
         m_done += point.isProvisional ? 1 : m_settings.maxRounds - round;
+        m_paces[index] = {!point.isProvisional, point.rounds, point.rounds > 0 ? roundNs : 0, history.spentNs};
         m_listener({m_done, std::ssize(m_points) * m_settings.maxRounds,
-                    fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep)),
-                    std::move(log)});
+                    fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep)), std::move(log),
+                    forecastTimeLeftNs(m_paces, m_settings)});
     }
 
     const Session& m_plan;
@@ -184,9 +187,10 @@ private:
     SessionWriter& m_writer;
     const ProgressListener& m_listener;
 
-    /// Both in the order of the plan's points.
+    /// All in the order of the plan's points.
     std::vector<Point> m_points;
     std::vector<History> m_histories;
+    std::vector<PointPace> m_paces;
     std::int64_t m_done = 0;
     std::set<std::tuple<std::string, std::string, std::string, std::vector<std::string>>> m_logs;
 

@@ -13,6 +13,8 @@ struct Progress {
     std::string text;
     /// If the settings ask for it, and this point's series has not had the same one.
     std::vector<std::string> placementLog;
+    /// A forecast.
+    double leftNs = 0;
 };
 
 using ProgressListener = std::function<void(const Progress&)>;

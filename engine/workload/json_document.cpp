@@ -193,6 +193,10 @@ JsonDocument::JsonDocument(std::string_view bytes) : m_text(decodeText(bytes)) {
     m_root = TreeBuilder(m_text, m_offsets).build();
 }
 
+TextPosition JsonDocument::positionOf(const JsonValue& value) const {
+    return positionAt(m_text, m_offsets[indexOf(&value, m_root)]);
+}
+
 void JsonDocument::failAtValue(const JsonValue& value, std::string_view node, std::string_view problem) const {
     failAt(m_text, m_offsets[indexOf(&value, m_root)], node, problem);
 }

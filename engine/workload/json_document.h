@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/workload/json_value.h"
+#include "engine/workload/source_text.h"
 
 #include <cstddef>
 #include <string>
@@ -17,6 +18,7 @@ public:
     explicit JsonDocument(std::string_view bytes);
 
     const JsonValue& root() const { return m_root; }
+    TextPosition positionOf(const JsonValue& value) const;
 
     [[noreturn]] void failAtValue(const JsonValue& value, std::string_view node, std::string_view problem) const;
     [[noreturn]] void failAtKey(const std::string& key, std::string_view node, std::string_view problem) const;

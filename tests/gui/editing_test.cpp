@@ -30,10 +30,6 @@ class Editing : public WindowTest {
 protected:
     std::string formula(const std::string& path) const { return look(path).formula.toStdString(); }
     std::string problem(const std::string& path) const { return look(path).problem.toStdString(); }
-
-    static void answerNextPrompt(QMessageBox::StandardButton answer) {
-        onNextDialog([answer](QWidget& dialog) { qobject_cast<QMessageBox*>(&dialog)->button(answer)->click(); });
-    }
 };
 
 TEST_F(Editing, OpensOnTheFirstExampleWithItsTypes) {

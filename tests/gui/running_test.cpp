@@ -9,6 +9,7 @@
 #include <QComboBox>
 #include <QFile>
 #include <QImage>
+#include <QLabel>
 #include <QProcess>
 #include <QTreeWidget>
 
@@ -137,6 +138,7 @@ TEST_F(Running, AMapBuiltByHandIsPlottedStoredAndFoundAgain) {
 
 TEST_F(Running, StopKeepsThePointsSoFar) {
     startEndlessRun();
+    EXPECT_TRUE(waitUntil([this] { return find<QLabel>("status").text().contains(" left · round "); }));
     click("Stop");
     ASSERT_TRUE(waitForTheRun());
     EXPECT_EQ(stored().summary.status, SessionStatus::Interrupted);
@@ -147,9 +149,12 @@ TEST_F(Running, StopKeepsThePointsSoFar) {
 
 TEST_F(Running, ACrashedWorkerLeavesAMessageAndAWorkingWindow) {
     startEndlessRun();
+    const std::size_t finished = window().results().session()->points.size();
     window().runs().findChild<QProcess*>()->kill();
     ASSERT_TRUE(waitForTheRun());
     EXPECT_THAT(message(), HasSubstr("crashed"));
+    EXPECT_GE(stored().points.size(), finished);
+    EXPECT_EQ(stored().summary.status, SessionStatus::Interrupted);
     EXPECT_GT(plottedOf(stored()), 0U);
 
     runEagerly(kSmall);

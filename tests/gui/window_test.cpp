@@ -6,6 +6,7 @@
 #include "views/canvas/canvas_view.h"
 #include "views/theme/theme.h"
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QLabel>
 #include <QListWidget>
@@ -20,6 +21,13 @@ namespace {
 constexpr int kPatienceMs = 180'000;
 
 } // namespace
+
+void WindowTest::SetUp() {
+    // No test starts with the layout, the recent files or the drafts of another.
+    qputenv("XDG_CONFIG_HOME", m_folder.path().c_str());
+    std::filesystem::remove_all(userDataFolder() / "recovery");
+    restart();
+}
 
 void WindowTest::restart(const QString& worker) {
     m_window.reset();
@@ -101,9 +109,10 @@ void WindowTest::clickTab(const QString& title) const {
 }
 
 void WindowTest::clickEntry(const QString& list, const QString& text) const {
-    const auto& entries = find<QListWidget>(list);
+    auto& entries = find<QListWidget>(list);
     const QList<QListWidgetItem*> found = entries.findItems(text, Qt::MatchContains);
     ASSERT_FALSE(found.isEmpty()) << text.toStdString();
+    entries.scrollToItem(found.front());
     click(at(*entries.viewport(), entries.visualItemRect(found.front()).center()));
 }
 
@@ -135,8 +144,7 @@ void WindowTest::addByTyping(QPoint point, const QString& op) const {
     ASSERT_NE(QApplication::activePopupWidget(), nullptr);
     type(op);
     press(Qt::Key_Return);
-    m_window->activateWindow(); // There is no window manager to hand the focus back.
-    ASSERT_TRUE(QTest::qWaitForWindowActive(m_window.get(), kPatienceMs));
+    activate(*m_window);
 }
 
 void WindowTest::retype(const QString& field, const QString& text) const {
@@ -158,6 +166,10 @@ void WindowTest::onNextDialog(const std::function<void(QWidget&)>& answer) {
     });
 }
 
+void WindowTest::answerNextPrompt(QMessageBox::StandardButton answer) {
+    onNextDialog([answer](QWidget& dialog) { qobject_cast<QMessageBox*>(&dialog)->button(answer)->click(); });
+}
+
 void WindowTest::chooseFileInNextDialog(const QString& path) {
     onNextDialog([path](QWidget& dialog) {
         auto* name = dialog.findChild<QWidget*>("fileNameEdit");
@@ -165,6 +177,12 @@ void WindowTest::chooseFileInNextDialog(const QString& path) {
         name->setProperty("text", path);
         QTest::keyClick(name, Qt::Key_Return);
     });
+}
+
+void WindowTest::activate(QWidget& window) {
+    window.activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(&window, kPatienceMs));
+    QTest::qWait(1);
 }
 
 bool WindowTest::waitUntil(const std::function<bool()>& condition) {

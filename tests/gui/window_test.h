@@ -4,6 +4,7 @@
 #include "engine/edit/wires.h"
 #include "engine/platform/files.h"
 
+#include <QMessageBox>
 #include <gmock/gmock.h>
 
 #include <functional>
@@ -19,9 +20,9 @@ struct NodeLook;
 /// A window on a database of its own, and a user's hands. Events enter through the window, as the system's do.
 class WindowTest : public testing::Test {
 protected:
-    void SetUp() override { restart(); }
+    void SetUp() override;
 
-    /// Closes the window and opens a new one on the same database.
+    /// Ends the window unasked, as a crash does, and opens a new one on the same database.
     void restart(const QString& worker = programPath("opscope-cli"));
     static QString programPath(const QString& name);
     QString pathTo(const char* name) const;
@@ -65,8 +66,11 @@ protected:
     void retype(const QString& field, const QString& text) const;
     /// Has the next dialog answered once it opens.
     static void onNextDialog(const std::function<void(QWidget&)>& answer);
+    static void answerNextPrompt(QMessageBox::StandardButton answer);
     static void chooseFileInNextDialog(const QString& path);
 
+    /// There is no window manager to hand the focus back after a popup.
+    static void activate(QWidget& window);
     static bool waitUntil(const std::function<bool()>& condition);
     bool waitForTheRun() const;
 

@@ -3,6 +3,7 @@
 #include "engine/store/session.h"
 #include "views/theme/theme.h"
 
+#include <QAccessible>
 #include <QBoxLayout>
 #include <QLabel>
 #include <QProgressBar>
@@ -17,8 +18,7 @@ Banner::Banner(QWidget* parent) : QFrame(parent), m_text(plainLabel({})) {
     m_text->setObjectName("message");
     m_text->setWordWrap(true);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* dismiss = new QPushButton(tr("Dismiss"));
-    dismiss->setProperty("role", "quiet");
+    QPushButton* dismiss = quietButton("dismiss", tr("Dismiss"), tr("Hide this message"));
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(16, 6, 10, 6);
     row->addWidget(m_text, 1);
@@ -31,6 +31,31 @@ void Banner::tell(const QString& message) {
     constexpr int kMostLetters = 600;
     m_text->setText(message.size() > kMostLetters ? message.left(kMostLetters) + "…" : message);
     show();
+    QAccessibleEvent alert(m_text, QAccessible::Alert);
+    QAccessible::updateAccessibility(&alert);
+    emit told();
+}
+
+RecoveryBar::RecoveryBar(QWidget* parent) : QFrame(parent), m_text(plainLabel({})) {
+    setObjectName("offer");
+    m_text->setObjectName("offer text");
+    m_text->setWordWrap(true);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(16, 6, 10, 6);
+    row->addWidget(m_text, 1);
+    const auto add = [&](QPushButton* button, void (RecoveryBar::*signal)()) {
+        row->addWidget(button);
+        connect(button, &QPushButton::clicked, this, signal);
+    };
+    add(quietButton("restore draft", tr("Restore"), tr("Open it as it was")), &RecoveryBar::restoreWanted);
+    add(quietButton("discard draft", tr("Discard"), tr("Delete it for good")), &RecoveryBar::discardWanted);
+    add(quietButton("keep draft", tr("Later"), tr("Ask again at the next start")), &RecoveryBar::putOff);
+    hide();
+}
+
+void RecoveryBar::offer(const QString& what) {
+    m_text->setText(what.isEmpty() ? QString() : tr("Opscope ended with unsaved edits to %1.").arg(what));
+    setVisible(!what.isEmpty());
 }
 
 StatusBar::StatusBar(QWidget* parent)
@@ -38,6 +63,7 @@ StatusBar::StatusBar(QWidget* parent)
     setSizeGripEnabled(false);
     setContentsMargins(12, 2, 12, 0);
     m_progress->setTextVisible(false);
+    m_progress->setAccessibleName(tr("Progress of the run"));
     m_progress->setFixedSize(160, 8);
     m_text->setObjectName("status");
     m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -55,7 +81,7 @@ void StatusBar::showProgress(int done, int total, const QString& text) {
 
 void StatusBar::showSession(const Session* session) {
     if (session == nullptr) {
-        showProgress(0, 1, tr("Ready"));
+        showProgress(0, 1, tr("Ready. Press Run, or Ctrl+R, to measure this workload."));
         return;
     }
     const auto stored = static_cast<int>(session->points.size());

@@ -14,10 +14,34 @@ namespace opscope::views {
 
 /// Tells of something that went wrong, without stopping the user.
 class Banner : public QFrame {
+    Q_OBJECT
+
 public:
     explicit Banner(QWidget* parent = nullptr);
 
     void tell(const QString& message);
+
+signals:
+    void told();
+
+private:
+    QLabel* m_text;
+};
+
+/// Offers the unsaved work that a crash left behind.
+class RecoveryBar : public QFrame {
+    Q_OBJECT
+
+public:
+    explicit RecoveryBar(QWidget* parent = nullptr);
+
+    /// Hides the bar if `what` is empty.
+    void offer(const QString& what);
+
+signals:
+    void restoreWanted();
+    void discardWanted();
+    void putOff();
 
 private:
     QLabel* m_text;

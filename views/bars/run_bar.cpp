@@ -8,6 +8,7 @@
 
 #include <QBoxLayout>
 #include <QButtonGroup>
+#include <QEvent>
 #include <QLabel>
 #include <QMenu>
 #include <QPushButton>
@@ -33,14 +34,15 @@ QPushButton* addButton(QBoxLayout& row, const QString& name, const char* role, c
     return button;
 }
 
-QLabel* addCaption(QBoxLayout& row, const QString& text) {
+QLabel* addCaption(QBoxLayout& row, const QString& text, const QString& meaning) {
     QLabel* caption = plainLabel(text, "muted");
+    caption->setToolTip(plainToolTip(meaning));
     caption->setContentsMargins(12, 0, 3, 0);
     row.addWidget(caption);
     return caption;
 }
 
-void colourChip(QPushButton& chip, const QColor& colour) {
+void colourChip(QAbstractButton& chip, const QColor& colour) {
     chip.setStyleSheet(
         QString("QPushButton:checked { border-color: %1; color: %2; }").arg(colour.name(), asText(colour).name()));
 }
@@ -81,15 +83,16 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* 
     row->setSpacing(6);
     m_run = addButton(*row, "Run", "primary", tr("Measure every point of the sweep (Ctrl+R)"));
     m_run->setText(tr("▶  Run"));
+    m_run->setAccessibleName(tr("Run"));
     m_stop = addButton(*row, "Stop", "quiet", tr("Stop, and keep the points so far (Ctrl+.)"));
 
     addStrategies(*row);
-    m_deviceCaption = addCaption(*row, tr("Devices"));
+    m_deviceCaption = addCaption(*row, tr("Devices"), {});
     row->addLayout(m_deviceRow);
     addDataModes(*row);
-    addCaption(*row, tr("Sweep"));
+    addCaption(*row, tr("Sweep"), tr("The values of the parameters that a run measures at"));
     m_sweep = addButton(*row, "Sweep", "chip", tr("Change the values to measure at"));
-    m_sweep->setStyleSheet("QPushButton { color: " + colours().text.name() + "; }");
+    m_sweep->setAccessibleName(tr("Edit the sweep"));
     row->addStretch();
     addDevices();
 
@@ -102,10 +105,9 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* 
 }
 
 void RunBar::addStrategies(QHBoxLayout& row) {
-    addCaption(row, tr("Strategies"));
+    addCaption(row, tr("Strategies"), tr("Ways to run the same workload. Each one that is on gives a curve."));
     for (const StrategyInfo& strategy : strategies()) {
-        colourChip(*addChip(row, *m_strategies, toQt(strategy.name), toQt(strategy.summary), true),
-                   strategyColour(strategy.name));
+        addChip(row, *m_strategies, toQt(strategy.name), toQt(strategy.summary), true);
     }
 }
 
@@ -113,7 +115,7 @@ void RunBar::addDataModes(QHBoxLayout& row) {
     auto* choice = new QHBoxLayout(m_dataChoice);
     choice->setContentsMargins(0, 0, 0, 0);
     choice->setSpacing(row.spacing());
-    addCaption(*choice, tr("Data"));
+    addCaption(*choice, tr("Data"), tr("Where the inputs lie as a call starts, and the outputs as it ends"));
     addChip(*choice, *m_dataModes, "resident", tr("Inputs are on their device before a call, and outputs stay there"),
             true);
     addChip(*choice, *m_dataModes, "host", tr("Each call uploads its inputs and downloads its outputs"), false);
@@ -125,7 +127,7 @@ void RunBar::addDevices() {
     for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
         if (index == m_devices->buttons().size()) {
             QPushButton* added = addChip(*m_deviceRow, *m_devices, device.name, {}, index == 0);
-            colourChip(*added, index == 0 ? colours().text : deviceColour(device.name.toStdString()));
+            setTabOrder(index == 0 ? m_strategies->buttons().back() : m_devices->buttons().at(index - 1), added);
             connect(added, &QPushButton::clicked, this, &RunBar::followDevices);
         }
         QAbstractButton* chip = m_devices->buttons().at(index);
@@ -141,9 +143,26 @@ void RunBar::addDevices() {
     if (more != nullptr) {
         addButton(*m_deviceRow, tr("More"), "quiet", tr("The other devices"))->setMenu(more);
     }
-    m_deviceCaption->setToolTip(plainToolTip(m_catalog.shortfalls().join('\n')));
+    m_deviceCaption->setToolTip(
+        plainToolTip((QStringList{tr("Where the workload runs.")} + m_catalog.shortfalls()).join('\n')));
     m_dataChoice->setVisible(m_catalog.devices().size() > 1);
+    colourChips();
     followDevices();
+}
+
+void RunBar::colourChips() {
+    for (QAbstractButton* chip : m_strategies->buttons()) {
+        colourChip(*chip, strategyColour(chip->text().toStdString()));
+    }
+    for (QAbstractButton* chip : m_devices->buttons().mid(1)) {
+        colourChip(*chip, deviceColour(chip->text().toStdString()));
+    }
+}
+
+void RunBar::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange) {
+        QMetaObject::invokeMethod(this, &RunBar::colourChips, Qt::QueuedConnection);
+    }
 }
 
 void RunBar::followDevices() {

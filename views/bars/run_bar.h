@@ -37,11 +37,13 @@ signals:
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
 
 private:
     void addStrategies(QHBoxLayout& row);
     void addDataModes(QHBoxLayout& row);
     void addDevices();
+    void colourChips();
     /// Shows the chips that make sense for the chosen devices.
     void followDevices();
     /// The sweep's text gets the width that the rest leaves.

@@ -6,7 +6,6 @@
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
 #include "engine/edit/wires.h"
-#include "engine/errors.h"
 #include "engine/measure/units.h"
 #include "engine/workload/file_paths.h"
 #include "views/state/document.h"
@@ -20,7 +19,6 @@ namespace opscope::views {
 namespace {
 
 using Kind = Field::Kind;
-using TextEdit = std::function<void(Workload&, const std::string&)>;
 
 QString tr(const char* text) {
     return QObject::tr(text);
@@ -36,15 +34,6 @@ void addFact(Fields& fields, const QString& label, const QString& value, const Q
     if (!value.isEmpty()) {
         fields.push_back({.kind = Kind::Fact, .key = label, .label = label, .value = value, .toolTip = toolTip});
     }
-}
-
-/// Makes what is entered in the field one undoable edit.
-Field editable(Document& document, Field field, const TextEdit& edit) {
-    const QString title = field.kind == Kind::Button ? field.value : tr("Change “%1”").arg(field.label);
-    field.commit = [&document, title, edit](const QString& text) {
-        return document.apply(title, [&](Workload& workload) { edit(workload, text.toStdString()); });
-    };
-    return field;
 }
 
 QString joined(const std::vector<std::string>& names) {
@@ -220,69 +209,20 @@ void addBody(Fields& fields, Document& document, const DrawnNode& owner, const D
     fields.push_back(outputsField(document, body, path));
 }
 
-void addParam(Workload& workload, const std::string& assignment) {
-    const std::size_t equals = assignment.find('=');
-    const JsonValue value = equals == std::string::npos ? JsonValue() : parseScalarText(assignment.substr(equals + 1));
-    if (value.as<std::monostate>() != nullptr) {
-        throw InputError("write a name and a value, as in width = 16");
-    }
-    setParam(workload, toQt(assignment.substr(0, equals)).trimmed().toStdString(), value);
-}
-
-void addParams(Fields& fields, Document& document) {
-    addText(fields, Kind::Heading, "parameters", tr("PARAMETERS"));
-    for (const auto& param : document.workload().params) {
-        const std::string& name = param.first;
-        fields.push_back(editable(
-            document,
-            {.kind = Kind::Line,
-             .key = "param " + toQt(name),
-             .label = toQt(name),
-             .value = toQt(valueText(param.second)),
-             .toolTip = tr("The value where it is not swept. Clear it to remove the parameter.")},
-            [name](Workload& workload, const std::string& text) { setParam(workload, name, parseScalarText(text)); }));
-    }
-    fields.push_back(editable(
-        document, {.kind = Kind::Line, .key = "new param", .label = tr("Add"), .placeholder = tr("name = value")},
-        addParam));
-}
-
-void addSweep(Fields& fields, Document& document) {
-    const Workload& shown = document.workload();
-    addText(fields, Kind::Heading, "sweeps", shown.params.empty() ? QString() : tr("SWEEP"));
-    Fields unswept;
-    for (const auto& param : shown.params) {
-        const std::string& name = param.first;
-        const auto axis = std::ranges::find(shown.sweep, name, &SweepAxis::param);
-        const bool isSwept = axis != shown.sweep.end();
-        (isSwept ? fields : unswept)
-            .push_back(editable(document,
-                                {.kind = Kind::Code,
-                                 .key = "sweep " + toQt(name),
-                                 .label = tr("Values of %1").arg(toQt(name)),
-                                 .value = isSwept ? toQt(listText(axis->values)) : QString(),
-                                 .placeholder = tr("none; try 1..4096 x4"),
-                                 .toolTip = tr("A list such as 1, 16, 256, or a range such as 1..4096 x4.")},
-                                [name](Workload& workload, const std::string& text) {
-                                    setSweep(workload, name, parseSweepText(workload.params, name, text));
-                                }));
-    }
-    fields.insert(fields.end(), unswept.begin(), unswept.end());
-}
-
 QString durationText(std::optional<double> ns) {
     return ns ? toQt(formatDuration(*ns)) : QString();
 }
 
 void addCounts(Fields& fields, const CallCounts& counts) {
-    const auto add = [&](const QString& label, std::int64_t count, const QString& more = {}) {
+    const auto add = [&](const QString& label, std::int64_t count, const QString& meaning, const QString& more = {}) {
         addFact(fields, label, count > 0 ? toQt(groupedDigits(count)) + more : QString(),
-                tr("In one call of the workload."));
+                meaning + tr(", in one call of the workload."));
     };
-    add(tr("Kernels"), counts.kernels);
-    add(tr("Launches"), counts.launches);
-    add(tr("Copies"), counts.transfers, " · " + toQt(formatBytes(counts.transferBytes)));
-    add(tr("Syncs"), counts.syncs);
+    add(tr("Kernels"), counts.kernels, tr("Runs of a routine that does the arithmetic"));
+    add(tr("Launches"), counts.launches, tr("Pieces of work handed to an accelerator"));
+    add(tr("Copies"), counts.transfers, tr("Transfers between host and device"),
+        " · " + toQt(formatBytes(counts.transferBytes)));
+    add(tr("Syncs"), counts.syncs, tr("Waits of the host for a device"));
 }
 
 void addPointFacts(Fields& fields, const Point& point) {
@@ -291,24 +231,26 @@ void addPointFacts(Fields& fields, const Point& point) {
         return;
     }
     if (const auto& time = point.timeNs) {
-        addFact(fields, tr("Time per call"), durationText(time->value) + (point.isProvisional ? tr(" so far") : ""));
-        addFact(fields, tr("95% interval"), tr("%1 to %2").arg(durationText(time->low), durationText(time->high)));
-
+        addFact(fields, tr("Time per call"), durationText(time->value) + (point.isProvisional ? tr(" so far") : ""),
+                tr("The median time of one call of the workload."));
+        addFact(fields, tr("95% interval"), tr("%1 to %2").arg(durationText(time->low), durationText(time->high)),
+                tr("Where the true median lies, going by the differences between rounds."));
         addFact(fields, tr("Overhead"),
                 point.overheadShare ? percentText(point.overheadShare->value) : toQt(point.overheadReason),
                 tr("The share of a call in which no kernel was running."));
     }
     addCounts(fields, point.counts);
     addFact(fields, tr("Set-up"), durationText(point.setupNs), tr("Planning and compiling, paid once."));
-    addFact(fields, tr("Peak memory"), point.peakBytes ? toQt(formatBytes(*point.peakBytes)) : QString());
+    addFact(fields, tr("Peak memory"), point.peakBytes ? toQt(formatBytes(*point.peakBytes)) : QString(),
+            tr("The most tensor memory that was live at once."));
     addFact(fields, tr("Agrees with"), toQt(point.checkedAgainst),
             tr("The strategy that its results were checked against."));
 }
 
 void addNodeFacts(Fields& fields, const NodeCost& cost) {
-    addFact(fields, tr("Asked for"), toQt(cost.requestedDevice));
-    addFact(fields, tr("Ran on"), toQt(cost.device));
-    addFact(fields, tr("Why"), toQt(cost.reason));
+    addFact(fields, tr("Asked for"), toQt(cost.requestedDevice), tr("The device that the node or the run named."));
+    addFact(fields, tr("Ran on"), toQt(cost.device), tr("The devices that its ops were placed on."));
+    addFact(fields, tr("Why"), toQt(cost.reason), tr("Why it ran elsewhere, or in a simpler way than the strategy's."));
     addCounts(fields, cost.counts);
     addFact(fields, tr("Time"), durationText(cost.totalNs), tr("In one traced call of the workload."));
     addFact(fields, tr("Share"), cost.share ? percentText(*cost.share) : QString(), tr("Of the traced call's time."));
@@ -345,10 +287,15 @@ Fields nodeFields(Document& document, const std::string& path, const QStringList
                           return document.renameNode(path, text.trimmed().toStdString());
                       }});
     fields.push_back(
-        editable(document, {.kind = Kind::Line, .key = "label", .label = tr("Label"), .value = toQt(node.label)},
+        editable(document,
+                 {.kind = Kind::Line,
+                  .key = "label",
+                  .label = tr("Label"),
+                  .value = toQt(node.label),
+                  .toolTip = tr("A title for the canvas. Formulas still use the id.")},
                  [path](Workload& workload, const std::string& text) { nodeAt(workload, path).label = text; }));
     fields.push_back(deviceField(document, node, path, devices));
-    addFact(fields, tr("Output"), document.typeAt(path));
+    addFact(fields, tr("Output"), document.typeAt(path), tr("Its dtype and shape at the workload's own parameters."));
     addInputs(fields, document, node, path);
     for (const DrawnGraph& body : node.bodies) {
         addBody(fields, document, node, body, bodyPath(path, body.role));
@@ -369,8 +316,6 @@ Fields workloadFields(Document& document) {
                               {.kind = Kind::Prose, .key = "notes", .label = tr("Notes"), .value = toQt(shown.notes)},
                               [](Workload& workload, const std::string& text) { workload.notes = text; }));
     fields.push_back(outputsField(document, shown.graph, ""));
-    addParams(fields, document);
-    addSweep(fields, document);
     return fields;
 }
 

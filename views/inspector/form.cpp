@@ -1,5 +1,6 @@
 #include "views/inspector/form.h"
 
+#include "views/state/document.h"
 #include "views/theme/theme.h"
 
 #include <QAbstractItemView>
@@ -10,6 +11,8 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScrollArea>
+#include <QSlider>
 #include <QTextEdit>
 
 #include <algorithm>
@@ -52,7 +55,7 @@ protected:
         if (!field.label.isEmpty()) {
             m_label = plainLabel(field.label, "muted");
             if (direction == QBoxLayout::LeftToRight) {
-                m_label->setFixedWidth(kLabelWidth);
+                m_label->setFixedWidth(field.kind == Field::Kind::Slider ? kLabelWidth * 2 / 3 : kLabelWidth);
             }
             box->addWidget(m_label, 0, field.kind == Field::Kind::Fact ? Qt::AlignTop : Qt::Alignment());
         }
@@ -64,6 +67,14 @@ protected:
         widget->setAccessibleName(field.label);
         box->addWidget(widget, 1);
         setFocusProxy(widget);
+    }
+
+    /// The wheel scrolls the form, and edits nothing.
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::Wheel) {
+            event->ignore();
+        }
+        return event->type() == QEvent::Wheel;
     }
 
     bool commit(const QString& text) const {
@@ -135,16 +146,36 @@ protected:
         m_box->setCurrentIndex(m_box->findData(field().value));
     }
 
-    /// The wheel scrolls the form, and edits nothing.
-    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::Wheel) {
-            event->ignore();
-        }
-        return event->type() == QEvent::Wheel;
+private:
+    QComboBox* m_box;
+};
+
+class SliderRow : public FormRow {
+public:
+    explicit SliderRow(const Field& field) : m_slider(new QSlider(Qt::Horizontal)), m_value(plainLabel({}, "fact")) {
+        constexpr int kValueWidth = 62;
+        arrange(field, m_slider);
+        m_value->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        m_value->setMinimumWidth(kValueWidth);
+        layout()->addWidget(m_value);
+        m_slider->setPageStep(2);
+        m_slider->setFocusPolicy(Qt::StrongFocus);
+        m_slider->installEventFilter(this);
+        connect(m_slider, &QSlider::valueChanged, this, [this](int stop) { commit(this->field().choices.at(stop)); });
+    }
+
+protected:
+    void showValue(bool /*dropsTyping*/) override {
+        const QSignalBlocker blocker(m_slider);
+        m_slider->setRange(0, static_cast<int>(field().choices.size()) - 1);
+        m_slider->setValue(static_cast<int>(field().choices.indexOf(field().value)));
+        m_slider->setAccessibleDescription(field().value);
+        m_value->setText(field().value);
     }
 
 private:
-    QComboBox* m_box;
+    QSlider* m_slider;
+    QLabel* m_value;
 };
 
 /// Text is applied when the user leaves it. Refused text stays, marked, so that it can be mended.
@@ -293,6 +324,8 @@ FormRow* makeRow(const Field& field) {
         return new LineRow(field);
     case Field::Kind::Choice:
         return new ChoiceRow(field);
+    case Field::Kind::Slider:
+        return new SliderRow(field);
     case Field::Kind::Button:
         return new ButtonRow(field);
     default:
@@ -302,8 +335,19 @@ FormRow* makeRow(const Field& field) {
 
 } // namespace
 
-Form::Form(QWidget* parent) : QWidget(parent), m_column(new QVBoxLayout(this)) {
-    m_column->setContentsMargins(16, 13, 16, 12);
+Field editable(Document& document, Field field, const TextEdit& edit) {
+    const QString title = field.kind == Field::Kind::Button ? field.value : QObject::tr("Change “%1”").arg(field.label);
+    field.commit = [&document, title, edit](const QString& text) {
+        return document.apply(title, [&](Workload& workload) { edit(workload, text.toStdString()); });
+    };
+    return field;
+}
+
+Form::Form(QScrollArea& area) : m_area(area), m_column(new QVBoxLayout(this)) {
+    area.setWidget(this);
+    area.setWidgetResizable(true);
+    area.setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_column->setContentsMargins(16, 6, 16, 12);
     m_column->setSpacing(7);
     m_column->addStretch(1);
 }
@@ -328,15 +372,13 @@ void Form::present(const Fields& fields, const QString& subject) {
         m_column->removeWidget(row);
         row->retire();
     }
-    QWidget* previous = nullptr;
+    QWidget* previous = &m_area;
     for (FormRow* row : m_rows) {
         row->show();
         if (!row->field().commit) {
             continue;
         }
-        if (previous != nullptr) {
-            setTabOrder(previous, row->focusProxy());
-        }
+        setTabOrder(previous, row->focusProxy());
         previous = row->focusProxy();
     }
 }

@@ -5,11 +5,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
+class QScrollArea;
 class QVBoxLayout;
 
+namespace opscope {
+struct Workload;
+}
+
 namespace opscope::views {
+
+class Document;
 
 /// One row of a form, as a value.
 struct Field {
@@ -24,6 +32,7 @@ struct Field {
         Code,   ///< a phrase in the code font
         Prose,  ///< text in which Enter starts a line
         Choice, ///< one of `choices`, or nothing for the default that `placeholder` names
+        Slider, ///< one of `choices`, applied at each move
         Button,
     };
 
@@ -40,13 +49,18 @@ struct Field {
 };
 
 using Fields = std::vector<Field>;
+using TextEdit = std::function<void(Workload&, const std::string&)>;
+
+/// Makes what is entered in the field one undoable edit.
+Field editable(Document& document, Field field, const TextEdit& edit);
 
 class FormRow;
 
 /// Shows fields. A row whose key stays keeps its widgets, so the focus and half-typed text survive an update.
 class Form : public QWidget {
 public:
-    explicit Form(QWidget* parent = nullptr);
+    /// Fills the area, and follows it in the order of the Tab key.
+    explicit Form(QScrollArea& area);
 
     /// Half-typed text is dropped if `subject` is not the last call's.
     void present(const Fields& fields, const QString& subject);
@@ -55,6 +69,7 @@ public:
     bool focusField(const QString& keyPrefix);
 
 private:
+    QScrollArea& m_area;
     QVBoxLayout* m_column;
     std::vector<FormRow*> m_rows;
     QString m_subject;

@@ -6,16 +6,11 @@
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
-#include <QLayout>
-
 namespace opscope::views {
 
 Inspector::Inspector(Document& document, const Results& results, const DeviceCatalog& devices, QWidget* parent)
-    : QScrollArea(parent), m_document(document), m_results(results), m_devices(devices), m_form(new Form) {
+    : QScrollArea(parent), m_document(document), m_results(results), m_devices(devices), m_form(new Form(*this)) {
     setAccessibleName(tr("Inspector"));
-    setWidget(m_form);
-    setWidgetResizable(true);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     connect(&document, &Document::replaced, this, [this] { m_form->present({}, {}); });
     connect(&document, &Document::changed, this, &Inspector::refresh);
     connect(&document, &Document::selectionChanged, this, &Inspector::refresh);
@@ -30,15 +25,6 @@ void Inspector::editNode() {
             return;
         }
     }
-}
-
-void Inspector::editSweep() {
-    m_document.select({});
-    if (!m_form->focusField("sweep ")) {
-        m_form->focusField("new param");
-    }
-    m_form->layout()->activate();
-    ensureWidgetVisible(m_form->focusWidget());
 }
 
 void Inspector::refresh() {

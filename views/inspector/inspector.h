@@ -16,7 +16,6 @@ public:
 
     /// Puts the cursor in the selected node's formula, or else in its first attribute or its id.
     void editNode();
-    void editSweep();
 
 private:
     void refresh();

@@ -6,13 +6,17 @@
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
+#include <QBoxLayout>
 #include <QDateTime>
+#include <QEvent>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QLocale>
 #include <QPainter>
 #include <QScrollBar>
 #include <QShortcut>
 #include <QStyledItemDelegate>
+#include <QTabBar>
 
 namespace opscope::views {
 namespace {
@@ -47,7 +51,6 @@ QListWidget* choiceList(const QString& name, QObject* receiver, const std::funct
     auto* list = new QListWidget;
     list->setObjectName(name);
     list->setAccessibleName(name);
-    list->setStyleSheet("QListWidget { padding: 6px 8px; }");
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     list->setWordWrap(true);
@@ -62,6 +65,36 @@ QListWidget* choiceList(const QString& name, QObject* receiver, const std::funct
     QObject::connect(new QShortcut(Qt::Key_Return, list, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated,
                      receiver, openCurrent);
     return list;
+}
+
+/// Hides the entries that lack the text, and the headings that are left with none.
+void filter(QListWidget& list, const QString& text) {
+    bool isGroupEmpty = true;
+    for (int row = list.count(); row-- > 0;) {
+        QListWidgetItem& item = *list.item(row);
+        if (item.data(Qt::UserRole).isValid()) {
+            item.setHidden(!(item.text() + item.data(kDetailsRole).toString()).contains(text, Qt::CaseInsensitive));
+            isGroupEmpty = isGroupEmpty && item.isHidden();
+        } else {
+            item.setHidden(std::exchange(isGroupEmpty, true) && !text.isEmpty());
+            item.setForeground(colours().muted);
+        }
+    }
+}
+
+QWidget* searchable(QListWidget* list, QLineEdit* search) {
+    search->setObjectName("search " + list->objectName());
+    search->setAccessibleName(QObject::tr("Search the %1").arg(list->objectName().toLower()));
+    search->setPlaceholderText(QObject::tr("Search"));
+    search->setClearButtonEnabled(true);
+    QObject::connect(search, &QLineEdit::textChanged, list, [list](const QString& text) { filter(*list, text); });
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    column->setContentsMargins(8, 6, 8, 0);
+    column->setSpacing(0);
+    column->addWidget(search);
+    column->addWidget(list);
+    return page;
 }
 
 void addChoice(QListWidget& list, const QString& text, const QString& toolTip, qint64 number) {
@@ -109,10 +142,12 @@ LibraryPanel::LibraryPanel(const Results& results, QWidget* parent)
                                 emit exampleChosen(static_cast<int>(index));
                                 markExample(m_markedExample);
                             })),
-      m_sessions(choiceList("Sessions", this, [this](qint64 id) {
-          emit sessionChosen(id);
-          refreshSessions();
-      })) {
+      m_sessions(choiceList("Sessions", this,
+                            [this](qint64 id) {
+                                emit sessionChosen(id);
+                                refreshSessions();
+                            })),
+      m_exampleSearch(new QLineEdit), m_sessionSearch(new QLineEdit) {
     std::string_view group;
     qint64 index = 0;
     for (const Example& example : builtInExamples()) {
@@ -122,12 +157,24 @@ LibraryPanel::LibraryPanel(const Results& results, QWidget* parent)
         addChoice(*m_examples, toQt(example.workload.name), toQt(example.workload.notes), index++);
     }
     auto* ops = new NodePalette;
-    addTab(m_examples, tr("Examples"));
+    addTab(searchable(m_examples, m_exampleSearch), tr("Examples"));
     addTab(ops, tr("Nodes"));
-    addTab(m_sessions, tr("Sessions"));
+    addTab(searchable(m_sessions, m_sessionSearch), tr("Sessions"));
+    setTabToolTip(0, tr("Workloads to start from"));
+    setTabToolTip(1, tr("The ops that a workload is made of"));
+    setTabToolTip(2, tr("The stored runs, each with its workload"));
+    tabBar()->setAccessibleName(tr("Library"));
     setUsesScrollButtons(false);
     connect(ops, &NodePalette::chosen, this, &LibraryPanel::opChosen);
     connect(this, &QTabWidget::currentChanged, this, &LibraryPanel::refreshSessions);
+}
+
+void LibraryPanel::changeEvent(QEvent* event) {
+    QTabWidget::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) {
+        filter(*m_examples, m_exampleSearch->text());
+        filter(*m_sessions, m_sessionSearch->text());
+    }
 }
 
 void LibraryPanel::markExample(int index) {
@@ -136,7 +183,7 @@ void LibraryPanel::markExample(int index) {
 }
 
 void LibraryPanel::refreshSessions() {
-    if (currentWidget() != m_sessions) {
+    if (currentWidget() != m_sessions->parentWidget()) {
         return;
     }
     const int scrolled = m_sessions->verticalScrollBar()->value();
@@ -150,8 +197,8 @@ void LibraryPanel::refreshSessions() {
     if (m_sessions->count() == 0) {
         m_sessions->addItem(note);
         m_sessions->item(0)->setFlags(Qt::NoItemFlags);
-        m_sessions->item(0)->setForeground(colours().muted);
     }
+    filter(*m_sessions, m_sessionSearch->text());
     m_sessions->doItemsLayout();
     m_sessions->verticalScrollBar()->setValue(scrolled);
     if (const Session* shown = m_results.session()) {

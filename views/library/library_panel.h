@@ -2,6 +2,7 @@
 
 #include <QTabWidget>
 
+class QLineEdit;
 class QListWidget;
 
 namespace opscope::views {
@@ -25,10 +26,15 @@ signals:
     void opChosen(const QString& op);
     void sessionChosen(qint64 id);
 
+protected:
+    void changeEvent(QEvent* event) override;
+
 private:
     const Results& m_results;
     QListWidget* m_examples;
     QListWidget* m_sessions;
+    QLineEdit* m_exampleSearch;
+    QLineEdit* m_sessionSearch;
     int m_markedExample = -1;
 };
 

@@ -6,6 +6,8 @@
 #include <QLabel>
 #include <QPainter>
 #include <QPalette>
+#include <QPushButton>
+#include <QStyle>
 
 // A static library's resources are linked only if something asks for them, and the macro needs the global namespace.
 static void loadResources() { // NOLINT(misc-use-anonymous-namespace)
@@ -114,6 +116,23 @@ QLabel* plainLabel(const QString& text, const char* role) {
     label->setText(text);
     label->setProperty("role", role);
     return label;
+}
+
+void setRole(QWidget& widget, const char* role) {
+    if (widget.property("role").toString() != role) {
+        widget.setProperty("role", role);
+        widget.style()->unpolish(&widget);
+        widget.style()->polish(&widget);
+    }
+}
+
+QPushButton* quietButton(const QString& name, const QString& text, const QString& toolTip) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setProperty("role", "quiet");
+    button->setToolTip(plainToolTip(toolTip));
+    button->setFocusPolicy(Qt::TabFocus);
+    return button;
 }
 
 double drawLine(QPainter& painter, const QRectF& area, const QString& text, const QFont& font, const QColor& colour,

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/window/worker_run.h"
+
+#include <optional>
+
+namespace opscope {
+
+/// Measures the one point that was asked for last. Each goes to a scratch database, so the user's gets no session.
+class LiveMeter : public QObject {
+    Q_OBJECT
+
+public:
+    /// `program` is the path of opscope-cli.
+    explicit LiveMeter(const QString& program);
+    ~LiveMeter() override;
+
+    /// Starts once the requests pause. Nothing more is heard of an earlier one.
+    void measure(const Workload& workload, const QString& strategy, const QString& device);
+    void cancel();
+
+signals:
+    /// After each round.
+    void measured(const Point& point);
+    void failed(const QString& reason);
+
+private:
+    struct Request {
+        Workload workload;
+        QStringList flags;
+    };
+
+    void startWaiting();
+    void readPoint();
+    void fail(const QString& reason);
+
+    /// It outlives the worker, which writes there.
+    std::unique_ptr<TemporaryFolder> m_folder;
+    WorkerRun m_worker;
+    QTimer* m_pause;
+    std::optional<Request> m_waiting;
+    SessionId m_session{};
+    /// Whether anyone still wants to hear from the worker.
+    bool m_isWanted = false;
+};
+
+} // namespace opscope

@@ -1,0 +1,190 @@
+#include "app/window/panels.h"
+
+#include "app/window/dock.h"
+#include "app/window/preferences.h"
+
+#include <QApplication>
+#include <QHelpEvent>
+#include <QMainWindow>
+#include <QScreen>
+#include <QTabBar>
+#include <QToolTip>
+
+#include <algorithm>
+#include <utility>
+
+namespace opscope {
+namespace {
+
+constexpr QSize kPreferredSize(1600, 960);
+/// For the title bar and borders, whose size is not known until the window is shown.
+constexpr QMargins kFrameRoom(4, 44, 4, 8);
+constexpr int kLeftWidth = 240;
+constexpr int kRightWidth = 290;
+constexpr int kBottomPercent = 46;
+/// In a lower window the docks on the right are tabs, as half of its height would show too little of either.
+constexpr int kLeastHeightToStack = 900;
+
+Qt::DockWidgetArea areaOf(Panels::Side side) {
+    if (side == Panels::Side::Bottom) {
+        return Qt::BottomDockWidgetArea;
+    }
+    return side == Panels::Side::Left ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea;
+}
+
+} // namespace
+
+Panels::Panels(QMainWindow& window) : m_window(window) {
+    window.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks);
+    window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    window.installEventFilter(this);
+    connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* focus) { followFocus(focus); });
+}
+
+Dock& Panels::add(Dock* dock, Side side, const QString& summary) {
+    m_entries.push_back({dock, side, summary});
+    return *dock;
+}
+
+std::vector<Dock*> Panels::on(Side side) const {
+    std::vector<Dock*> docks;
+    for (const Entry& entry : m_entries) {
+        if (entry.side == side) {
+            docks.push_back(entry.dock);
+        }
+    }
+    return docks;
+}
+
+int Panels::layoutVersion() const {
+    QByteArray names;
+    for (const Entry& entry : m_entries) {
+        names += entry.dock->objectName().toUtf8();
+    }
+    return qChecksum(names);
+}
+
+void Panels::restore() {
+    const Preferences stored;
+    if (!m_window.restoreGeometry(stored.geometry())) {
+        m_window.resize(kPreferredSize.boundedTo(m_window.screen()->availableSize().shrunkBy(kFrameRoom)));
+    }
+    if (!m_window.restoreState(stored.docks(), layoutVersion())) {
+        reset();
+    }
+}
+
+void Panels::store() {
+    Preferences().setLayout(m_window.saveGeometry(),
+                            isMaximized() ? m_beforeMaximizing : m_window.saveState(layoutVersion()));
+}
+
+void Panels::reset() {
+    setMaximized(false);
+    for (const Entry& entry : m_entries) {
+        entry.dock->setFloating(false);
+        m_window.removeDockWidget(entry.dock);
+    }
+    for (const Side side : {Side::Left, Side::Right, Side::Bottom}) {
+        const std::vector<Dock*> docks = on(side);
+        for (Dock* dock : docks) {
+            m_window.addDockWidget(areaOf(side), dock);
+            dock->show();
+            if (dock != docks.front() && (side == Side::Bottom || m_window.height() < kLeastHeightToStack)) {
+                m_window.tabifyDockWidget(docks.front(), dock);
+            }
+        }
+        docks.front()->raise();
+    }
+    m_window.resizeDocks({on(Side::Left).front(), on(Side::Right).front()}, {kLeftWidth, kRightWidth}, Qt::Horizontal);
+    m_window.resizeDocks({on(Side::Bottom).front(), on(Side::Right).front(), on(Side::Right).back()},
+                         {m_window.height() * kBottomPercent / 100, m_window.height() / 2, m_window.height() / 2},
+                         Qt::Vertical);
+}
+
+void Panels::reveal(Dock* dock) {
+    if (dock != m_current) {
+        setMaximized(false);
+    }
+    if (dock != nullptr) {
+        dock->reveal();
+    } else {
+        m_window.activateWindow();
+        m_window.centralWidget()->setFocus();
+    }
+    m_current = dock;
+}
+
+void Panels::focusNext(int step) {
+    std::vector<Dock*> ring{nullptr};
+    for (const Entry& entry : m_entries) {
+        if (entry.dock->content()->isVisible()) {
+            ring.push_back(entry.dock);
+        }
+    }
+    const auto at = std::ranges::find(ring, m_current) - ring.begin();
+    reveal(ring.at(static_cast<std::size_t>((at + step + std::ssize(ring)) % std::ssize(ring))));
+}
+
+void Panels::setMaximized(bool isMaximized) {
+    if (isMaximized == this->isMaximized()) {
+        return;
+    }
+    // Hiding and showing moves the focus about.
+    Dock* const chosen = m_current != nullptr && !m_current->isHidden() ? m_current : nullptr;
+    if (isMaximized) {
+        m_beforeMaximizing = m_window.saveState(layoutVersion());
+        for (const Entry& entry : m_entries) {
+            entry.dock->setVisible(entry.dock == chosen);
+        }
+        m_window.centralWidget()->setVisible(chosen == nullptr || chosen->isFloating());
+    } else {
+        m_window.centralWidget()->show();
+        m_window.restoreState(std::exchange(m_beforeMaximizing, {}), layoutVersion());
+    }
+    m_current = chosen;
+    reveal(chosen);
+}
+
+void Panels::followFocus(QWidget* focus) {
+    if (m_window.centralWidget() != nullptr && m_window.centralWidget()->isAncestorOf(focus)) {
+        m_current = nullptr;
+    }
+    for (const Entry& entry : m_entries) {
+        if (entry.dock->isAncestorOf(focus)) {
+            m_current = entry.dock;
+        }
+    }
+}
+
+const Panels::Entry* Panels::entryOfTab(const QTabBar& bar, int index) const {
+    const auto entry =
+        std::ranges::find(m_entries, bar.tabText(index), [](const Entry& each) { return each.dock->windowTitle(); });
+    return entry == m_entries.end() ? nullptr : &*entry;
+}
+
+// The window makes the docks' tab bars as it needs them, without names, and with the titles as tooltips.
+bool Panels::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::ChildPolished && watched == &m_window) {
+        auto* bar = qobject_cast<QTabBar*>(static_cast<QChildEvent*>(event)->child());
+        if (bar != nullptr && bar->accessibleName().isEmpty()) {
+            bar->setAccessibleName(tr("Panels"));
+            bar->installEventFilter(this);
+            connect(bar, &QTabBar::tabBarClicked, this, [this, bar](int index) {
+                if (const Entry* entry = entryOfTab(*bar, index)) {
+                    reveal(entry->dock);
+                }
+            });
+        }
+    } else if (const auto* bar = qobject_cast<QTabBar*>(watched); bar != nullptr && event->type() == QEvent::ToolTip) {
+        const auto* help = static_cast<QHelpEvent*>(event);
+        const Entry* entry = entryOfTab(*bar, bar->tabAt(help->pos()));
+        QToolTip::showText(help->globalPos(), entry == nullptr ? QString() : entry->summary);
+        return true;
+    }
+    return false;
+}
+
+} // namespace opscope

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <QObject>
+
+#include <cstdint>
+#include <vector>
+
+class QMainWindow;
+class QTabBar;
+
+namespace opscope {
+
+class Dock;
+
+/// The docks of a window: where they start, where the user left them, and which one is being worked in.
+class Panels : public QObject {
+public:
+    enum class Side : std::uint8_t { Left, Right, Bottom };
+
+    explicit Panels(QMainWindow& window);
+
+    /// `summary` says what it shows.
+    Dock& add(Dock* dock, Side side, const QString& summary);
+    std::vector<Dock*> on(Side side) const;
+
+    /// Sizes the window and places the docks as they were last stored, or else as reset() does.
+    void restore();
+    void store();
+    void reset();
+
+    /// The dock that had the focus or was chosen last. Null for the middle of the window.
+    Dock* current() const { return m_current; }
+    /// Null stands for the middle.
+    void reveal(Dock* dock);
+    /// Moves the focus to the next panel in sight, or with -1 to the one before.
+    void focusNext(int step);
+    bool isMaximized() const { return !m_beforeMaximizing.isEmpty(); }
+    /// Gives the current panel the whole window, or brings the others back.
+    void setMaximized(bool isMaximized);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    struct Entry {
+        Dock* dock;
+        Side side;
+        QString summary;
+    };
+
+    void followFocus(QWidget* focus);
+    const Entry* entryOfTab(const QTabBar& bar, int index) const;
+    /// A stored layout holds only for the same set of docks.
+    int layoutVersion() const;
+
+    QMainWindow& m_window;
+    std::vector<Entry> m_entries;
+    Dock* m_current = nullptr;
+    QByteArray m_beforeMaximizing;
+};
+
+} // namespace opscope

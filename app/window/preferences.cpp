@@ -1,0 +1,72 @@
+#include "app/window/preferences.h"
+
+#include "views/theme/theme.h"
+
+#include <QFileInfo>
+#include <QStandardPaths>
+
+namespace opscope {
+namespace {
+
+constexpr const char* kRecentFiles = "recent_files";
+constexpr const char* kTheme = "theme";
+constexpr const char* kGeometry = "layout/geometry";
+constexpr const char* kDocks = "layout/docks";
+constexpr qsizetype kMostRecentFiles = 9;
+
+} // namespace
+
+Preferences::Preferences()
+    : m_settings(QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/opscope/window.ini",
+                 QSettings::IniFormat) {}
+
+QStringList Preferences::recentFiles() const {
+    return m_settings.value(kRecentFiles).toStringList().mid(0, kMostRecentFiles);
+}
+
+void Preferences::noteRecentFile(const QString& path) {
+    if (const QFileInfo file(path); file.isFile()) {
+        forgetRecentFile(file.absoluteFilePath());
+        m_settings.setValue(kRecentFiles, QStringList{file.absoluteFilePath()} + recentFiles());
+    }
+}
+
+void Preferences::forgetRecentFile(const QString& path) {
+    QStringList files = recentFiles();
+    files.removeAll(path);
+    m_settings.setValue(kRecentFiles, files);
+}
+
+void Preferences::clearRecentFiles() {
+    m_settings.remove(kRecentFiles);
+}
+
+QString Preferences::theme() const {
+    return m_settings.value(kTheme, "desktop").toString();
+}
+
+void Preferences::setTheme(const QString& name) {
+    m_settings.setValue(kTheme, name);
+}
+
+QByteArray Preferences::geometry() const {
+    return m_settings.value(kGeometry).toByteArray();
+}
+
+QByteArray Preferences::docks() const {
+    return m_settings.value(kDocks).toByteArray();
+}
+
+void Preferences::setLayout(const QByteArray& geometry, const QByteArray& docks) {
+    m_settings.setValue(kGeometry, geometry);
+    m_settings.setValue(kDocks, docks);
+}
+
+views::Scheme schemeNamed(const QString& theme) {
+    if (theme == "light") {
+        return views::Scheme::Light;
+    }
+    return theme == "dark" ? views::Scheme::Dark : views::desktopScheme();
+}
+
+} // namespace opscope

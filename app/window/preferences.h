@@ -1,0 +1,37 @@
+#pragma once
+
+#include "views/theme/colours.h"
+
+#include <QSettings>
+
+namespace opscope {
+
+/// What the window remembers between starts, in `$XDG_CONFIG_HOME/opscope/window.ini`. Nothing here changes a timing.
+/// Make one for each use, so that it sees what other windows and programs have stored.
+class Preferences {
+public:
+    Preferences();
+
+    /// Absolute paths, the newest first.
+    QStringList recentFiles() const;
+    /// Ignores what is no file, such as a pipe.
+    void noteRecentFile(const QString& path);
+    void forgetRecentFile(const QString& path);
+    void clearRecentFiles();
+
+    /// "light", "dark" or "desktop".
+    QString theme() const;
+    void setTheme(const QString& name);
+
+    QByteArray geometry() const;
+    QByteArray docks() const;
+    void setLayout(const QByteArray& geometry, const QByteArray& docks);
+
+private:
+    QSettings m_settings;
+};
+
+/// The desktop's for any name but "light" and "dark".
+views::Scheme schemeNamed(const QString& theme);
+
+} // namespace opscope

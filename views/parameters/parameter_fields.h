@@ -1,0 +1,12 @@
+#pragma once
+
+#include "views/inspector/form.h"
+
+namespace opscope::views {
+
+class Document;
+
+/// The values of the workload's parameters, a way to add one, and the sweep of each.
+Fields parameterFields(Document& document);
+
+} // namespace opscope::views
