@@ -1,0 +1,189 @@
+#include "app/window/dock.h"
+#include "app/window/editor_tabs.h"
+#include "app/window/main_window.h"
+#include "engine/errors.h"
+#include "engine/workload/examples.h"
+#include "tests/gui/private_desktop.h"
+#include "views/canvas/canvas_view.h"
+#include "views/results/view_table.h"
+#include "views/theme/theme.h"
+
+#include <QApplication>
+#include <QDir>
+#include <QLabel>
+#include <QPushButton>
+#include <QTest>
+
+#include <algorithm>
+#include <functional>
+#include <iostream>
+
+namespace opscope {
+namespace {
+
+constexpr QSize kWindowSize(1500, 940);
+/// A maximized panel leaves out the bars, and is then about as wide as a page of the guide.
+constexpr QSize kPanelWindowSize(1100, 560);
+constexpr int kPatienceMs = 20 * 60'000;
+constexpr int kSettleMs = 400;
+
+/// Works a window as a user would, and saves what it shows.
+class Studio {
+public:
+    explicit Studio(const QString& folder)
+        : m_folder(folder), m_window(m_scratch.path() / "sessions.db", qApp->applicationDirPath() + "/opscope-cli") {
+        m_window.show();
+        waitUntil([this] { return m_window.devices().isComplete(); });
+    }
+
+    MainWindow& window() { return m_window; }
+
+    /// `chips` are those of the run bar to switch over first.
+    void run(std::string_view example, const QStringList& chips = {}) {
+        std::cerr << "measuring " << example << '\n';
+        const auto found = std::ranges::find(builtInExamples(), example, &Example::key);
+        m_window.workspace().openExample(static_cast<int>(found - builtInExamples().begin()));
+        for (const QString& chip : chips) {
+            find<QPushButton>(chip).click();
+        }
+        m_window.run();
+        waitUntil([this] { return !m_window.runs().isRunning(); });
+        if (const auto& message = find<QLabel>("message"); message.isVisible()) {
+            throw RunError(message.text().toStdString());
+        }
+    }
+
+    void selectPoint(std::string_view strategy, const std::string& param, std::int64_t value) {
+        const std::vector<Point>& points = m_window.results().session()->points;
+        // The last such point is on the accelerator, if one took part.
+        const auto point = std::find_if(points.rbegin(), points.rend(), [&](const Point& each) {
+            return each.strategy == strategy && *findKey(each.params, param) == JsonValue(value);
+        });
+        if (point == points.rend()) {
+            throw RunError("the example no longer has the point that a picture shows");
+        }
+        m_window.results().selectPoint(point->id);
+    }
+
+    void measureLive(const QString& param) {
+        QTest::keyClick(&find<QWidget>("slider " + param), Qt::Key_PageUp);
+        waitUntil([this] {
+            const QString time = find<QLabel>("live time").text();
+            return !time.startsWith("measuring") && !time.endsWith("so far");
+        });
+    }
+
+    void shootWindow(const QString& name) {
+        m_window.resize(kWindowSize);
+        m_window.panels().reset();
+        m_window.panels().reveal(nullptr);
+        QTest::qWait(kSettleMs);
+        m_window.canvas().fit();
+        save(m_window, name);
+    }
+
+    /// The middle of the window is named "canvas".
+    void shootPanel(const QString& name) {
+        auto* dock = name == "canvas" ? nullptr : static_cast<Dock*>(&find<QDockWidget>(name + " dock"));
+        m_window.panels().reveal(dock);
+        m_window.panels().setMaximized(true);
+        m_window.resize(kPanelWindowSize);
+        QTest::qWait(kSettleMs);
+        m_window.canvas().fit();
+        save(dock != nullptr ? *dock : *m_window.centralWidget(), name);
+        m_window.resize(kWindowSize);
+        m_window.panels().setMaximized(false);
+    }
+
+    /// So that a new view cannot be left out.
+    void shootOtherViews() {
+        for (const views::ViewEntry& view : views::resultViews()) {
+            if (!m_saved.contains(view.name)) {
+                shootPanel(view.name);
+            }
+        }
+    }
+
+private:
+    template <class Widget>
+    Widget& find(const QString& name) const {
+        auto* widget = m_window.findChild<Widget*>(name);
+        if (widget == nullptr) {
+            throw RunError("the window has no '" + name.toStdString() + "'");
+        }
+        return *widget;
+    }
+
+    /// It sleeps between looks, to leave the processor to the run.
+    static void waitUntil(const std::function<bool()>& condition) {
+        for (const QDeadlineTimer end(kPatienceMs); !condition(); QTest::qWait(100)) {
+            if (end.hasExpired()) {
+                throw RunError("the window never came to the state that a picture shows");
+            }
+        }
+    }
+
+    void save(QWidget& widget, const QString& name) {
+        QTest::qWait(kSettleMs);
+        const QString path = m_folder.filePath(name + ".png");
+        if (!widget.grab().save(path)) {
+            throw RunError("cannot write '" + path.toStdString() + "'");
+        }
+        m_saved += name;
+        std::cout << path.toStdString() << '\n';
+    }
+
+    QDir m_folder;
+    TemporaryFolder m_scratch;
+    MainWindow m_window;
+    QStringList m_saved;
+};
+
+void shootAll(Studio& studio) {
+    MainWindow& window = studio.window();
+    studio.run("normalize-width");
+    studio.measureLive("width");
+    studio.shootWindow("window");
+    studio.shootPanel("scaling");
+    studio.shootPanel("breakdown");
+    studio.selectPoint("fused", "width", 256);
+    studio.shootPanel("code");
+
+    studio.run("flat-map-or-interleave", {"eager", "retrace", "vectorized", "fused"});
+    studio.shootPanel("pipeline");
+
+    studio.run("host-work-in-a-map", {"opencl:0", "vectorized"});
+    studio.selectPoint("graph", "n", 4);
+    studio.shootPanel("canvas");
+    studio.shootPanel("timeline");
+    studio.shootOtherViews();
+
+    views::applyScheme(views::Scheme::Dark);
+    window.editors().reveal(1);
+    studio.measureLive("n");
+    studio.shootWindow("window-dark");
+}
+
+} // namespace
+} // namespace opscope
+
+/// Runs examples in a window without a display, and writes the pictures of the README and the guide.
+int main(int argc, char** argv) {
+    if (argc != 2) {
+        std::cerr << "Usage: opscope-screenshots FOLDER\n";
+        return 2;
+    }
+    try {
+        const opscope::PrivateDesktop desktop;
+        qputenv("QT_SCALE_FACTOR", "1");
+        const QString folder = QString::fromLocal8Bit(argv[1]);
+        const QApplication application(argc, argv);
+        opscope::views::applyTheme();
+        opscope::Studio studio(folder);
+        opscope::shootAll(studio);
+        return 0;
+    } catch (const std::exception& error) {
+        std::cerr << "opscope-screenshots: " << error.what() << '\n';
+        return 1;
+    }
+}
