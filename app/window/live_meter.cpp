@@ -23,7 +23,7 @@ LiveMeter::LiveMeter(const QString& program) : m_worker(program, this), m_pause(
     m_pause->setSingleShot(true);
     m_pause->setInterval(kPauseMs);
     connect(m_pause, &QTimer::timeout, this, &LiveMeter::startWaiting);
-    connect(&m_worker, &WorkerRun::sessionStarted, this, [this](SessionId id) { m_session = id; });
+    connect(&m_worker, &WorkerRun::sessionStarted, this, [this](qint64 id) { m_session = SessionId{id}; });
     connect(&m_worker, &WorkerRun::progressed, this, &LiveMeter::readPoint);
     connect(&m_worker, &WorkerRun::erred, this,
             [this](const Problem& problem) { fail(toQt(Error(problem.node, problem.message).what())); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/worker_run.h"
+#include "engine/store/session.h"
 
 #include <optional>
 

@@ -30,9 +30,9 @@ RunController::RunController(views::Document& document, views::Results& results,
     m_redrawTimer->setInterval(kRedrawIntervalMs);
     connect(m_redrawTimer, &QTimer::timeout, this, &RunController::showProgress);
     connect(&results, &views::Results::sessionChanged, this, &RunController::markFailedNodes);
-    connect(m_worker, &WorkerRun::sessionStarted, this, [this](SessionId id) {
+    connect(m_worker, &WorkerRun::sessionStarted, this, [this](qint64 id) {
         m_hasSession = true;
-        m_results.show(id);
+        m_results.show(SessionId{id});
         emit sessionStarted();
     });
     connect(m_worker, &WorkerRun::progressed, this, [this](const RunProgress& progress) {

@@ -83,7 +83,7 @@ void WorkerRun::readEvents() {
         // A library in the worker may print lines of its own, which read as empty.
         const QJsonObject line = QJsonDocument::fromJson(m_process->readLine()).object();
         if (const QString kind = line["event"].toString(); kind == "session") {
-            emit sessionStarted(SessionId{line["session"].toInteger()});
+            emit sessionStarted(line["session"].toInteger());
         } else if (kind == "progress") {
             emit progressed(
                 {line["done"].toInt(), line["total"].toInt(), line["text"].toString(), line["left_ns"].toDouble()});

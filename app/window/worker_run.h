@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/check/inspect.h"
-#include "engine/store/session.h"
+#include "engine/workload/workload.h"
 
 #include <QObject>
 #include <QStringList>
@@ -39,7 +39,7 @@ public:
     void stop();
 
 signals:
-    void sessionStarted(SessionId id);
+    void sessionStarted(qint64 id);
     /// A round of a point has been stored.
     void progressed(const RunProgress& progress);
     void erred(const Problem& problem);
