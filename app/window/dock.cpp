@@ -7,6 +7,7 @@
 #include <QMainWindow>
 #include <QPainter>
 #include <QPushButton>
+#include <QTimer>
 
 #include <algorithm>
 
@@ -87,7 +88,11 @@ void Dock::reveal() {
 void Dock::follow(bool isInSight) {
     m_content->setVisible(isInSight);
     m_bar->setVisible(isInSight);
-    m_title->setVisible(isFloating() || std::ranges::all_of(m_window.tabifiedDockWidgets(this), &QWidget::isHidden));
+    // Once the other docks have moved too, it is known whether a tab names this one.
+    QTimer::singleShot(0, this, [this] {
+        m_title->setVisible(isFloating() ||
+                            std::ranges::all_of(m_window.tabifiedDockWidgets(this), &QWidget::isHidden));
+    });
 }
 
 } // namespace opscope

@@ -28,15 +28,16 @@ void addShortcuts(QTreeWidgetItem& group, const QMenu& menu) {
     for (const QAction* action : menu.actions()) {
         if (const QMenu* inner = QMenu::menuInAction(action)) {
             addShortcuts(group, *inner);
-            continue;
         }
-        QStringList keys;
+        // An entry may name a key, after a tab, that something else handles.
+        QStringList keys = action->isVisible() ? action->text().split('\t').mid(1) : QStringList();
         for (const QKeySequence& sequence : action->shortcuts()) {
             keys += sequence.toString(QKeySequence::NativeText);
         }
         // The standard sets also name keys that few keyboards have.
         if (!keys.isEmpty()) {
-            group.addChild(new QTreeWidgetItem({action->iconText(), keys.mid(0, 2).join(tr("  or  "))}));
+            group.addChild(
+                new QTreeWidgetItem({action->iconText().section('\t', 0, 0), keys.mid(0, 2).join(tr("  or  "))}));
         }
     }
 }

@@ -43,7 +43,7 @@ LiveMeter::~LiveMeter() = default;
 void LiveMeter::measure(const Workload& workload, const QString& strategy, const QString& device) {
     cancel();
     // One point has nothing to be checked against but a slower strategy, which would hold up the first figure.
-    m_waiting = {workload, {"--strategy", strategy, "--device", device, "--no-check"}};
+    m_waiting = {workload, {"--strategy", strategy, "--device", device, "--no-check", "--timeline-events", "0"}};
     m_pause->start();
 }
 

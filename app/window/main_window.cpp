@@ -28,9 +28,10 @@ using namespace views;
 MainWindow::MainWindow(const std::filesystem::path& database, const QString& worker)
     : m_worker(worker), m_text(m_document), m_results(database), m_devices(worker),
       m_workspace(m_document, m_text, m_results, *this), m_runs(m_document, m_results, worker), m_live(worker),
-      m_recovery(m_workspace), m_panels(new Panels(*this)), m_runBar(new RunBar(m_document, m_devices)),
-      m_banner(new Banner), m_canvas(new CanvasView(m_document, m_results, worker)),
-      m_editors(new EditorTabs(m_canvas, new TextView(m_document, m_text), m_text)) {
+      m_recovery(m_workspace), m_runBar(new RunBar(m_document, m_devices)), m_banner(new Banner),
+      m_canvas(new CanvasView(m_document, m_results, worker)),
+      m_editors(new EditorTabs(m_canvas, new TextView(m_document, m_text), m_text)),
+      m_panels(new Panels(*this, *m_editors)) {
     addMiddle();
     addLibrary();
     addInspector();
@@ -91,9 +92,6 @@ void MainWindow::addMiddle() {
     column->addWidget(m_banner);
     column->addWidget(m_editors, 1);
     setCentralWidget(middle);
-    middle->setFocusProxy(m_canvas);
-    connect(m_editors, &QTabWidget::currentChanged, middle,
-            [this, middle] { middle->setFocusProxy(m_editors->currentWidget()); });
 }
 
 void MainWindow::addLibrary() {

@@ -75,11 +75,11 @@ private:
     LiveMeter m_live;
     Recovery m_recovery;
 
-    Panels* m_panels;
     views::RunBar* m_runBar;
     views::Banner* m_banner;
     views::CanvasView* m_canvas;
     EditorTabs* m_editors;
+    Panels* m_panels;
 };
 
 } // namespace opscope

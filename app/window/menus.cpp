@@ -118,7 +118,10 @@ void fillLayoutMenu(QMenu& menu, Panels* panels) {
         });
         QObject::connect(&menu, &QMenu::aboutToShow, action, [=] { action->setEnabled(panels->current() != nullptr); });
     };
-    addDockAction(tr("&Float the panel, or dock it"), [](Dock& dock) { dock.setFloating(!dock.isFloating()); });
+    addDockAction(tr("&Float the panel, or dock it"), [](Dock& dock) {
+        dock.setFloating(!dock.isFloating());
+        dock.reveal();
+    });
     addDockAction(tr("&Close the panel"), [](Dock& dock) { dock.close(); });
     menu.addSeparator();
     menu.addAction(tr("&Reset the layout"), panels, &Panels::reset);

@@ -8,6 +8,7 @@
 #include <QMainWindow>
 #include <QScreen>
 #include <QTabBar>
+#include <QTabWidget>
 #include <QToolTip>
 
 #include <algorithm>
@@ -21,7 +22,7 @@ constexpr QSize kPreferredSize(1600, 960);
 constexpr QMargins kFrameRoom(4, 44, 4, 8);
 constexpr int kLeftWidth = 240;
 constexpr int kRightWidth = 290;
-constexpr int kBottomPercent = 46;
+constexpr int kBottomPercent = 49;
 /// In a lower window the docks on the right are tabs, as half of its height would show too little of either.
 constexpr int kLeastHeightToStack = 900;
 
@@ -34,7 +35,7 @@ Qt::DockWidgetArea areaOf(Panels::Side side) {
 
 } // namespace
 
-Panels::Panels(QMainWindow& window) : m_window(window) {
+Panels::Panels(QMainWindow& window, const QTabWidget& middle) : m_window(window), m_middle(middle) {
     window.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -112,7 +113,7 @@ void Panels::reveal(Dock* dock) {
         dock->reveal();
     } else {
         m_window.activateWindow();
-        m_window.centralWidget()->setFocus();
+        m_middle.currentWidget()->setFocus();
     }
     m_current = dock;
 }
@@ -149,7 +150,7 @@ void Panels::setMaximized(bool isMaximized) {
 }
 
 void Panels::followFocus(QWidget* focus) {
-    if (m_window.centralWidget() != nullptr && m_window.centralWidget()->isAncestorOf(focus)) {
+    if (m_middle.isAncestorOf(focus)) {
         m_current = nullptr;
     }
     for (const Entry& entry : m_entries) {
@@ -165,20 +166,27 @@ const Panels::Entry* Panels::entryOfTab(const QTabBar& bar, int index) const {
     return entry == m_entries.end() ? nullptr : &*entry;
 }
 
-// The window makes the docks' tab bars as it needs them, without names, and with the titles as tooltips.
-bool Panels::eventFilter(QObject* watched, QEvent* event) {
-    if (event->type() == QEvent::ChildPolished && watched == &m_window) {
-        auto* bar = qobject_cast<QTabBar*>(static_cast<QChildEvent*>(event)->child());
-        if (bar != nullptr && bar->accessibleName().isEmpty()) {
-            bar->setAccessibleName(tr("Panels"));
-            bar->installEventFilter(this);
-            connect(bar, &QTabBar::tabBarClicked, this, [this, bar](int index) {
-                if (const Entry* entry = entryOfTab(*bar, index)) {
-                    reveal(entry->dock);
-                }
-            });
+void Panels::adopt(QTabBar& bar) {
+    bar.setAccessibleName(tr("Panels"));
+    bar.installEventFilter(this);
+    connect(&bar, &QTabBar::tabBarClicked, this, [this, &bar](int index) {
+        if (const Entry* entry = entryOfTab(bar, index)) {
+            reveal(entry->dock);
         }
-    } else if (const auto* bar = qobject_cast<QTabBar*>(watched); bar != nullptr && event->type() == QEvent::ToolTip) {
+    });
+}
+
+// The window makes the docks' tab bars as it needs them: without names, ruled off, and with the titles as tooltips.
+bool Panels::eventFilter(QObject* watched, QEvent* event) {
+    auto* bar = qobject_cast<QTabBar*>(watched);
+    if (bar == nullptr && event->type() == QEvent::ChildPolished) {
+        auto* added = qobject_cast<QTabBar*>(static_cast<QChildEvent*>(event)->child());
+        if (added != nullptr && added->accessibleName().isEmpty()) {
+            adopt(*added);
+        }
+    } else if (bar != nullptr && event->type() == QEvent::Show) {
+        bar->setDrawBase(false);
+    } else if (bar != nullptr && event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
         const Entry* entry = entryOfTab(*bar, bar->tabAt(help->pos()));
         QToolTip::showText(help->globalPos(), entry == nullptr ? QString() : entry->summary);

@@ -7,6 +7,7 @@
 
 class QMainWindow;
 class QTabBar;
+class QTabWidget;
 
 namespace opscope {
 
@@ -17,7 +18,8 @@ class Panels : public QObject {
 public:
     enum class Side : std::uint8_t { Left, Right, Bottom };
 
-    explicit Panels(QMainWindow& window);
+    /// `middle` lies in the central widget.
+    Panels(QMainWindow& window, const QTabWidget& middle);
 
     /// `summary` says what it shows.
     Dock& add(Dock* dock, Side side, const QString& summary);
@@ -49,11 +51,13 @@ private:
     };
 
     void followFocus(QWidget* focus);
+    void adopt(QTabBar& bar);
     const Entry* entryOfTab(const QTabBar& bar, int index) const;
     /// A stored layout holds only for the same set of docks.
     int layoutVersion() const;
 
     QMainWindow& m_window;
+    const QTabWidget& m_middle;
     std::vector<Entry> m_entries;
     Dock* m_current = nullptr;
     QByteArray m_beforeMaximizing;

@@ -2,6 +2,7 @@
 
 #include "engine/edit/names.h"
 #include "engine/edit/paths.h"
+#include "engine/workload/workload_file.h"
 #include "views/canvas/canvas_items.h"
 #include "views/canvas/canvas_view.h"
 #include "views/scaling/scaling_plots.h"
@@ -126,7 +127,7 @@ TEST_F(Running, AMapBuiltByHandIsPlottedStoredAndFoundAgain) {
     restart();
     clickTab("Sessions");
     clickEntry("Sessions", "Untitled");
-    EXPECT_EQ(workload(), drawn);
+    EXPECT_EQ(formatWorkload(workload()), formatWorkload(drawn));
     EXPECT_EQ(plottedOf(session), 9U);
     EXPECT_THAT(placementRows(), Contains("map1/z mean cpu"));
 
