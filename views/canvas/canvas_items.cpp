@@ -77,7 +77,7 @@ QRectF NodeLook::titleArea() const {
 }
 
 QRectF NodeLook::formulaArea() const {
-    return {box.left() + 6, box.top() + (isContainer ? 4 : 27), box.width() - 12, kLineHeight + 6};
+    return {box.left() + 6, box.top() + (isContainer ? 4 : 26), box.width() - 12, kLineHeight + 6};
 }
 
 NodeItem::NodeItem(NodeLook look) : m_look(std::move(look)) {}

@@ -158,9 +158,10 @@ void CanvasScene::addFusedOutlines() {
             all |= lookOf(path)->box;
         }
         const auto isStranger = [&](const auto& node) {
-            const QRectF box = node.second->look().box;
-            return box.intersects(all) && !box.contains(all) &&
-                   std::ranges::none_of(members, [&](const std::string& path) { return isWithin(node.first, path); });
+            return node.second->look().box.intersects(all) &&
+                   std::ranges::none_of(members, [&](const std::string& path) {
+                       return isWithin(node.first, path) || isWithin(path, node.first);
+                   });
         };
         const QString kernels = group.kernels == 1 ? tr("one kernel") : tr("%1 kernels").arg(group.kernels);
         ++number;

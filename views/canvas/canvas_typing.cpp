@@ -59,7 +59,12 @@ void CanvasTyping::editFormula(const std::string& path) {
         .font = codeFont(12),
         .commit = [this,
                    editTo](const QString& text) { return m_document.apply(tr("Change the formula"), editTo(text)); },
-        .tryOut = [this, editTo](const QString& text) { m_document.tryOut(editTo(text)); },
+        .tryOut =
+            [this, editTo, path](const QString& text) {
+                m_document.tryOut(editTo(text));
+                m_field = m_view.canvas().lookOf(path)->formulaArea();
+                follow();
+            },
         .onClose = [this] { m_document.dropDraft(); },
         .complete =
             [this, path](const std::string& beforeCursor) {

@@ -229,6 +229,7 @@ void CanvasView::mouseMoveEvent(QMouseEvent* event) {
     m_isDragging = true;
     m_lastPointer = m_hintAnchor = event->pos();
     if (m_gesture) {
+        panTowards(event->pos());
         m_gesture->moveTo(mapToScene(event->pos()));
     } else if (m_isPanning) {
         viewport()->setCursor(Qt::ClosedHandCursor);

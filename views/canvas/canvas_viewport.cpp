@@ -36,19 +36,32 @@ QRect CanvasViewport::room() const {
     return viewport()->rect().adjusted(kMargin, kHeaderHeight, -kMargin, -kMargin);
 }
 
-void CanvasViewport::fit() {
-    m_followsContent = true;
+double CanvasViewport::fittingZoom() const {
     const QRectF content = contentBox();
     const double scale =
         content.isEmpty() ? 1 : std::min(room().width() / content.width(), room().height() / content.height());
-    const double clamped = std::clamp(scale, kSmallestZoom, kLargestFit);
-    setTransform(QTransform::fromScale(clamped, clamped));
-    scrollBy(room().center() - mapFromScene(content.center()));
+    return std::clamp(scale, kSmallestZoom, kLargestFit);
+}
+
+void CanvasViewport::fit() {
+    m_followsContent = true;
+    setTransform(QTransform::fromScale(fittingZoom(), fittingZoom()));
+    scrollBy(room().center() - mapFromScene(contentBox().center()));
 }
 
 void CanvasViewport::followContent() {
-    if (m_followsContent && !viewport()->rect().contains(mapFromScene(contentBox()).boundingRect())) {
+    const bool isAllInSight = viewport()->rect().contains(mapFromScene(contentBox()).boundingRect());
+    if (m_followsContent && (!isAllInSight || fittingZoom() > transform().m11() * kZoomStep)) {
         fit();
+    }
+}
+
+void CanvasViewport::panTowards(QPoint pointer) {
+    constexpr int kFastest = 24;
+    const QRect all = viewport()->rect();
+    if (!all.contains(pointer)) {
+        scrollBy({std::clamp(shiftInto(pointer.x(), pointer.x(), all.left(), all.right()), -kFastest, kFastest),
+                  std::clamp(shiftInto(pointer.y(), pointer.y(), all.top(), all.bottom()), -kFastest, kFastest)});
     }
 }
 

@@ -31,11 +31,12 @@ InlineEditor::InlineEditor(Task task, QWidget& canvas)
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setLineWrapMode(m_task.hasLines ? WidgetWidth : NoWrap);
+    document()->setDocumentMargin(m_task.hasLines ? 8 : 3);
     selectAll();
 
     m_completions->setObjectName("completions");
     m_completions->setAccessibleName(tr("Completions"));
-    m_completions->setStyleSheet(boxStyle("QTreeView", colours().border) +
+    m_completions->setStyleSheet(boxStyle("QTreeView", colours().muted) +
                                  "QTreeView::item { padding: 2px 4px; border: none; }");
     m_completions->setColumnCount(2);
     m_completions->setHeaderHidden(true);
@@ -67,12 +68,12 @@ void InlineEditor::fitText() {
     const QRect room = parentWidget()->rect().adjusted(kEdge, kEdge, -kEdge, -kEdge);
     const int textWidth = m_task.hasLines ? 220 : fontMetrics().horizontalAdvance(toPlainText()) + 30;
     const int lines = m_task.hasLines ? std::max(document()->lineCount(), 2) : 1;
-    const QSize size =
-        QSize(std::max({m_field.width(), textWidth, 140}),
-              std::max(m_task.hasLines ? m_field.height() : 0, (lines * fontMetrics().lineSpacing()) + 12))
-            .boundedTo(room.size());
+    const int height = (lines * fontMetrics().lineSpacing()) + (2 * qCeil(document()->documentMargin())) + 3;
+    const QSize size = QSize(std::max({m_field.width(), textWidth, 140}), height).boundedTo(room.size());
+    // A formula's error stands right below it.
+    const int top = m_task.hasLines ? m_field.top() : m_field.bottom() - size.height();
     setGeometry({QPoint(std::max(room.left(), std::min(m_field.left(), room.right() - size.width())),
-                        std::max(room.top(), std::min(m_field.top(), room.bottom() - size.height()))),
+                        std::max(room.top(), std::min(top, room.bottom() - size.height()))),
                  size});
 }
 
@@ -151,7 +152,7 @@ void InlineEditor::offerCompletions(bool isAskedFor) {
         item->setForeground(1, colours().muted);
     }
     m_completions->setCurrentItem(m_completions->topLevelItem(0));
-    const int height = (std::min(static_cast<int>(found.size()), kListRows) * m_completions->sizeHintForRow(0)) + 4;
+    const int height = (std::min(static_cast<int>(found.size()), kListRows) * m_completions->sizeHintForRow(0)) + 6;
     const QRect room = parentWidget()->rect();
     QPoint corner(x(), std::max(m_card.bottom(), geometry().bottom()) + kEdge);
     if (corner.y() + height > room.bottom()) {
