@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
         const QApplication application(argc, argv);
         views::applyTheme();
         const bool areAllMet = reportGoals({
+            measureCanvas,
             measureRunning,
             measureTimeline,
         });
