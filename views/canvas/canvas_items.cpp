@@ -6,6 +6,7 @@
 #include <QPainter>
 
 #include <algorithm>
+#include <utility>
 
 namespace opscope::views {
 namespace {
@@ -81,6 +82,12 @@ QRectF NodeLook::formulaArea() const {
 }
 
 NodeItem::NodeItem(NodeLook look) : m_look(std::move(look)) {}
+
+void NodeItem::mark(bool isSelected) {
+    if (std::exchange(m_look.isSelected, isSelected) != isSelected) {
+        update();
+    }
+}
 
 QRectF NodeItem::boundingRect() const {
     return m_look.box.adjusted(-2, -2, 6, 6);
@@ -204,8 +211,10 @@ void PortItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
     }
     QColor colour = m_state == PortState::Missing ? colours().danger : colours().muted;
     const double top = m_state == PortState::Wired ? -17 : -8;
-    drawLine(*painter, QRectF(-kCaptionWidth - 8, top, kCaptionWidth, 16), m_caption, codeFont(10), colour,
-             Qt::AlignRight);
+    if (!m_caption.isEmpty()) {
+        drawLine(*painter, QRectF(-kCaptionWidth - 8, top, kCaptionWidth, 16), m_caption, codeFont(10), colour,
+                 Qt::AlignRight);
+    }
     if (m_state == PortState::Spare) {
         colour = colours().wire.lighter(112);
     }

@@ -54,7 +54,7 @@ public:
     explicit NodeItem(NodeLook look);
 
     const NodeLook& look() const { return m_look; }
-    void mark(bool isSelected) { m_look.isSelected = isSelected; }
+    void mark(bool isSelected);
     QRectF boundingRect() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 

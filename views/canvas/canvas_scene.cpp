@@ -15,7 +15,8 @@
 #include "views/theme/theme.h"
 
 #include <QGraphicsPathItem>
-#include <QPen>
+#include <QPainter>
+#include <QPixmapCache>
 
 #include <algorithm>
 
@@ -110,6 +111,17 @@ void CanvasScene::present() {
         addItem(m_notes.emplace_back(new NoteItem(toRect(note.box()), toQt(note.text))));
     }
     m_contentBox = itemsBoundingRect();
+}
+
+void CanvasScene::keepPixels() {
+    constexpr int kCacheKilobytes = 96 * 1024; // Twice a screen of 4K, and room for the rest of the window.
+    QPixmapCache::setCacheLimit(std::max(QPixmapCache::cacheLimit(), kCacheKilobytes));
+    for (const Part& part : m_parts) {
+        const auto* node = dynamic_cast<const NodeItem*>(part.item);
+        if (node == nullptr ? dynamic_cast<const PortItem*>(part.item) != nullptr : !node->look().isContainer) {
+            part.item->setCacheMode(QGraphicsItem::DeviceCoordinateCache);
+        }
+    }
 }
 
 void CanvasScene::addPart(const std::string& path, QGraphicsItem* item) {

@@ -46,6 +46,9 @@ public:
 
     /// Draws the document's shown workload afresh, with nothing marked.
     void present();
+    /// Until then, has Qt keep the pixels of cards and ports, as setting their text takes most of a frame. An export
+    /// must do without, or it would hold pixels too.
+    void keepPixels();
     void mark(const std::vector<std::string>& selection, const Picked& picked);
 
     /// Chooses what a drag carries. Until the next present(), only the picture moves: a frame costs no layout.

@@ -85,6 +85,7 @@ void CanvasView::addActionsTo(QMenu& edit, QMenu& node, QMenu& view) const {
 
 void CanvasView::refresh() {
     m_scene->present();
+    m_scene->keepPixels();
     m_scene->mark(m_document.selection(), m_picked);
 }
 
