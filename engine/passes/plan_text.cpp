@@ -47,7 +47,7 @@ std::string_view opName(const Node& node) {
 }
 
 std::string_view bodyName(const Node& node, std::size_t index) {
-    if (node.op == OpCode::Cond || node.op == OpCode::BatchedCond) {
+    if (node.op == OpCode::Cond || node.op == OpCode::BatchedCond || node.op == OpCode::DataChoose) {
         return index == 0 ? "then" : "else";
     }
     if (index == 0 && (node.op == OpCode::While || node.op == OpCode::BatchedWhile)) {

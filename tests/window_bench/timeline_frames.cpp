@@ -86,9 +86,9 @@ std::vector<Goal> measureTimeline() {
     constexpr double kLongestFrameNs = 33e6;
     const std::vector<double> timesNs = timelineFrameTimesNs({1920, 1080});
     const double slowestNs = std::ranges::max(timesNs);
-    return {{"panning a million events, slowest of " + std::to_string(timesNs.size()) + " frames",
-             formatDuration(slowestNs) + " (median " + formatDuration(median(timesNs)) + ")",
-             "under " + formatDuration(kLongestFrameNs), slowestNs < kLongestFrameNs}};
+    return {{"panning a timeline of a million events",
+             "median " + formatDuration(median(timesNs)) + ", slowest " + formatDuration(slowestNs),
+             "every frame under " + formatDuration(kLongestFrameNs), slowestNs < kLongestFrameNs}};
 }
 
 } // namespace opscope

@@ -12,7 +12,8 @@ constexpr double kFooterGap = 3;
 constexpr double kFooterLineHeight = 16;
 constexpr double kLanePadding = 4;
 constexpr double kLeastRowPitch = 17;
-constexpr double kMostRowPitch = 36;
+constexpr double kEasyRowPitch = 36;
+constexpr double kMostRowPitch = 64;
 
 double footerHeight(const TimelineLayout& layout) {
     const bool hasGaps = layout.record().droppedSpans > 0 || !layout.record().shortfall.empty();
@@ -36,7 +37,7 @@ TimelineGeometry::TimelineGeometry(const TimelineLayout& layout, QSizeF size, Ti
 
 double TimelineGeometry::comfortableHeight(const TimelineLayout& layout) {
     constexpr std::size_t kManyRows = 24;
-    const double pitch = layout.rows().size() > kManyRows ? kLeastRowPitch : kMostRowPitch;
+    const double pitch = layout.rows().size() > kManyRows ? kLeastRowPitch : kEasyRowPitch;
     return kRulerHeight + (pitch * static_cast<double>(layout.rows().size())) +
            paddingOf(layout.record().lanes.size()) + footerHeight(layout);
 }

@@ -19,6 +19,7 @@ constexpr int kFontPixels = 11;
 constexpr double kPixelsPerTick = 110;
 constexpr double kPixelsPerArrow = 12;
 constexpr double kLabelMargin = 4;
+constexpr int kShadeStep = 9;
 constexpr double kFadedStrength = 0.28;
 /// Behind the bars of a crowd, so that even a small share shows that something runs there.
 constexpr double kCrowdStrength = 0.2;
@@ -210,7 +211,9 @@ TimelinePainter::Palette TimelinePainter::palette() const {
         }
     }
     for (std::size_t op = 0; op < m_groups.size() && !m_kinds.empty(); ++op) {
-        palette.fills.push_back(palette.ofGroup[m_groups[op]]);
+        // Three shades tell apart the ops of a loop, which are mostly of one kind.
+        const int lightness = isFaded(op) ? 100 : 100 + (kShadeStep * static_cast<int>(op % 3));
+        palette.fills.push_back(palette.ofGroup[m_groups[op]].lighter(lightness));
         palette.inks.push_back(isFaded(op) ? colours().muted : textOn(palette.fills.back()));
     }
     return palette;
@@ -323,6 +326,9 @@ bool TimelinePainter::paintArrows(QPainter& painter, const TimelineGeometry& geo
 
 void TimelinePainter::paintFooter(QPainter& painter, const TimelineGeometry& geometry, bool hasAllArrows) const {
     const QRectF keyLine = geometry.footerLine(0);
+    if (geometry.lanesHeight() > geometry.spans().height()) {
+        painter.fillRect(QRectF(keyLine.left(), geometry.spans().bottom(), keyLine.width(), 1), colours().border);
+    }
     m_key.paint(painter, keyLine);
     if (!hasAllArrows) {
         drawLine(painter, keyLine.adjusted(m_key.width(), 0, 0, 0), QObject::tr("Arrows show at a closer zoom"), m_font,

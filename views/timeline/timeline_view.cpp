@@ -53,11 +53,12 @@ TimelineView::TimelineView(Document& document, Results& results)
 }
 
 void TimelineView::load() {
-    const std::pair point(results().point()->id, results().session()->summary.started);
-    if (point == m_loadedPoint) {
+    const Point& point = *results().point();
+    const std::tuple identity(point.id, results().session()->summary.started, point.setupNs);
+    if (identity == m_loadedPoint) {
         return;
     }
-    PackedTimeline packed = results().reader().timeline(point.first);
+    PackedTimeline packed = results().reader().timeline(point.id);
     const bool isSmall = packed.spans <= kMostSpansAtOnce;
     const auto promise = std::make_shared<QPromise<Loaded>>();
     const auto layOut = [promise, packed = std::move(packed)] {
@@ -75,7 +76,7 @@ void TimelineView::load() {
     promise->start();
     m_loading.cancel();
     m_loading.setFuture(promise->future());
-    m_loadedPoint = point;
+    m_loadedPoint = identity;
     if (isSmall) {
         layOut();
     } else {

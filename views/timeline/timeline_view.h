@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <optional>
+#include <tuple>
 
 namespace opscope {
 class TimelineLayout;
@@ -43,8 +44,8 @@ private:
 
     TimelinePlot* m_plot;
     QWidget* m_zoomButtons;
-    /// With the start of its session, as a deleted point's id can come again.
-    std::optional<std::pair<PointId, std::string>> m_loadedPoint;
+    /// A deleted point's id can come again, but not with the same start of its session and time of set-up.
+    std::optional<std::tuple<PointId, std::string, std::optional<double>>> m_loadedPoint;
     QFutureWatcher<Loaded> m_loading;
 };
 
