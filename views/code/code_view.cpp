@@ -65,6 +65,7 @@ CodeView::CodeView(Document& document, Results& results)
     column->addWidget(m_pane, 1);
     content->setFocusProxy(m_pane);
     setContent(content);
+    setTabOrder(m_pane, m_find);
 
     connect(m_list, &QComboBox::activated, this, [this] { m_wanted = chosen(*m_list).toStdString(); });
     connect(m_find, &QLineEdit::textChanged, m_pane, &CodePane::search);

@@ -117,6 +117,8 @@ void ResultView::refreshNow() {
     }
     m_empty->setText(whyEmpty);
     m_pages->setCurrentIndex(whyEmpty.isEmpty() ? 1 : 0);
+    // The Tab key would stick at a proxy that is hidden.
+    setFocusProxy(m_pages->currentWidget());
     m_export->setEnabled(whyEmpty.isEmpty());
     markStaleness();
 }
