@@ -11,8 +11,8 @@
 
 #include <QActionGroup>
 #include <QApplication>
-#include <QDir>
 #include <QMenuBar>
+#include <QPointer>
 #include <QUndoStack>
 
 namespace opscope {
@@ -38,6 +38,21 @@ void listRecentFiles(QMenu& menu, Workspace& workspace) {
     }
 }
 
+/// Qt's closeAllWindows() would close floating panels too, which the stored layout would then lack.
+void quit() {
+    QList<QPointer<QWidget>> windows;
+    for (QWidget* widget : QApplication::topLevelWidgets()) {
+        if (dynamic_cast<MainWindow*>(widget) != nullptr) {
+            windows += widget;
+        }
+    }
+    for (const QPointer<QWidget>& window : windows) {
+        if (!window.isNull() && !window->close()) {
+            return;
+        }
+    }
+}
+
 void fillFileMenu(QMenu& menu, MainWindow& window) {
     Workspace* workspace = &window.workspace();
     menu.addAction(tr("&New"), QKeySequence::New, workspace, &Workspace::openBlank);
@@ -51,7 +66,7 @@ void fillFileMenu(QMenu& menu, MainWindow& window) {
     menu.addAction(tr("&Export the view in focus…"), QKeySequence("Ctrl+E"), &window, &MainWindow::exportViewInFocus);
     menu.addSeparator();
     menu.addAction(tr("&Close the window"), QKeySequence("Ctrl+W"), &window, &QWidget::close);
-    menu.addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), &window, &QApplication::closeAllWindows);
+    menu.addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), &window, quit);
 }
 
 void addHistory(QMenu& menu, QUndoStack& history) {

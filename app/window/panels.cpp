@@ -23,8 +23,6 @@ constexpr QMargins kFrameRoom(4, 44, 4, 8);
 constexpr int kLeftWidth = 240;
 constexpr int kRightWidth = 290;
 constexpr int kBottomPercent = 49;
-/// In a lower window the docks on the right are tabs, as half of its height would show too little of either.
-constexpr int kLeastHeightToStack = 900;
 
 Qt::DockWidgetArea areaOf(Panels::Side side) {
     if (side == Panels::Side::Bottom) {
@@ -93,16 +91,14 @@ void Panels::reset() {
         for (Dock* dock : docks) {
             m_window.addDockWidget(areaOf(side), dock);
             dock->show();
-            if (dock != docks.front() && (side == Side::Bottom || m_window.height() < kLeastHeightToStack)) {
+            if (dock != docks.front()) {
                 m_window.tabifyDockWidget(docks.front(), dock);
             }
         }
         docks.front()->raise();
     }
     m_window.resizeDocks({on(Side::Left).front(), on(Side::Right).front()}, {kLeftWidth, kRightWidth}, Qt::Horizontal);
-    m_window.resizeDocks({on(Side::Bottom).front(), on(Side::Right).front(), on(Side::Right).back()},
-                         {m_window.height() * kBottomPercent / 100, m_window.height() / 2, m_window.height() / 2},
-                         Qt::Vertical);
+    m_window.resizeDocks({on(Side::Bottom).front()}, {m_window.height() * kBottomPercent / 100}, Qt::Vertical);
 }
 
 void Panels::reveal(Dock* dock) {

@@ -1,6 +1,7 @@
 #include "app/window/view_export.h"
 
 #include "engine/errors.h"
+#include "views/canvas/canvas_view.h"
 #include "views/results/result_view.h"
 #include "views/results/view_table.h"
 #include "views/state/document.h"
@@ -50,6 +51,14 @@ void exportView(const ExportRequest& request) {
     }
     if (request.point) {
         results.selectPoint(pointNamed(*results.session(), *request.point));
+    }
+    if (request.view == "canvas") {
+        if (!request.choices.isEmpty()) {
+            throw InputError("the canvas has no lists to --choose from");
+        }
+        // With no pointer there are no previews, and so no worker.
+        views::CanvasView(document, results, {}).exportTo(request.file);
+        return;
     }
     const std::unique_ptr<views::ResultView> view = entryNamed(request.view).make(document, results);
     for (const QString& choice : request.choices) {

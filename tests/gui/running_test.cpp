@@ -204,6 +204,22 @@ TEST_F(Running, TheUserChoosesTheSliceOfATwoWaySweep) {
     EXPECT_THAT(plottedElements(), testing::UnorderedElementsAre(4, 8));
 }
 
+TEST_F(Running, TheKeyExportsTheViewInFocus) {
+    runEagerly(kSmall);
+    const auto exported = [this](const char* name) {
+        chooseFileInNextDialog(pathTo(name));
+        press(Qt::Key_E, Qt::ControlModifier);
+        activate(window());
+        return readFile(pathTo(name).toStdString());
+    };
+    EXPECT_THAT(exported("canvas.csv"), HasSubstr("uniform(["));
+    clickTab("Placement");
+    const std::string table = exported("placement.csv");
+    EXPECT_THAT(table, HasSubstr("total_ns"));
+    click("name");
+    EXPECT_EQ(exported("in-front.csv"), table) << "the inspector has nothing to export";
+}
+
 TEST_F(Running, PlotsAreExportedFromTheWindowAndWithoutADisplay) {
     runEagerly(kSmall);
     chooseFileInNextDialog(pathTo("button"));
@@ -220,6 +236,9 @@ TEST_F(Running, PlotsAreExportedFromTheWindowAndWithoutADisplay) {
     EXPECT_THAT(readFile(pathTo("out.pdf").toStdString()), StartsWith("%PDF"));
     EXPECT_THAT(readFile(pathTo("out.svg").toStdString()),
                 AllOf(HasSubstr(">Time per call<"), HasSubstr(">eager<"), HasSubstr("data resident")));
+
+    ASSERT_EQ(runWindowProgram(session + QStringList{"--view", "canvas", "--export", pathTo("canvas.svg")}).first, 0);
+    EXPECT_THAT(readFile(pathTo("canvas.svg").toStdString()), AllOf(HasSubstr(">tanh(x)<"), HasSubstr(">cpu<")));
 
     const std::vector<std::pair<QStringList, const char*>> mistakes{
         {session + QStringList{"--export", pathTo("bad.gif")}, ".png, .svg or .pdf"},

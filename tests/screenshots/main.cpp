@@ -5,6 +5,7 @@
 #include "engine/workload/examples.h"
 #include "tests/gui/private_desktop.h"
 #include "views/canvas/canvas_view.h"
+#include "views/results/result_view.h"
 #include "views/results/view_table.h"
 #include "views/theme/theme.h"
 
@@ -22,7 +23,7 @@ namespace opscope {
 namespace {
 
 constexpr QSize kWindowSize(1500, 940);
-/// A maximized panel leaves out the bars, and is then about as wide as a page of the guide.
+/// Of the window round a maximized panel.
 constexpr QSize kPanelWindowSize(1100, 560);
 constexpr int kPatienceMs = 20 * 60'000;
 constexpr int kSettleMs = 400;
@@ -65,6 +66,10 @@ public:
         m_window.results().selectPoint(point->id);
     }
 
+    void choose(const QString& view, const QString& list, const QString& entry) {
+        find<QDockWidget>(view + " dock").findChild<views::ResultView*>()->choose(list, entry);
+    }
+
     void measureLive(const QString& param) {
         QTest::keyClick(&find<QWidget>("slider " + param), Qt::Key_PageUp);
         waitUntil([this] {
@@ -73,9 +78,11 @@ public:
         });
     }
 
-    void shootWindow(const QString& name) {
+    /// `front` names the dock to show on the right.
+    void shootWindow(const QString& name, const QString& front) {
         m_window.resize(kWindowSize);
         m_window.panels().reset();
+        find<QDockWidget>(front + " dock").raise();
         m_window.panels().reveal(nullptr);
         QTest::qWait(kSettleMs);
         m_window.canvas().fit();
@@ -83,11 +90,11 @@ public:
     }
 
     /// The middle of the window is named "canvas".
-    void shootPanel(const QString& name) {
+    void shootPanel(const QString& name, QSize windowSize = kPanelWindowSize) {
         auto* dock = name == "canvas" ? nullptr : static_cast<Dock*>(&find<QDockWidget>(name + " dock"));
         m_window.panels().reveal(dock);
         m_window.panels().setMaximized(true);
-        m_window.resize(kPanelWindowSize);
+        m_window.resize(windowSize);
         QTest::qWait(kSettleMs);
         m_window.canvas().fit();
         save(dock != nullptr ? *dock : *m_window.centralWidget(), name);
@@ -142,26 +149,27 @@ private:
 void shootAll(Studio& studio) {
     MainWindow& window = studio.window();
     studio.run("normalize-width");
-    studio.measureLive("width");
-    studio.shootWindow("window");
+    studio.shootWindow("window", "inspector");
     studio.shootPanel("scaling");
     studio.shootPanel("breakdown");
     studio.selectPoint("fused", "width", 256);
+    studio.choose("code", "listing", "kernel0");
     studio.shootPanel("code");
 
-    studio.run("flat-map-or-interleave", {"eager", "retrace", "vectorized", "fused"});
+    studio.run("tfrecord-pipeline", {"eager", "retrace", "vectorized", "fused"});
     studio.shootPanel("pipeline");
 
     studio.run("host-work-in-a-map", {"opencl:0", "vectorized"});
     studio.selectPoint("graph", "n", 4);
-    studio.shootPanel("canvas");
-    studio.shootPanel("timeline");
+    studio.shootPanel("canvas", {1400, 460});
+    studio.shootPanel("timeline", {1100, 370});
+    studio.shootPanel("placement", {1100, 620});
     studio.shootOtherViews();
 
     views::applyScheme(views::Scheme::Dark);
     window.editors().reveal(1);
     studio.measureLive("n");
-    studio.shootWindow("window-dark");
+    studio.shootWindow("window-dark", "parameters");
 }
 
 } // namespace

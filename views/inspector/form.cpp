@@ -98,7 +98,10 @@ public:
     }
 
 protected:
-    void showValue(bool /*dropsTyping*/) override { m_text->setText(field().value); }
+    void showValue(bool /*dropsTyping*/) override {
+        m_text->setText(field().value);
+        m_text->setAccessibleName(field().label.isEmpty() ? QString() : field().label + ": " + field().value);
+    }
 
 private:
     QLabel* m_text;
