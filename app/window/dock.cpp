@@ -35,7 +35,7 @@ protected:
 
 /// A dock takes its size limits from its widgets, and those of a hidden one are zero. So what gets hidden lies inside.
 QWidget* holderOf(QWidget* inner) {
-    auto* holder = new QWidget;
+    auto* holder = new QFrame;
     auto* layout = new QVBoxLayout(holder);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(inner);
@@ -71,7 +71,12 @@ Dock::Dock(QMainWindow& window, const QString& name, const QString& title, QWidg
     setWidget(holderOf(content));
     connect(this, &QDockWidget::visibilityChanged, this, &Dock::follow);
     connect(this, &QDockWidget::dockLocationChanged, this, [this] { follow(m_content->isVisible()); });
-    connect(this, &QDockWidget::topLevelChanged, this, [this] { follow(true); });
+    connect(this, &QDockWidget::topLevelChanged, this, [this](bool isFloating) {
+        // With a title bar of its own, it gets no frame from the desktop.
+        views::setRole(*titleBarWidget(), isFloating ? "floatingTitle" : "");
+        views::setRole(*widget(), isFloating ? "floating" : "");
+        follow(true);
+    });
 }
 
 void Dock::reveal() {

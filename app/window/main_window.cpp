@@ -219,7 +219,7 @@ MainWindow* MainWindow::openAnother() {
         m_panels->store();
         MainWindow& other = open(m_results.database(), m_worker);
         other.workspace().openBlank();
-        other.move(pos() + QPoint(32, 32));
+        other.panels().cascade();
         return &other;
     } catch (const Error& error) {
         m_banner->tell(tr("Cannot open a window: %1").arg(toQt(error.what())));

@@ -70,9 +70,8 @@ void Panels::restore() {
     if (!m_window.restoreGeometry(stored.geometry())) {
         m_window.resize(kPreferredSize.boundedTo(m_window.screen()->availableSize().shrunkBy(kFrameRoom)));
     }
-    if (!m_window.restoreState(stored.docks(), layoutVersion())) {
-        reset();
-    }
+    reset();
+    m_storedPlaces = stored.docks();
 }
 
 void Panels::store() {
@@ -99,6 +98,14 @@ void Panels::reset() {
     }
     m_window.resizeDocks({on(Side::Left).front(), on(Side::Right).front()}, {kLeftWidth, kRightWidth}, Qt::Horizontal);
     m_window.resizeDocks({on(Side::Bottom).front()}, {m_window.height() * kBottomPercent / 100}, Qt::Vertical);
+}
+
+void Panels::cascade() {
+    constexpr int kStep = 32;
+    if (!m_window.isMaximized()) {
+        m_window.setGeometry(m_window.geometry().translated(kStep, kStep) &
+                             m_window.screen()->availableGeometry().marginsRemoved(kFrameRoom));
+    }
 }
 
 void Panels::reveal(Dock* dock) {
@@ -175,7 +182,10 @@ void Panels::adopt(QTabBar& bar) {
 // The window makes the docks' tab bars as it needs them: without names, ruled off, and with the titles as tooltips.
 bool Panels::eventFilter(QObject* watched, QEvent* event) {
     auto* bar = qobject_cast<QTabBar*>(watched);
-    if (bar == nullptr && event->type() == QEvent::ChildPolished) {
+    if (bar == nullptr && event->type() == QEvent::Show && !m_storedPlaces.isEmpty()) {
+        // Before the window shows, Qt would restore the docks' places but not their sizes.
+        m_window.restoreState(std::exchange(m_storedPlaces, {}), layoutVersion());
+    } else if (bar == nullptr && event->type() == QEvent::ChildPolished) {
         auto* added = qobject_cast<QTabBar*>(static_cast<QChildEvent*>(event)->child());
         if (added != nullptr && added->accessibleName().isEmpty()) {
             adopt(*added);

@@ -29,6 +29,8 @@ public:
     void restore();
     void store();
     void reset();
+    /// Moves the window off the one whose layout it took, as far as the screen allows.
+    void cascade();
 
     /// The dock that had the focus or was chosen last. Null for the middle of the window.
     Dock* current() const { return m_current; }
@@ -60,6 +62,7 @@ private:
     const QTabWidget& m_middle;
     std::vector<Entry> m_entries;
     Dock* m_current = nullptr;
+    QByteArray m_storedPlaces;
     QByteArray m_beforeMaximizing;
 };
 

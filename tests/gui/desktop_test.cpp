@@ -97,11 +97,18 @@ TEST_F(Desktop, AFileDroppedOnTheCanvasOrOnAFieldIsOpened) {
 TEST_F(Desktop, DocksRememberTheirPlacesUntilTheLayoutIsReset) {
     click("close library");
     window().addDockWidget(Qt::RightDockWidgetArea, &dock("placement"));
+    dock("pipeline").setFloating(true);
+    window().resizeDocks({&dock("inspector")}, {333}, Qt::Horizontal);
+    QTest::qWait(1);
+    const int width = dock("inspector").width();
     ASSERT_TRUE(window().close());
     restart();
+    EXPECT_EQ(dock("inspector").width(), width);
+    EXPECT_TRUE(dock("pipeline").isFloating() && dock("pipeline").content()->isVisible());
     EXPECT_TRUE(dock("library").isHidden());
     EXPECT_EQ(window().dockWidgetArea(&dock("placement")), Qt::RightDockWidgetArea);
 
+    activate(window());
     pick(Qt::Key_V, "lr");
     EXPECT_TRUE(dock("library").content()->isVisible());
     EXPECT_TRUE(dock("scaling").content()->isVisible());

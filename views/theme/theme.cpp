@@ -123,6 +123,8 @@ void setRole(QWidget& widget, const char* role) {
         widget.setProperty("role", role);
         widget.style()->unpolish(&widget);
         widget.style()->polish(&widget);
+        QEvent change(QEvent::StyleChange);
+        QCoreApplication::sendEvent(&widget, &change);
     }
 }
 
