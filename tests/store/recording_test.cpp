@@ -25,7 +25,7 @@ TimelineRecord randomTimeline(std::mt19937_64& random) {
                 random() % 2 == 0 ? std::optional(anySize()) : std::nullopt};
         lane.spans.resize(random() % 50);
         for (TimelineSpan& span : lane.spans) {
-            span = {anySize() - anySize(), anySize(), static_cast<std::uint32_t>(random() % 2),
+            span = {anySize() - record.wallNs, anySize(), static_cast<std::uint32_t>(random() % 2),
                     static_cast<std::uint32_t>(random() % 2 == 0 ? 0 : random())};
         }
     }
