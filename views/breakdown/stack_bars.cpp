@@ -61,7 +61,7 @@ void paintKind(QPainter& painter, const QRectF& box, std::string_view kind, bool
         painter.fillRect(box, withAlpha(kindColour(kind), isDimmed ? kDimAlpha : 0xff));
         return;
     }
-    // Hatched by hand: Qt's SVG has no pattern brushes, nor clipping.
+    // Hatched with lines, since a pattern brush is a bitmap in an export.
     constexpr double kPitch = 5;
     painter.fillRect(box, colours().faint);
     painter.setPen(QPen(withAlpha(colours().disabled, isDimmed ? kDimAlpha : 0xff), 1));

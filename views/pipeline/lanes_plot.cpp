@@ -31,6 +31,20 @@ QString stateText(StageState state) {
                                         : QObject::tr("Blocked: waiting for room in its queue");
 }
 
+QColor waitingColour(StageState state) {
+    return state == StageState::Starved ? colours().starved : colours().blocked;
+}
+
+void nameIfItFits(QPainter& painter, const QRectF& box, const std::string& node, const QColor& colour) {
+    if (box.height() < 13 || box.width() <= 24) {
+        return;
+    }
+    const QString name = toQt(node).section('/', -1);
+    if (box.width() > QFontMetricsF(textFont(10)).horizontalAdvance(name) + 10) {
+        drawLine(painter, box.adjusted(4, 0, 0, 0), name, textFont(10), colour);
+    }
+}
+
 } // namespace
 
 LanesPlot::LanesPlot() : PaintedPlot("lanes", tr("What each worker did over one call")) {}
@@ -170,15 +184,12 @@ void LanesPlot::paintLane(QPainter& painter, const WorkerLane& lane, const QRect
                 continue;
             }
             const StageLook& stage = m_stages.at(event.stage);
-            const QColor waiting = event.state == StageState::Starved ? colours().starved : colours().blocked;
-            QColor colour = isWork ? stage.colour : waiting;
+            QColor colour = isWork ? stage.colour : waitingColour(event.state);
             colour.setAlphaF(dimsOthers && !m_marked.contains(stage.node) ? 0.3F : 1.0F);
             box.setWidth(box.width() > 4 ? box.width() - 1 : std::max(box.width(), 0.6));
             painter.fillRect(box, colour);
-            const QString name = toQt(stage.node).section('/', -1);
-            if (isWork && box.height() >= 13 && box.width() > 24 &&
-                box.width() > QFontMetricsF(textFont(10)).horizontalAdvance(name) + 10) {
-                drawLine(painter, box.adjusted(4, 0, 0, 0), name, textFont(10), textOn(stage.colour));
+            if (isWork) {
+                nameIfItFits(painter, box, stage.node, textOn(stage.colour));
             }
         }
     }

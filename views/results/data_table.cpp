@@ -17,6 +17,8 @@ namespace {
 
 constexpr int kBarRole = Qt::UserRole + 1;
 constexpr int kLeastColumnWidth = 56;
+/// Columns are sized by this many rows, as a table is rebuilt for each point that a run stores.
+constexpr int kMeasuredRows = 64;
 constexpr int kPaintedRowHeight = 24;
 constexpr int kPaintedPadding = 9;
 constexpr double kLeastWideShare = 0.2;
@@ -88,6 +90,7 @@ DataTable::DataTable(const QString& name, const QString& purpose, std::span<cons
     header()->setMinimumSectionSize(kLeastColumnWidth);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     header()->setSectionResizeMode(wideColumn, QHeaderView::Stretch);
+    header()->setResizeContentsPrecision(kMeasuredRows);
     header()->setSectionsClickable(true);
     rebuild();
 
