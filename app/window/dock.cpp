@@ -1,5 +1,6 @@
 #include "app/window/dock.h"
 
+#include "app/window/tab_stops.h"
 #include "views/theme/theme.h"
 
 #include <QBoxLayout>
@@ -87,6 +88,10 @@ void Dock::reveal() {
         activateWindow();
     }
     m_content->setFocus();
+}
+
+bool Dock::focusNextPrevChild(bool isForward) {
+    return focusNextStop(*window(), isForward);
 }
 
 // Qt parks a dock whose tab is behind outside the window, where it would go on redrawing and taking the focus.

@@ -17,6 +17,9 @@ public:
     /// Opens it, brings its tab to the front, and gives it the focus.
     void reveal();
 
+protected:
+    bool focusNextPrevChild(bool isForward) override;
+
 private:
     void follow(bool isInSight);
 

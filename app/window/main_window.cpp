@@ -4,6 +4,7 @@
 #include "app/window/editor_tabs.h"
 #include "app/window/file_drop.h"
 #include "app/window/menus.h"
+#include "app/window/tab_stops.h"
 #include "engine/errors.h"
 #include "views/bars/message_bars.h"
 #include "views/bars/run_bar.h"
@@ -241,6 +242,10 @@ void MainWindow::followEdits() {
     setWindowTitle(m_workspace.title().replace("[*]", "[*][*]").prepend("[*]") + " – Opscope");
     setWindowModified(m_workspace.hasEdits());
     m_recovery.noteChange();
+}
+
+bool MainWindow::focusNextPrevChild(bool isForward) {
+    return focusNextStop(*this, isForward);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -65,20 +65,13 @@ protected:
         }
     }
 
-    /// Tab from the start of each panel, since a canvas may keep Tab for itself. F6 leads from panel to panel.
     void checkReach() {
         const std::vector<QWidget*> controls = controlsInSight();
         std::set<const QWidget*> reached;
-        for (int panel = 0; panel < 5; ++panel) {
-            press(Qt::Key_F6);
-            const QWidget* start = QApplication::focusWidget();
-            for (std::size_t count = 0; count < controls.size() && reached.size() < controls.size(); ++count) {
-                reached.insert(QApplication::focusWidget());
-                QTest::keyClick(window().windowHandle(), Qt::Key_Tab);
-                if (QApplication::focusWidget() == start) {
-                    break;
-                }
-            }
+        press(Qt::Key_F6);
+        for (std::size_t count = 0; count <= controls.size(); ++count) {
+            QTest::keyClick(window().windowHandle(), Qt::Key_Tab);
+            reached.insert(QApplication::focusWidget());
         }
         for (const QWidget* widget : controls) {
             if (!reached.contains(widget)) {

@@ -117,7 +117,7 @@ void ResultView::refreshNow() {
     }
     m_empty->setText(whyEmpty);
     m_pages->setCurrentIndex(whyEmpty.isEmpty() ? 1 : 0);
-    // The Tab key would stick at a proxy that is hidden.
+    // A hidden widget cannot take the focus.
     setFocusProxy(m_pages->currentWidget());
     m_export->setEnabled(whyEmpty.isEmpty());
     markStaleness();
