@@ -156,7 +156,7 @@ void shootAll(Studio& studio) {
     studio.choose("code", "listing", "kernel0");
     studio.shootPanel("code");
 
-    studio.run("tfrecord-pipeline", {"eager", "retrace", "vectorized", "fused"});
+    studio.run("flat-map-or-interleave", {"eager", "retrace", "vectorized", "fused"});
     studio.shootPanel("pipeline");
 
     studio.run("host-work-in-a-map", {"opencl:0", "vectorized"});
