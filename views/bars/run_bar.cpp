@@ -7,7 +7,6 @@
 #include "views/theme/theme.h"
 
 #include <QBoxLayout>
-#include <QButtonGroup>
 #include <QEvent>
 #include <QLabel>
 #include <QMenu>
@@ -47,9 +46,9 @@ void colourChip(QAbstractButton& chip, const QColor& colour) {
         QString("QPushButton:checked { border-color: %1; color: %2; }").arg(colour.name(), asText(colour).name()));
 }
 
-QStringList chosenIn(const QButtonGroup& group) {
+QStringList chosenIn(const Chips& group) {
     QStringList names;
-    for (const QAbstractButton* chip : group.buttons()) {
+    for (const QAbstractButton* chip : group) {
         if (chip->isChecked() && !chip->isHidden()) {
             names += chip->text();
         }
@@ -58,12 +57,11 @@ QStringList chosenIn(const QButtonGroup& group) {
 }
 
 /// The last chip of a group that is on cannot be switched off.
-QPushButton* addChip(QBoxLayout& row, QButtonGroup& group, const QString& name, const QString& toolTip, bool isOn) {
+QPushButton* addChip(QBoxLayout& row, Chips& group, const QString& name, const QString& toolTip, bool isOn) {
     QPushButton* chip = addButton(row, name, "chip", toolTip);
     chip->setCheckable(true);
     chip->setChecked(isOn);
-    group.setExclusive(false);
-    group.addButton(chip);
+    group += chip;
     QObject::connect(chip, &QPushButton::clicked, chip,
                      [chip, &group] { chip->setChecked(chip->isChecked() || chosenIn(group).isEmpty()); });
     return chip;
@@ -72,8 +70,7 @@ QPushButton* addChip(QBoxLayout& row, QButtonGroup& group, const QString& name, 
 } // namespace
 
 RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* parent)
-    : QFrame(parent), m_document(document), m_catalog(catalog), m_strategies(new QButtonGroup(this)),
-      m_devices(new QButtonGroup(this)), m_dataModes(new QButtonGroup(this)), m_deviceRow(new QHBoxLayout),
+    : QFrame(parent), m_document(document), m_catalog(catalog), m_deviceRow(new QHBoxLayout),
       m_dataChoice(new QWidget) {
     setObjectName("runBar");
     // However many chips there are, they must not push the window past the screen.
@@ -107,7 +104,7 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* 
 void RunBar::addStrategies(QHBoxLayout& row) {
     addCaption(row, tr("Strategies"), tr("Ways to run the same workload. Each one that is on gives a curve."));
     for (const StrategyInfo& strategy : strategies()) {
-        addChip(row, *m_strategies, toQt(strategy.name), toQt(strategy.summary), true);
+        addChip(row, m_strategies, toQt(strategy.name), toQt(strategy.summary), true);
     }
 }
 
@@ -116,21 +113,21 @@ void RunBar::addDataModes(QHBoxLayout& row) {
     choice->setContentsMargins(0, 0, 0, 0);
     choice->setSpacing(row.spacing());
     addCaption(*choice, tr("Data"), tr("Where the inputs lie as a call starts, and the outputs as it ends"));
-    addChip(*choice, *m_dataModes, "resident", tr("Inputs are on their device before a call, and outputs stay there"),
+    addChip(*choice, m_dataModes, "resident", tr("Inputs are on their device before a call, and outputs stay there"),
             true);
-    addChip(*choice, *m_dataModes, "host", tr("Each call uploads its inputs and downloads its outputs"), false);
+    addChip(*choice, m_dataModes, "host", tr("Each call uploads its inputs and downloads its outputs"), false);
     row.addWidget(m_dataChoice);
 }
 
 void RunBar::addDevices() {
     QMenu* more = nullptr;
     for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
-        if (index == m_devices->buttons().size()) {
-            QPushButton* added = addChip(*m_deviceRow, *m_devices, device.name, {}, index == 0);
-            setTabOrder(index == 0 ? m_strategies->buttons().back() : m_devices->buttons().at(index - 1), added);
+        if (index == m_devices.size()) {
+            QPushButton* added = addChip(*m_deviceRow, m_devices, device.name, {}, index == 0);
+            setTabOrder(index == 0 ? m_strategies.back() : m_devices.at(index - 1), added);
             connect(added, &QPushButton::clicked, this, &RunBar::followDevices);
         }
-        QAbstractButton* chip = m_devices->buttons().at(index);
+        QAbstractButton* chip = m_devices.at(index);
         chip->setToolTip(plainToolTip(device.description));
         if (index++ >= kMostIdleDeviceChips) {
             more = more != nullptr ? more : new QMenu(this);
@@ -151,10 +148,10 @@ void RunBar::addDevices() {
 }
 
 void RunBar::colourChips() {
-    for (QAbstractButton* chip : m_strategies->buttons()) {
+    for (QAbstractButton* chip : m_strategies) {
         colourChip(*chip, strategyColour(chip->text().toStdString()));
     }
-    for (QAbstractButton* chip : m_devices->buttons().mid(1)) {
+    for (QAbstractButton* chip : m_devices.mid(1)) {
         colourChip(*chip, deviceColour(chip->text().toStdString()));
     }
 }
@@ -168,15 +165,15 @@ void RunBar::changeEvent(QEvent* event) {
 void RunBar::followDevices() {
     QStringList applying;
     for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
-        QAbstractButton* chip = m_devices->buttons().at(index);
+        QAbstractButton* chip = m_devices.at(index);
         chip->setVisible(index++ < kMostIdleDeviceChips || chip->isChecked());
         applying += chip->isChecked() ? device.strategies : QStringList();
     }
-    for (QAbstractButton* chip : m_strategies->buttons()) {
+    for (QAbstractButton* chip : m_strategies) {
         chip->setVisible(applying.contains(chip->text()));
     }
-    if (chosenIn(*m_strategies).isEmpty()) {
-        m_strategies->buttons().front()->setChecked(true);
+    if (chosenIn(m_strategies).isEmpty()) {
+        m_strategies.front()->setChecked(true);
     }
     fitSweep();
 }
@@ -196,8 +193,8 @@ void RunBar::resizeEvent(QResizeEvent* /*event*/) {
 
 RunChoices RunBar::choices() const {
     const bool takesAll = std::ranges::all_of(
-        m_strategies->buttons(), [](const QAbstractButton* chip) { return chip->isChecked() || chip->isHidden(); });
-    return {takesAll ? QStringList() : chosenIn(*m_strategies), chosenIn(*m_devices), chosenIn(*m_dataModes)};
+        m_strategies, [](const QAbstractButton* chip) { return chip->isChecked() || chip->isHidden(); });
+    return {takesAll ? QStringList() : chosenIn(m_strategies), chosenIn(m_devices), chosenIn(m_dataModes)};
 }
 
 void RunBar::setRunning(bool isRunning) {

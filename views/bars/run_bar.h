@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-class QButtonGroup;
+class QAbstractButton;
 class QHBoxLayout;
 class QLabel;
 class QPushButton;
@@ -11,6 +11,9 @@ namespace opscope::views {
 
 class DeviceCatalog;
 class Document;
+
+/// No QButtonGroup, which would let the keyboard reach only one of them.
+using Chips = QList<QAbstractButton*>;
 
 /// The names that are switched on.
 struct RunChoices {
@@ -54,9 +57,9 @@ private:
     QPushButton* m_run;
     QPushButton* m_stop;
     QPushButton* m_sweep;
-    QButtonGroup* m_strategies;
-    QButtonGroup* m_devices;
-    QButtonGroup* m_dataModes;
+    Chips m_strategies;
+    Chips m_devices;
+    Chips m_dataModes;
     QLabel* m_deviceCaption;
     QHBoxLayout* m_deviceRow;
     QWidget* m_dataChoice;
