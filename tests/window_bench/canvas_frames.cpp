@@ -76,11 +76,12 @@ std::vector<Goal> measureCanvas() {
     const QPointF middle = canvas.canvas().lookOf(idOf(kChains / 2, kChainLength / 2))->box.center();
 
     std::vector<Goal> goals;
-    // At the second zoom the most text is in sight.
-    for (const double zoom : {0.25, 0.4, 1.0}) {
+    // The middle two are the smallest at which text, and then ports too, are drawn.
+    for (const double zoom : {0.25, 0.36, 0.45, 1.0}) {
         for (const bool takesAll : {false, true}) {
             canvas.setTransform(QTransform::fromScale(zoom, zoom));
             canvas.centerOn(middle);
+            canvas.zoom(0);
             window.document().select(takesAll ? canvas.canvas().nodesIn("") : std::vector<std::string>());
             goals.push_back(timeDrag(std::string("dragging ") + (takesAll ? "all" : "one") + " of 500 nodes at " +
                                          std::to_string(qRound(zoom * 100)) + "%",

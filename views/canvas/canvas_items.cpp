@@ -206,9 +206,6 @@ QPainterPath PortItem::shape() const {
 }
 
 void PortItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
-    if (!isLegible(*painter)) {
-        return;
-    }
     QColor colour = m_state == PortState::Missing ? colours().danger : colours().muted;
     const double top = m_state == PortState::Wired ? -17 : -8;
     if (!m_caption.isEmpty()) {

@@ -38,8 +38,11 @@ void paintGrid(QPainter& painter, const QRectF& exposed) {
             dots.append({column * pitch, row * pitch});
         }
     }
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, false);
     painter.setPen(QPen(colours().cardBorder, 0));
     painter.drawPoints(dots);
+    painter.restore();
 }
 
 void paintHeader(QPainter& painter, int width, const Document& document, const Results& results) {

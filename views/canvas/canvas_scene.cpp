@@ -85,6 +85,7 @@ void CanvasScene::present() {
     m_lifted.clear();
     m_stretched.clear();
     m_outputsBox = {};
+    m_showsPorts = true;
     m_liftOffset = {};
 
     const Workload& workload = m_document.shownWorkload();
@@ -120,6 +121,17 @@ void CanvasScene::keepPixels() {
         const auto* node = dynamic_cast<const NodeItem*>(part.item);
         if (node == nullptr ? dynamic_cast<const PortItem*>(part.item) != nullptr : !node->look().isContainer) {
             part.item->setCacheMode(QGraphicsItem::DeviceCoordinateCache);
+        }
+    }
+}
+
+void CanvasScene::showPorts(bool areShown) {
+    if (std::exchange(m_showsPorts, areShown) == areShown) {
+        return;
+    }
+    for (const Part& part : m_parts) {
+        if (dynamic_cast<const PortItem*>(part.item) != nullptr) {
+            part.item->setVisible(areShown);
         }
     }
 }

@@ -49,6 +49,8 @@ public:
     /// Until then, has Qt keep the pixels of cards and ports, as setting their text takes most of a frame. An export
     /// must do without, or it would hold pixels too.
     void keepPixels();
+    /// Ports are most of the items, and mere specks from far away.
+    void showPorts(bool areShown);
     void mark(const std::vector<std::string>& selection, const Picked& picked);
 
     /// Chooses what a drag carries. Until the next present(), only the picture moves: a frame costs no layout.
@@ -122,6 +124,7 @@ private:
     std::map<std::string, Inlet> m_freeInlets;
     std::map<std::string, NodeItem*> m_nodes;
     std::vector<NoteItem*> m_notes;
+    bool m_showsPorts = true;
     /// Outer bodies come before those inside them.
     std::vector<Body> m_bodies;
     QRectF m_outputsBox;

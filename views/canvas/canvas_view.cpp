@@ -28,6 +28,7 @@ namespace {
 
 constexpr int kDragThreshold = 4;
 constexpr double kPortReachPixels = 10;
+constexpr double kLeastZoomForPorts = 0.45;
 constexpr int kNudge = 12;
 constexpr int kKeyPan = 60;
 /// From the corner of a new node to its title.
@@ -86,6 +87,7 @@ void CanvasView::addActionsTo(QMenu& edit, QMenu& node, QMenu& view) const {
 void CanvasView::refresh() {
     m_scene->present();
     m_scene->keepPixels();
+    m_scene->showPorts(transform().m11() >= kLeastZoomForPorts);
     m_scene->mark(m_document.selection(), m_picked);
 }
 
@@ -127,6 +129,7 @@ void CanvasView::cancelGesture() {
 }
 
 void CanvasView::onMoved() {
+    m_scene->showPorts(transform().m11() >= kLeastZoomForPorts);
     m_typing->follow();
     m_preview->show(std::nullopt);
 }
