@@ -193,6 +193,16 @@ TEST_F(Canvas, ShowsErrorsAndCompletionsWhileAFormulaIsTyped) {
     EXPECT_EQ(formula("y/z"), "sqrt(row)");
 }
 
+TEST_F(Canvas, ShowsErrorsWhileAFieldOfTheInspectorIsTyped) {
+    openChain();
+    click(titleOf("x"));
+    retype("attribute shape", "m, 2");
+    EXPECT_THAT(look("x").problem.toStdString(), HasSubstr("'m'"));
+    press(Qt::Key_Escape);
+    EXPECT_EQ(look("x").problem, "");
+    EXPECT_FALSE(window().document().history().canUndo());
+}
+
 TEST_F(Canvas, WalksRenamesExpandsAndCollapsesByKeyboard) {
     openChain();
     press(Qt::Key_Right);

@@ -87,7 +87,10 @@ Field attributeField(Document& document, const std::string& path, const Attribut
     } else if (!spec.choices.empty()) {
         field.placeholder += tr("; or %1").arg(toQt(spec.choices.front()));
     }
-    return editable(document, field, [path, spec](Workload& workload, const std::string& text) {
+    // Checking a tensor from a file means reading the file, which is too slow for each key.
+    const bool isSlowToCheck = isOfKind(*findNode(document.workload(), path), OpKind::FileSource);
+    return (isSlowToCheck ? editable
+                          : editableLive)(document, field, [path, spec](Workload& workload, const std::string& text) {
         setAttribute(workload, path, spec.name, parseAttributeText(spec, text));
     });
 }
@@ -153,15 +156,15 @@ void addInputs(Fields& fields, Document& document, const DrawnNode& node, const 
             break;
         }
         const std::size_t index = rows.size();
-        rows.push_back(editable(document,
-                                {.kind = Kind::Line,
-                                 .key = QString("input %1").arg(index),
-                                 .label = toQt(port.label),
-                                 .value = toQt(valueText(port.value)),
-                                 .placeholder = inputHint(op, index)},
-                                [path, index](Workload& workload, const std::string& text) {
-                                    setInput(workload, path, index, parseScalarText(text));
-                                }));
+        rows.push_back(editableLive(document,
+                                    {.kind = Kind::Line,
+                                     .key = QString("input %1").arg(index),
+                                     .label = toQt(port.label),
+                                     .value = toQt(valueText(port.value)),
+                                     .placeholder = inputHint(op, index)},
+                                    [path, index](Workload& workload, const std::string& text) {
+                                        setInput(workload, path, index, parseScalarText(text));
+                                    }));
     }
     const bool isRange = isOp(node, OpCode::DataRange);
     if (op != nullptr && !isReader(node) && (op->isVariadic || rows.size() < op->inputs.size())) {

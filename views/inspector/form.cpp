@@ -36,6 +36,7 @@ public:
     /// Losing the focus must not apply text to a field that is gone.
     void retire() {
         m_field.commit = nullptr;
+        m_field.tryOut = nullptr;
         hide();
         deleteLater();
     }
@@ -224,6 +225,8 @@ protected:
             return !isEdited() && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo));
         } else if (event->type() == QEvent::KeyPress) {
             return handleKey(static_cast<QKeyEvent*>(event)->key());
+        } else if (event->type() == QEvent::KeyRelease && field().tryOut) {
+            field().tryOut(isEdited() ? std::optional(text()) : std::nullopt);
         }
         return false;
     }
@@ -344,6 +347,17 @@ Field editable(Document& document, Field field, const TextEdit& edit) {
         return document.apply(title, [&](Workload& workload) { edit(workload, text.toStdString()); });
     };
     return field;
+}
+
+Field editableLive(Document& document, Field field, const TextEdit& edit) {
+    field.tryOut = [&document, edit](const std::optional<QString>& text) {
+        if (text) {
+            document.tryOut([&](Workload& workload) { edit(workload, text->toStdString()); });
+        } else {
+            document.dropDraft();
+        }
+    };
+    return editable(document, std::move(field), edit);
 }
 
 Form::Form(QScrollArea& area) : m_area(area), m_column(new QVBoxLayout(this)) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,8 @@ struct Field {
     QStringList choices;
     /// Applies what the user entered. False if that was refused.
     std::function<bool(const QString&)> commit;
+    /// Hears of text that is not applied yet, and of nothing once there is none. It may be empty.
+    std::function<void(const std::optional<QString>&)> tryOut;
 };
 
 using Fields = std::vector<Field>;
@@ -53,6 +56,8 @@ using TextEdit = std::function<void(Workload&, const std::string&)>;
 
 /// Makes what is entered in the field one undoable edit.
 Field editable(Document& document, Field field, const TextEdit& edit);
+/// The same, with the canvas showing its effect and its errors as it is typed.
+Field editableLive(Document& document, Field field, const TextEdit& edit);
 
 class FormRow;
 
