@@ -4,6 +4,7 @@
 #include "kernels/ops/op_table.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 namespace opscope {
@@ -141,11 +142,8 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
             planned.leftovers.push_back(&tensor(output));
         }
     }
-    for (const ValueId value : lifetimes.keptForStream()) {
-        if (needsRelease(value)) {
-            planned.leftovers.push_back(&tensor(value));
-        }
-    }
+    std::ranges::transform(lifetimes.keptForStream() | std::views::filter(needsRelease),
+                           std::back_inserter(planned.leftovers), [this](ValueId value) { return &tensor(value); });
     return planned;
 }
 

@@ -35,7 +35,6 @@ public:
     /// A lane that nothing else in the plan uses, for work that goes on beside the caller's.
     Lane& ownLane();
     std::size_t ownLanesInPlan() const { return m_ownLanesTaken; }
-    bool hasOwnLanes() const { return !m_ownLanes.empty(); }
     /// Lets the next plan have the lanes of the last one, which has to be gone.
     void startPlan();
     std::size_t laneCount() const { return m_lanes.size(); }

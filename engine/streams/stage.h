@@ -42,7 +42,7 @@ struct StageContext {
     SinkContext& sink;
     /// The stages from the source up to this one.
     std::span<const Node* const> chain;
-    StageId id{};
+    StageId id = StageId::None;
     int mostThreads = std::numeric_limits<int>::max();
 
     const Node& node() const { return *chain.back(); }

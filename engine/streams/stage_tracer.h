@@ -42,7 +42,7 @@ public:
     };
 
     struct Event {
-        StageId stage{};
+        StageId stage = StageId::None;
         Activity activity{};
         std::int64_t start = 0;
         std::int64_t ticks = 0;

@@ -50,8 +50,7 @@ public:
         : m_work(work), m_pool(planner.runtime().sweeps().processes()),
           m_slices(planner.tensors(work.node.bodies[0].args)), m_captures(planner.tensors(work.node.captures)),
           m_tasks(workers), m_waitSite(overheadSite(planner, work.node, "wait for workers", SpanKind::QueueWait)),
-          m_transferSite(overheadSite(planner, work.node, "serialize", SpanKind::Io)),
-          m_job(findOrAddJob(planner)) {
+          m_transferSite(overheadSite(planner, work.node, "serialize", SpanKind::Io)), m_job(findOrAddJob(planner)) {
         for (std::size_t worker = 0; worker < workers; ++worker) {
             m_lanes.push_back(&planner.runtime().sweeps().workerLane(worker));
         }

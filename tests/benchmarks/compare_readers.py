@@ -20,7 +20,7 @@ REPEATS = 3
 BATCH = 4096
 CSV_COLUMNS = 8
 FEATURE_LENGTH = 16
-FEATURES = [
+FEATURES: list[dict[str, Any]] = [
     {"name": "x", "dtype": "float32", "shape": [FEATURE_LENGTH]},
     {"name": "label", "dtype": "int64", "shape": []},
 ]

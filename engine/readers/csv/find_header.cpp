@@ -136,8 +136,8 @@ private:
 
     /// Text below the last numbers is no header, or all records would be taken for titles.
     Rows withoutFooter() const {
-        const auto last = std::find_if(m_rows.rbegin(), m_rows.rend(),
-                                       [](const SampleRow& row) { return row.has(Number) || row.has(Gap); });
+        const auto last = std::ranges::find_if(m_rows.rbegin(), m_rows.rend(),
+                                               [](const SampleRow& row) { return row.has(Number) || row.has(Gap); });
         return last == m_rows.rend() ? m_rows : Rows(m_rows.begin(), last.base());
     }
 

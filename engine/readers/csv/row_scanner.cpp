@@ -22,7 +22,7 @@ std::size_t commentMarkLength(std::string_view text) {
 
 bool Row::isBlank() const {
     return std::ranges::all_of(cells, [](std::string_view cell) { return trimSpaces(cell).empty(); }) &&
-           !(hasQuotes && cells.size() == 1);
+           (!hasQuotes || cells.size() != 1);
 }
 
 RowScanner::RowScanner(char separator) : m_separator(separator) {
