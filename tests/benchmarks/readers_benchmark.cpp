@@ -28,7 +28,7 @@ std::filesystem::path dataFolder() {
 /// Repeats a block of random records until the file is large enough.
 template <class MakeRecord>
 std::string writeData(const std::string& name, const std::string& header, const MakeRecord& makeRecord) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): every run reads the same file
     std::string block;
     for (int record = 0; record < kBlockRecords; ++record) {
         block += makeRecord([&] { return std::uniform_real_distribution<float>(-1000, 1000)(random); });
