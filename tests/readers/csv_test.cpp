@@ -206,7 +206,7 @@ TEST_F(Csv, KeepsIntegersExact) {
 }
 
 TEST_F(Csv, RoundsAsTheCLibraryDoes) {
-    std::mt19937_64 random(1);
+    std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): tests must repeat
     // The first one lies just above halfway between two floats, and exactly there as a double.
     std::string text = "1.0000000596046448\n";
     Records floats{{std::strtof(text.c_str(), nullptr)}};
@@ -312,7 +312,7 @@ TEST_F(Csv, AnswersAnyTextWithRowsOrAnErrorThatNamesTheFile) {
                                         R"("header": true)",
                                         R"("header": false, "columns": [1])",
                                         R"("separator": " ", "dtype": "int32")"};
-    std::mt19937 random(2);
+    std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): tests must repeat
     for (int round = 0; round < 6000; ++round) {
         std::string text(random() % 24, ' ');
         std::ranges::generate(text, [&] { return kAlphabet[random() % kAlphabet.size()]; });

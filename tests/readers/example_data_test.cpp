@@ -16,7 +16,7 @@ int draw(std::mt19937& random, unsigned bound) {
 }
 
 std::string weather() {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): tests must repeat
     std::string text = "day,station,temp,rain\n";
     for (int day = 0; day < 500; ++day) {
         for (int station = 0; station < 4; ++station) {

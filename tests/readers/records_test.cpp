@@ -15,7 +15,7 @@ using testing::ContainsRegex;
 TEST(Crc32c, GivesThePublishedValueBothWays) {
     EXPECT_EQ(crc32c("123456789"), 0xE3069283);
     EXPECT_EQ(maskedCrc32c("123456789"), 0xC78AB0E5);
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): tests must repeat
     for (std::string bytes; bytes.size() < 100; bytes += static_cast<char>(random())) {
         EXPECT_EQ(portableCrc32c(bytes), crc32c(bytes));
     }
@@ -105,7 +105,7 @@ TEST_F(TfRecord, ChecksAClaimedLengthFirst) {
 }
 
 TEST_F(TfRecord, AnswersAnyMessageWithValuesOrAnErrorThatNamesTheRecord) {
-    std::mt19937 random(3);
+    std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): tests must repeat
     for (int round = 0; round < 2000; ++round) {
         std::string message = example({{"x", floatFeature({1, 2}, round % 2 == 0)}, {"k", int64Feature({-3})}});
         message[random() % message.size()] = static_cast<char>(random());
