@@ -147,6 +147,8 @@ void MainWindow::addResultViews() {
                       tr(entry.summary));
         connect(view, &ResultView::exportWanted, this, [this, view] { exportView(*view); });
     }
+    connect(&m_results, &Results::sessionChanged, m_panels,
+            [this] { m_panels->followResults(m_results.session() != nullptr); });
 }
 
 void MainWindow::connectRuns() {

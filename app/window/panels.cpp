@@ -7,6 +7,7 @@
 #include <QHelpEvent>
 #include <QMainWindow>
 #include <QScreen>
+#include <QStatusBar>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QToolTip>
@@ -22,7 +23,8 @@ constexpr QSize kPreferredSize(1600, 960);
 constexpr QMargins kFrameRoom(4, 44, 4, 8);
 constexpr int kLeftWidth = 240;
 constexpr int kRightWidth = 290;
-constexpr int kBottomPercent = 49;
+constexpr int kBottomPercent = 47;
+constexpr int kEmptyBottomPercent = 20;
 
 Qt::DockWidgetArea areaOf(Panels::Side side) {
     if (side == Panels::Side::Bottom) {
@@ -97,7 +99,27 @@ void Panels::reset() {
         docks.front()->raise();
     }
     m_window.resizeDocks({on(Side::Left).front(), on(Side::Right).front()}, {kLeftWidth, kRightWidth}, Qt::Horizontal);
-    m_window.resizeDocks({on(Side::Bottom).front()}, {m_window.height() * kBottomPercent / 100}, Qt::Vertical);
+    sizeBottom(m_hasResults ? kBottomPercent : kEmptyBottomPercent);
+}
+
+void Panels::sizeBottom(int percent) {
+    m_window.resizeDocks({on(Side::Bottom).front()}, {m_window.height() * percent / 100}, Qt::Vertical);
+}
+
+void Panels::followResults(bool hasResults) {
+    constexpr int kSlack = 8;
+    Dock* first = on(Side::Bottom).front();
+    if (std::exchange(m_hasResults, hasResults) == hasResults || isMaximized() || first->isFloating() ||
+        m_window.dockWidgetArea(first) != Qt::BottomDockWidgetArea) {
+        return;
+    }
+    const int percent =
+        (m_window.statusBar()->y() - m_window.centralWidget()->geometry().bottom()) * 100 / m_window.height();
+    if (hasResults && (percent < kEmptyBottomPercent + kSlack || !m_window.isVisible())) {
+        sizeBottom(kBottomPercent);
+    } else if (!hasResults && std::abs(percent - kBottomPercent) < kSlack) {
+        sizeBottom(kEmptyBottomPercent);
+    }
 }
 
 void Panels::cascade() {
@@ -185,6 +207,8 @@ bool Panels::eventFilter(QObject* watched, QEvent* event) {
     if (bar == nullptr && event->type() == QEvent::Show && !m_storedPlaces.isEmpty()) {
         // Before the window shows, Qt would restore the docks' places but not their sizes.
         m_window.restoreState(std::exchange(m_storedPlaces, {}), layoutVersion());
+        // The layout may have been stored without results.
+        followResults(std::exchange(m_hasResults, false));
     } else if (bar == nullptr && event->type() == QEvent::ChildPolished) {
         auto* added = qobject_cast<QTabBar*>(static_cast<QChildEvent*>(event)->child());
         if (added != nullptr && added->accessibleName().isEmpty()) {

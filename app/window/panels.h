@@ -29,6 +29,8 @@ public:
     void restore();
     void store();
     void reset();
+    /// The bottom docks are low while they have nothing to show, unless the user has given them a height of their own.
+    void followResults(bool hasResults);
     /// Moves the window off the one whose layout it took, as far as the screen allows.
     void cascade();
 
@@ -52,6 +54,7 @@ private:
         QString summary;
     };
 
+    void sizeBottom(int percent);
     void followFocus(QWidget* focus);
     void adopt(QTabBar& bar);
     const Entry* entryOfTab(const QTabBar& bar, int index) const;
@@ -62,6 +65,7 @@ private:
     const QTabWidget& m_middle;
     std::vector<Entry> m_entries;
     Dock* m_current = nullptr;
+    bool m_hasResults = false;
     QByteArray m_storedPlaces;
     QByteArray m_beforeMaximizing;
 };

@@ -13,6 +13,7 @@
 #include "views/theme/theme.h"
 
 #include <QAbstractButton>
+#include <QCryptographicHash>
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QUndoStack>
@@ -30,6 +31,13 @@ QString fileFilter() {
 /// Empty, for the working folder, if no file has been used yet.
 QString lastFolder() {
     return Preferences().recentFiles().value(0).section('/', 0, -2);
+}
+
+/// Empty if it cannot be read.
+QByteArray digestOf(const QString& path) {
+    QFile file(path);
+    const bool isPlain = QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly);
+    return isPlain ? QCryptographicHash::hash(file.readAll(), QCryptographicHash::Sha256) : QByteArray();
 }
 
 } // namespace
@@ -54,6 +62,7 @@ Draft Workspace::draft() const {
 
 void Workspace::adopt(const Workload& workload, const QString& path, int example) {
     m_path = path.isEmpty() ? path : QFileInfo(path).absoluteFilePath();
+    m_digest = digestOf(m_path);
     m_results.clear();
     m_document.reset(workload);
     Preferences().noteRecentFile(m_path);
@@ -118,7 +127,21 @@ void Workspace::askAndOpenFile() {
 }
 
 bool Workspace::save() {
-    return m_path.isEmpty() ? saveAs() : m_text.settle() && saveTo(m_path);
+    return m_path.isEmpty() ? saveAs() : m_text.settle() && mayOverwrite() && saveTo(m_path);
+}
+
+bool Workspace::mayOverwrite() const {
+    if (const QByteArray digest = digestOf(m_path); digest.isEmpty() || digest == m_digest) {
+        return true;
+    }
+    QMessageBox question(QMessageBox::NoIcon, tr("Changed on disk"),
+                         tr("“%1” has been changed outside this window. Overwrite those changes?").arg(title()),
+                         QMessageBox::Save | QMessageBox::Cancel, &m_window);
+    question.setTextFormat(Qt::PlainText);
+    question.setInformativeText(tr("To keep both, cancel and use Save as."));
+    question.button(QMessageBox::Save)->setText(tr("&Overwrite"));
+    question.setDefaultButton(QMessageBox::Cancel);
+    return question.exec() == QMessageBox::Save;
 }
 
 bool Workspace::saveAs() {
@@ -142,6 +165,7 @@ bool Workspace::saveTo(const QString& path) {
         return false;
     }
     m_path = path;
+    m_digest = digestOf(path);
     m_document.moveToFolder(folder);
     m_document.history().setClean();
     Preferences().noteRecentFile(path);

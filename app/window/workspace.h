@@ -52,6 +52,7 @@ signals:
     void failed(const QString& message);
 
 private:
+    bool mayOverwrite() const;
     bool saveTo(const QString& path);
 
     views::Document& m_document;
@@ -59,6 +60,8 @@ private:
     views::Results& m_results;
     QWidget& m_window;
     QString m_path;
+    /// Of the file as it was last read or written here.
+    QByteArray m_digest;
 };
 
 } // namespace opscope

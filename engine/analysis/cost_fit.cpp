@@ -92,19 +92,33 @@ std::string noteOn(const CostFit& fit, bool isCut) {
     return note;
 }
 
+bool isAlike(const Point& point, const Point& other) {
+    return other.strategy == point.strategy && other.device == point.device;
+}
+
+/// A point that finds its kernels loaded in the worker already counts none, so its series has to tell.
+bool compiles(const Session& session, const Point& point) {
+    return point.compiledKernels + point.cachedKernels > 0 ||
+           std::ranges::any_of(session.points, [&](const Point& other) {
+               return isAlike(point, other) && other.compiledKernels + other.cachedKernels > 0;
+           });
+}
+
+bool isCold(const Point& point) {
+    return point.compiledKernels > 0 && point.cachedKernels == 0;
+}
+
 std::optional<double> coldSetupNs(const Session& session, const Point& point) {
-    if (point.cachedKernels == 0) {
+    if (isCold(point) || !compiles(session, point)) {
         return point.setupNs;
     }
-    const auto cold = std::ranges::find_if(session.points, [&](const Point& other) {
-        return other.strategy == point.strategy && other.device == point.device && other.compiledKernels > 0 &&
-               other.cachedKernels == 0;
-    });
+    const auto cold = std::ranges::find_if(session.points,
+                                           [&](const Point& other) { return isAlike(point, other) && isCold(other); });
     return cold == session.points.end() ? std::nullopt : cold->setupNs;
 }
 
 Payback setupOf(const Session& session, const Point& point) {
-    return {.setupNs = coldSetupNs(session, point), .compiles = point.compiledKernels + point.cachedKernels > 0};
+    return {.setupNs = coldSetupNs(session, point), .compiles = compiles(session, point)};
 }
 
 const Point* pointAt(const Session& session, const Series& series, const std::string& param, const Point& at) {
@@ -148,7 +162,7 @@ Payback paybackOf(const Session& session, const Point& point, const Point& basel
     } else if (point.timeNs->high >= baseline.timeNs->low) {
         payback.note = "its calls are not clearly faster than the baseline's";
     } else if (!payback.setupNs || !baselineSetupNs) {
-        payback.note = point.cachedKernels + baseline.cachedKernels > 0
+        payback.note = payback.compiles || compiles(session, baseline)
                            ? "kernels came from the cache, so this session did not time compiling"
                            : "set-up was not timed";
     } else {

@@ -66,6 +66,8 @@ std::optional<double> breakEven(const Series& series, const ScalingAxis& axis) {
         return std::nullopt;
     }
     std::optional<double> size;
+    std::optional<double> lastCrossing;
+    std::optional<bool> wasClearlyAbove;
     const SeriesPoint* before = nullptr;
     double shareBefore = 0;
     for (const SeriesPoint& point : series.points) {
@@ -74,7 +76,11 @@ std::optional<double> breakEven(const Series& series, const ScalingAxis& axis) {
             continue;
         }
         if (before != nullptr && (shareBefore > kHalf) != (share->value > kHalf)) {
-            size = xBetween(axis, before->x, point.x, (shareBefore - kHalf) / (shareBefore - share->value));
+            lastCrossing = xBetween(axis, before->x, point.x, (shareBefore - kHalf) / (shareBefore - share->value));
+        }
+        if (const bool isAbove = share->low > kHalf; isAbove || share->high < kHalf) {
+            size = wasClearlyAbove == !isAbove ? lastCrossing : size;
+            wasClearlyAbove = isAbove;
         }
         before = &point;
         shareBefore = share->value;

@@ -10,7 +10,7 @@
 
 namespace opscope {
 
-/// The size at which overhead last crosses half the time.
+/// The size at which overhead last crosses half the time, between points whose intervals lie clear of half.
 std::optional<double> breakEven(const Series& series, const ScalingAxis& axis);
 
 /// Past `x` the series `winner` is faster than `loser`; before it, slower.

@@ -27,14 +27,22 @@ void join(std::vector<FusedGroup>& groups, const std::string& first, const std::
 
 } // namespace
 
+std::optional<std::string> fusedKernelOwner(const OpRecord& op) {
+    const std::size_t at = op.reason.find(kFusedInto);
+    if (at == std::string::npos) {
+        return std::nullopt;
+    }
+    const std::string rest = op.reason.substr(at + kFusedInto.size());
+    return rest.substr(0, rest.find_first_of(";, "));
+}
+
 std::vector<FusedGroup> fusedGroups(const std::vector<OpRecord>& ops) {
     std::vector<FusedGroup> groups;
     for (const OpRecord& op : ops) {
         if (op.op == "fused" && op.kind == "kernel") {
             ++groupOf(groups, op.node)->kernels;
-        } else if (const std::size_t at = op.reason.find(kFusedInto); at != std::string::npos) {
-            const std::string rest = op.reason.substr(at + kFusedInto.size());
-            join(groups, op.node, rest.substr(0, rest.find_first_of(";, ")));
+        } else if (const std::optional<std::string> owner = fusedKernelOwner(op)) {
+            join(groups, op.node, *owner);
         }
     }
     std::erase_if(groups, [](const FusedGroup& group) { return group.kernels == 0; });

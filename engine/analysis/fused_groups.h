@@ -13,6 +13,8 @@ struct FusedGroup {
     int kernels = 0;
 };
 
+/// The node whose `fused` kernel runs the op, if one does.
+std::optional<std::string> fusedKernelOwner(const OpRecord& op);
 /// Of a point's ops. No node is in two groups.
 std::vector<FusedGroup> fusedGroups(const std::vector<OpRecord>& ops);
 

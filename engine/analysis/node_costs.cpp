@@ -2,6 +2,8 @@
 
 #include "engine/edit/paths.h"
 
+#include <algorithm>
+
 namespace opscope {
 namespace {
 
@@ -33,13 +35,17 @@ double tracedNs(const std::vector<OpRecord>& ops) {
     return total;
 }
 
+double wholeOfCallNs(const std::vector<OpRecord>& ops, const std::optional<Estimate>& callNs) {
+    return std::max(tracedNs(ops), callNs ? callNs->value : 0);
+}
+
 std::optional<double> shareOf(std::optional<double> partNs, double wholeNs) {
     return partNs && wholeNs > 0 ? std::optional(*partNs / wholeNs) : std::nullopt;
 }
 
-std::map<std::string, NodeCost> nodeCosts(const std::vector<OpRecord>& ops) {
+std::map<std::string, NodeCost> nodeCosts(const std::vector<OpRecord>& ops, const std::optional<Estimate>& callNs) {
     std::map<std::string, NodeCost> costs;
-    const double wholeNs = tracedNs(ops);
+    const double wholeNs = wholeOfCallNs(ops, callNs);
     for (const OpRecord& op : ops) {
         for (std::string path = op.node; !path.empty(); path = graphPathOf(path)) {
             NodeCost& cost = costs[path];

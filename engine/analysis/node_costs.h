@@ -24,11 +24,14 @@ struct NodeCost {
 
 /// The part of the call that a row accounts for. A wait for a busy device is long, but the kernels have that time.
 std::optional<double> chargedNs(const OpRecord& op);
-/// That of all rows, which shares are parts of.
+/// That of all rows.
 double tracedNs(const std::vector<OpRecord>& ops);
+/// What shares are parts of: the untraced call, unless the rows add up to more.
+double wholeOfCallNs(const std::vector<OpRecord>& ops, const std::optional<Estimate>& callNs);
 std::optional<double> shareOf(std::optional<double> partNs, double wholeNs);
 
 /// By node path.
-std::map<std::string, NodeCost> nodeCosts(const std::vector<OpRecord>& ops);
+std::map<std::string, NodeCost> nodeCosts(const std::vector<OpRecord>& ops,
+                                          const std::optional<Estimate>& callNs = std::nullopt);
 
 } // namespace opscope

@@ -82,10 +82,15 @@ std::vector<std::string> pasteNodes(Workload& workload, const std::string& graph
             renameInGraph(copied, "", id, takeFreshName(taken, isValidName(id) ? stemOf(id) : "node"));
         }
     }
+    const bool wasBlank = workload.graph.nodes.empty();
     const Siblings pasted{graphPath, namesDefinedBy(copied.graph)};
     std::ranges::move(copied.graph.nodes, std::back_inserter(graphAt(workload, graphPath).nodes));
     for (const auto& [name, value] : copied.params) {
-        if (findKey(workload.params, name) == nullptr && findChild(workload.graph, name) == nullptr) {
+        const JsonValue* own = findKey(workload.params, name);
+        if (own != nullptr && wasBlank && *own != value) {
+            setSweep(workload, name, {});
+        }
+        if ((own == nullptr || wasBlank) && findChild(workload.graph, name) == nullptr) {
             setKey(workload.params, name, value);
         }
     }

@@ -1,5 +1,6 @@
 #include "engine/edit/rehome.h"
 
+#include "engine/edit/carried.h"
 #include "engine/edit/edits.h"
 #include "engine/edit/layout.h"
 #include "engine/edit/op_traits.h"
@@ -140,13 +141,20 @@ private:
         return std::nullopt;
     }
 
-    /// A moved node that fed the owner now stands between the arg and its readers.
+    /// What the owner takes, the moved nodes now read as its args. One that fed the owner comes to stand between the
+    /// arg and its readers.
     void feedOwnerDirectly() {
         Redirections movedReads;
         Redirections bodyReads;
         for (std::size_t index = 0; index < m_owner.inputs.size(); ++index) {
             const std::optional<Reference> input = inputPorts(m_owner)[index].reference();
-            if (!input || findChild(m_moved, input->name) == nullptr) {
+            if (!input) {
+                continue;
+            }
+            if (findChild(m_moved, input->name) == nullptr) {
+                if (hasPlainArgs(m_owner) && findKey(m_workload.params, input->name) == nullptr) {
+                    movedReads.try_emplace(referenceText(*input), body().args[index]);
+                }
                 continue;
             }
             NameSet visited;
@@ -217,9 +225,11 @@ private:
         return outputText(index);
     }
 
+    /// Nothing stands for a carried value outside: its start is another thing, and the loop would quietly change.
     std::string inputBehind(const std::string& arg) {
         const std::vector<InputPort> ports = inputPorts(m_owner);
-        for (std::size_t port = 0; !takesElements(m_owner) && port < m_owner.inputs.size(); ++port) {
+        for (std::size_t port = carriedNames(m_owner).size(); !takesElements(m_owner) && port < m_owner.inputs.size();
+             ++port) {
             const std::optional<Reference> input = ports[port].reference();
             if (input && port < body().args.size() && body().args[port] == arg) {
                 return referenceText(*input);

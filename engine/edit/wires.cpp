@@ -7,10 +7,12 @@
 #include "engine/edit/paths.h"
 #include "engine/edit/spec_text.h"
 #include "engine/errors.h"
+#include "engine/workload/expression.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace opscope {
@@ -136,10 +138,22 @@ void replaceInFormula(DrawnNode& node, const InputPort& port, const std::string&
     }
 }
 
+/// Whether a plus sign after it would add to its last operand only.
+bool bindsLoosely(const std::string& formula) {
+    constexpr std::array<std::string_view, 9> kLoose{"lt", "le", "gt", "ge", "eq", "ne", "and", "or", "not"};
+    try {
+        const Expression root = parseExpression(formula);
+        return root.kind == Expression::Kind::Call && std::ranges::count(kLoose, root.name) > 0;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
 void addTerm(DrawnNode& node, const std::string& term) {
     const std::string formula = formulaOf(node);
     const bool isBlank = formula.find_first_not_of(" \t\n") == std::string::npos;
-    setKey(node.attributes, formulaKey(node), isBlank ? term : formula + " + " + term);
+    const std::string sum = (bindsLoosely(formula) ? "(" + formula + ")" : formula) + " + " + term;
+    setKey(node.attributes, formulaKey(node), isBlank ? term : sum);
 }
 
 } // namespace

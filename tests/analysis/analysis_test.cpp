@@ -125,6 +125,15 @@ TEST(BreakEven, IsInterpolatedOnTheLogarithmOfTheSize) {
     EXPECT_THAT(breakEven(scaling.series[0], scaling.axis), Optional(DoubleNear(16000, 1e-6)));
     EXPECT_EQ(breakEven(scaling.series[1], scaling.axis), std::nullopt);
     EXPECT_EQ(breakEven(scaling.series[2], scaling.axis), std::nullopt);
+
+    session.points[2].overheadShare->high = 0.6;
+    EXPECT_EQ(breakEven(scalingOf(session).series[0], scaling.axis), std::nullopt);
+}
+
+TEST(NodeCosts, AreSharesOfTheCallWhereTheRowsAddUpToLess) {
+    const std::vector<OpRecord> ops{{.node = "a", .op = "mul", .kind = "kernel", .totalNs = 20.0}};
+    EXPECT_THAT(nodeCosts(ops, Estimate{80, 70, 90}).at("a").share, Optional(0.25));
+    EXPECT_THAT(nodeCosts(ops, Estimate{10, 9, 11}).at("a").share, Optional(1.0));
 }
 
 TEST(Crossovers, AreExactForPowerLaws) {

@@ -124,6 +124,8 @@ TEST(Payback, ChargesTheOneCompileOfASweep) {
     session.points[3].setupNs = 121'000;
     std::swap(session.points[3].compiledKernels, session.points[3].cachedKernels);
     EXPECT_THAT(paybackAt(2).calls, Optional(100));
+    session.points[5].cachedKernels = 0; // Its worker had them loaded.
+    EXPECT_THAT(paybackAt(2).calls, Optional(100));
     EXPECT_THAT(paybackAt(1).note, HasSubstr("not clearly faster"));
     EXPECT_THAT(paybackAt(0).note, HasSubstr("slower"));
     EXPECT_FALSE(paybackAt(1).calls || paybackAt(0).calls);

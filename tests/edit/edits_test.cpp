@@ -98,6 +98,9 @@ TEST(Wires, ToASparePortStartOrExtendAFormula) {
     EXPECT_EQ(textAt(workload, path), "x");
     connectWire(workload, {{"", "l", 1}, port(path, 1)});
     EXPECT_EQ(textAt(workload, path), "x + l.1");
+    setAttribute(workload, path, "text", std::string("x > 0.5"));
+    connectWire(workload, {{"", "w"}, port(path, 1)});
+    EXPECT_EQ(textAt(workload, path), "(x > 0.5) + w");
 }
 
 TEST(Wires, ToASparePortOfALoopAddACarriedValue) {

@@ -68,6 +68,20 @@ TEST_F(Regroup, ANodeBeforeAMapBecomesItsFirstStepAndComesOutAgain) {
     EXPECT_EQ(resultsOf(workload), results);
 }
 
+TEST_F(Regroup, ANodeBesideAMapGetsTheSliceOfTheirCommonInput) {
+    connectWire(workload, {{"", "a"}, {Inlet::Kind::NodePort, addNode(workload, "", "neg", {}), 0}});
+    workload.graph.outputs.emplace_back("neg1");
+    const std::string both = resultsOf(workload);
+    moveToGraph(workload, {"neg1"}, "y");
+    EXPECT_THAT(outline(workload), HasSubstr("neg1 = neg(row)"));
+    EXPECT_EQ(resultsOf(workload), both);
+}
+
+TEST_F(Regroup, ANodeThatLeavesALoopLosesTheCarriedValue) {
+    moveToGraph(workload, {wrapNodes(workload, {"b"}, "while") + "/b"}, "");
+    EXPECT_THAT(outline(workload), HasSubstr("b = relu(?)"));
+}
+
 TEST_F(Regroup, NamesThatWouldClashAreChanged) {
     renameInGraph(workload, "", "b", "z");
     EXPECT_THAT(moveToGraph(workload, {"z"}, "y"), ElementsAre("y/z"));
@@ -135,7 +149,8 @@ TEST(Clipboard, BringsParametersAndKeepsFilesTheSame) {
                                 {"id": "f", "op": "npy", "path": "data/a.npy"})",
                              R"("u")");
     source.folder = "/study/first";
-    Workload target{.folder = "/study"};
+    Workload target = blankWorkload();
+    target.folder = "/study";
     pasteNodes(target, "", copyNodes(source, {"u", "f"}), std::nullopt);
     EXPECT_EQ(toJson(target.params), R"({"n": 2})");
     EXPECT_EQ(*findKey(nodeAt(target, "f").attributes, "path"), JsonValue("first/data/a.npy"));

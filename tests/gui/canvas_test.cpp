@@ -146,7 +146,7 @@ TEST_F(Canvas, EscapeCancelsADrag) {
     const QPoint start = titleOf("r");
     QTest::mousePress(window().windowHandle(), Qt::LeftButton, {}, start);
     hover(titleOf("y/z"));
-    EXPECT_EQ(hint(), "into y");
+    EXPECT_EQ(hint(), "into y, to run on each slice");
     press(Qt::Key_Escape);
     QTest::mouseRelease(window().windowHandle(), Qt::LeftButton, {}, titleOf("y/z"));
     EXPECT_FALSE(window().document().history().canUndo());
@@ -201,6 +201,20 @@ TEST_F(Canvas, ShowsErrorsWhileAFieldOfTheInspectorIsTyped) {
     press(Qt::Key_Escape);
     EXPECT_EQ(look("x").problem, "");
     EXPECT_FALSE(window().document().history().canUndo());
+}
+
+TEST_F(Canvas, TheEditMenuCutsTextWhileAFieldHasTheCursor) {
+    openChain();
+    click(titleOf("x"));
+    click("attribute shape");
+    press(Qt::Key_A, Qt::ControlModifier);
+    for (QAction* action : canvas().actions()) {
+        if (action->shortcut() == QKeySequence::Cut) {
+            action->trigger();
+        }
+    }
+    EXPECT_EQ(find<QWidget>("attribute shape").property("text").toString(), "");
+    EXPECT_NE(findNode(workload(), "x"), nullptr);
 }
 
 TEST_F(Canvas, WalksRenamesExpandsAndCollapsesByKeyboard) {
@@ -285,6 +299,14 @@ TEST_F(Canvas, OutlinesFusedNodesUntilAnEditAndExportsThem) {
     };
     ASSERT_EQ(outlines().size(), 1U);
     EXPECT_TRUE(outlines().front().contains(look("y/z").box | look("r").box));
+
+    clickTab("Placement");
+    click(titleOf("y/z"));
+    std::vector<std::string> marked;
+    for (const QTreeWidgetItem* row : find<QTreeWidget>("placement").selectedItems()) {
+        marked.push_back(row->text(1).toStdString());
+    }
+    EXPECT_THAT(marked, testing::UnorderedElementsAre("mul", "add", "fused"));
 
     canvas().exportTo(pathTo("canvas.svg").toStdString());
     canvas().exportTo(pathTo("canvas.csv").toStdString());

@@ -145,6 +145,18 @@ TEST_F(Editing, SavesWhatIsStillBeingTypedAndOpensItAgain) {
     EXPECT_EQ(workload(), saved);
 }
 
+TEST_F(Editing, AsksBeforeOverwritingWhatChangedOnDisk) {
+    open(R"({"format": 1, "nodes": [{"id": "x", "op": "const", "value": 1}], "outputs": ["x"]})");
+    const std::string file = pathTo("opened.json").toStdString();
+    writeFileAtomically(file, "changed elsewhere");
+    answerNextPrompt(QMessageBox::Cancel);
+    EXPECT_FALSE(window().workspace().save());
+    EXPECT_EQ(readFile(file), "changed elsewhere");
+    answerNextPrompt(QMessageBox::Save);
+    EXPECT_TRUE(window().workspace().save());
+    EXPECT_EQ(loadWorkload(file), workload());
+}
+
 TEST_F(Editing, AsksBeforeLosingEdits) {
     retype("name", "Precious");
     answerNextPrompt(QMessageBox::Cancel);

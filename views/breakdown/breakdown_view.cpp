@@ -145,7 +145,7 @@ QString BreakdownView::present() {
 
 void BreakdownView::markSelection() {
     for (StackBars* bars : {m_sizes, m_strategies}) {
-        bars->markOps([this](const OpKey& op) { return document().isOpSelected(op); });
+        bars->markOps([this](const OpKey& op) { return isMarked(op); });
     }
 }
 

@@ -77,6 +77,10 @@ QAction* CanvasActions::add(Group& group, const QString& text, const QList<QKeyS
     m_view.addAction(action);
     m_tests.emplace_back(action, applies);
     connect(action, &QAction::triggered, this, [this, action, act] {
+        if (QWidget* field = textFieldFor(*action)) {
+            QMetaObject::invokeMethod(field, action->data().toByteArray().constData());
+            return;
+        }
         // The typing is an edit of its own, after which the command may apply no more.
         if (m_document.finishTyping() && action->isEnabled()) {
             act();
@@ -122,8 +126,12 @@ void CanvasActions::addEditing() {
         m_editing, tr("&Delete"), {Qt::Key_Delete, Qt::Key_Backspace},
         [this] { return hasNodes() || m_view.picked().wire || m_view.picked().note; },
         [this] { removeSelection(tr("Delete")); });
-    add(m_editing, tr("Select &all"), {QKeySequence::SelectAll}, {},
-        [this] { m_document.select(m_view.canvas().nodesIn("")); });
+    add(m_editing, tr("Select &all"), {QKeySequence::SelectAll}, {}, [this] {
+        m_document.select(m_view.canvas().nodesIn(""));
+    })->setData("selectAll");
+    m_editing[0]->setData("cut");
+    m_editing[1]->setData("copy");
+    m_editing[2]->setData("paste");
 }
 
 void CanvasActions::addBuilding() {
@@ -208,12 +216,14 @@ void CanvasActions::addViewing() {
 
 void CanvasActions::addTo(QMenu& edit, QMenu& node, QMenu& view) const {
     edit.addActions({m_editing.begin(), m_editing.end()});
+    connect(&edit, &QMenu::aboutToShow, this, &CanvasActions::refresh);
     node.addActions({m_building.begin(), m_building.end()});
     view.addActions({m_viewing.begin(), m_viewing.end()});
 }
 
 void CanvasActions::popUp(QPoint globalPoint, QPointF place) {
     m_place = place;
+    m_view.setFocus();
     refresh();
     auto* menu = new QMenu(&m_view);
     menu->setAttribute(Qt::WA_DeleteOnClose);
@@ -234,8 +244,14 @@ void CanvasActions::popUp(QPoint globalPoint, QPointF place) {
 
 void CanvasActions::refresh() {
     for (const auto& [action, applies] : m_tests) {
-        action->setEnabled(!applies || applies());
+        action->setEnabled(!applies || applies() || textFieldFor(*action) != nullptr);
     }
+}
+
+QWidget* CanvasActions::textFieldFor(const QAction& action) const {
+    QWidget* focus = m_view.window()->focusWidget();
+    const bool isText = focus != nullptr && focus->metaObject()->indexOfSlot("paste()") >= 0;
+    return isText && action.data().isValid() ? focus : nullptr;
 }
 
 const DrawnNode* CanvasActions::onlyNode() const {
@@ -338,7 +354,10 @@ void CanvasActions::fillCarriedMenu(QMenu& menu) {
 
 void CanvasActions::fillNotesMenu(QMenu& menu) {
     for (std::size_t index = 0; const Note& note : notesOf(m_document.workload())) {
-        menu.addAction(menuText(note.text), this, [this, index, note] { m_view.typing().editNote(index, note); });
+        menu.addAction(menuText(note.text), this, [this, index] {
+            m_view.pickNote(index);
+            m_view.editSelection();
+        });
         ++index;
     }
 }

@@ -44,6 +44,8 @@ private:
     void addBodyCommands();
     void addViewing();
     void refresh();
+    /// The text field that has the focus, if the action's data names a slot that such a field has for it.
+    QWidget* textFieldFor(const QAction& action) const;
 
     /// The selected node if there is just one, and it is in sight.
     const DrawnNode* onlyNode() const;

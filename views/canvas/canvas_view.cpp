@@ -122,6 +122,11 @@ void CanvasView::pick(const CanvasScene::Picked& picked) {
     emit pickChanged();
 }
 
+void CanvasView::pickNote(std::size_t index) {
+    m_document.select({});
+    pick({.note = index});
+}
+
 void CanvasView::cancelGesture() {
     if (std::exchange(m_gesture, nullptr) && m_isDragging) {
         refresh();
@@ -169,8 +174,7 @@ std::unique_ptr<Gesture> CanvasView::pressAt(QPointF point, Qt::KeyboardModifier
         return gesture;
     }
     if (const std::optional<std::size_t> note = m_scene->noteAt(point)) {
-        m_document.select({});
-        pick({.note = note});
+        pickNote(*note);
         return noteGesture(m_document, *m_scene, *note, point);
     }
     const bool extends = modifiers.testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
@@ -291,7 +295,12 @@ void CanvasView::changeEvent(QEvent* event) {
 }
 
 void CanvasView::pressArrow(QPoint direction, Qt::KeyboardModifiers modifiers) {
-    if (modifiers.testFlag(Qt::ControlModifier) && m_document.selection().empty()) {
+    if (const std::optional<std::size_t> index = m_picked.note; index && modifiers.testFlag(Qt::ControlModifier)) {
+        Note note = notesOf(m_document.workload()).at(*index);
+        note.pos = {note.pos.x + (kNudge * direction.x()), note.pos.y + (kNudge * direction.y())};
+        m_document.apply(tr("Move the note"), [&](Workload& workload) { setNote(workload, *index, note); });
+        pickNote(*index);
+    } else if (modifiers.testFlag(Qt::ControlModifier) && m_document.selection().empty()) {
         panBy(-direction * kKeyPan);
     } else if (modifiers.testFlag(Qt::ControlModifier)) {
         m_document.nudge({1.0 * kNudge * direction.x(), 1.0 * kNudge * direction.y()});

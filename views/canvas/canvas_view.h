@@ -40,6 +40,7 @@ public:
     /// In place if it is a formula or a note, and else in the inspector.
     void editSelection();
     void previewSelection();
+    void pickNote(std::size_t index);
 
 signals:
     /// The user wants to edit the selected node.

@@ -3,6 +3,7 @@
 #include "engine/edit/fits.h"
 #include "engine/edit/layout.h"
 #include "engine/edit/looks.h"
+#include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/rehome.h"
 #include "engine/edit/siblings.h"
@@ -97,8 +98,12 @@ private:
         } catch (const Error& error) {
             return {toQt(error.what()), true};
         }
-        return {isWithin(*m_home, m_target.path) ? QObject::tr("out of %1").arg(toQt(*m_home))
-                                                 : QObject::tr("into %1").arg(toQt(m_target.path))};
+        if (isWithin(*m_home, m_target.path)) {
+            return {QObject::tr("out of %1").arg(toQt(*m_home))};
+        }
+        const DrawnNode& owner = *findNode(m_document.workload(), ownerPathOf(m_document.workload(), m_target.path));
+        return {QObject::tr(isOp(owner, OpCode::Map) ? "into %1, to run on each slice" : "into %1")
+                    .arg(toQt(m_target.path))};
     }
 
     Document& m_document;

@@ -97,9 +97,7 @@ QString CodeView::present() {
 }
 
 void CodeView::markSelection() {
-    const auto isOpSelected = [this](const LineOwner& owner) {
-        return document().isOpSelected({owner.node, owner.op});
-    };
+    const auto isOpSelected = [this](const LineOwner& owner) { return isMarked({owner.node, owner.op}); };
     // An op such as a launch or a fused kernel may have no line here, while its node has.
     if (std::ranges::any_of(shown().owners, isOpSelected)) {
         m_pane->markLines(isOpSelected);

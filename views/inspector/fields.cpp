@@ -161,7 +161,8 @@ void addInputs(Fields& fields, Document& document, const DrawnNode& node, const 
                                      .key = QString("input %1").arg(index),
                                      .label = toQt(port.label),
                                      .value = toQt(valueText(port.value)),
-                                     .placeholder = inputHint(op, index)},
+                                     .placeholder = inputHint(op, index),
+                                     .toolTip = tr("What the node takes here: %1.").arg(inputHint(op, index))},
                                     [path, index](Workload& workload, const std::string& text) {
                                         setInput(workload, path, index, parseScalarText(text));
                                     }));
@@ -256,7 +257,7 @@ void addNodeFacts(Fields& fields, const NodeCost& cost) {
     addFact(fields, tr("Why"), toQt(cost.reason), tr("Why it ran elsewhere, or in a simpler way than the strategy's."));
     addCounts(fields, cost.counts);
     addFact(fields, tr("Time"), durationText(cost.totalNs), tr("In one traced call of the workload."));
-    addFact(fields, tr("Share"), cost.share ? percentText(*cost.share) : QString(), tr("Of the traced call's time."));
+    addFact(fields, tr("Share"), cost.share ? percentText(*cost.share) : QString(), tr("Of the time of one call."));
 }
 
 } // namespace

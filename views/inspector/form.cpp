@@ -7,6 +7,7 @@
 #include <QAbstractTextDocumentLayout>
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QDockWidget>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
@@ -195,6 +196,7 @@ public:
         showValue(isAccepted);
         if (!isAccepted) {
             focusProxy()->setStyleSheet("border-color: " + colours().danger.name());
+            bringIntoSight();
         }
     }
 
@@ -233,6 +235,16 @@ protected:
 
 private:
     bool isEdited() const { return text() != m_shown; }
+
+    /// Refused text holds up every command, so it must not lie behind another tab.
+    void bringIntoSight() const {
+        for (QWidget* outer = parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+            if (auto* dock = qobject_cast<QDockWidget*>(outer)) {
+                dock->show();
+                dock->raise();
+            }
+        }
+    }
 
     bool handleKey(int key) {
         if (key == Qt::Key_Escape) {

@@ -17,6 +17,7 @@ namespace opscope::views {
 namespace {
 
 constexpr QSize kPopUpSize(260, 360);
+constexpr int kRowHeight = 26;
 constexpr int kSummaryHeight = 56;
 
 class OpList : public QListWidget {
@@ -158,6 +159,8 @@ void NodePalette::fill() {
             addHeading(*m_list, toQt(category));
         }
         m_list->addItem(toQt(op->name));
+        // Qt lays out a list that is not in sight yet without the style sheet's padding.
+        m_list->item(m_list->count() - 1)->setSizeHint({0, kRowHeight});
         m_list->item(m_list->count() - 1)->setToolTip(plainToolTip(toQt(op->summary)));
     }
     if (m_list->count() == 0) {

@@ -91,7 +91,7 @@ void PipelineView::markSelection() {
 }
 
 void PipelineView::writePicture(const std::filesystem::path& path) {
-    exportPipeline(exportHeading(true), *results().point(), m_record, path);
+    exportPipeline(exportHeading(true) + " · " + conditions(), *results().point(), m_record, path);
 }
 
 CsvTable PipelineView::tableOfData() {

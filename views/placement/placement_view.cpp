@@ -18,7 +18,7 @@
 namespace opscope::views {
 namespace {
 
-constexpr std::array<TableColumn, 10> kColumns{{
+constexpr std::array<TableColumn, 11> kColumns{{
     {"Node", "The path of the drawn node"},
     {"Op", "What ran for it; a formula expands to several ops"},
     {"Kind", "A kernel, or the part of overhead that this is"},
@@ -28,10 +28,15 @@ constexpr std::array<TableColumn, 10> kColumns{{
     {"Calls", "How often it ran in one call of the workload", true},
     {"Bytes", "What all those copies moved", true},
     {"Time", "All those calls together, in a traced pass. An op inside a fused kernel has no time of its own", true},
-    {"Share", "Of the traced call. Time in which a kernel was running counts for that kernel only", true},
+    {"Adds",
+     "What it adds to the call. Time in which a kernel was running counts for that kernel only, and a copy or a wait "
+     "also has the idle time round it",
+     true},
+    {"Share", "What it adds, over the time of the call", true},
 }};
 constexpr int kWhyColumn = 5;
 constexpr int kBytesColumn = 7;
+constexpr int kAddsColumn = 9;
 
 QString whyText(const OpRecord& op) {
     return op.reason.empty() && !op.source.empty() ? QObject::tr("the value of %1").arg(toQt(op.source))
@@ -50,6 +55,7 @@ TableRow rowFor(const OpRecord& op, double wholeNs) {
             countCell(op.calls),
             op.bytes > 0 ? bytesCell(op.bytes) : TableCell(),
             durationCell(op.totalNs),
+            durationCell(chargedNs(op)),
             {.text = share ? percentText(*share) : "–", .number = share, .bar = share.value_or(0)}};
 }
 
@@ -136,7 +142,7 @@ QString PlacementView::present() {
     if (ops.empty()) {
         return tr("This point has no traced pass. Choose another one.");
     }
-    m_wholeNs = tracedNs(ops);
+    m_wholeNs = wholeOfCallNs(ops, results().point()->timeNs);
     m_shown.clear();
     const QStringList words = m_filter->text().split(' ', Qt::SkipEmptyParts);
     std::vector<TableRow> rows;
@@ -149,18 +155,23 @@ QString PlacementView::present() {
     }
     m_table->setRows(std::move(rows));
     m_table->setColumnHidden(kBytesColumn, std::ranges::none_of(ops, [](const OpRecord& op) { return op.bytes > 0; }));
-    m_summary->setText(tr("The filters keep %1 of %2 rows, with %3 of the traced time.")
-                           .arg(m_shown.size())
-                           .arg(ops.size())
-                           .arg(percentText(shareOf(tracedNs(m_shown), m_wholeNs).value_or(0))));
-    m_summary->setVisible(m_shown.size() < ops.size());
+    m_table->setColumnHidden(kAddsColumn,
+                             std::ranges::all_of(ops, [](const OpRecord& op) { return chargedNs(op) == op.totalNs; }));
+    const double shownShare = shareOf(tracedNs(m_shown), m_wholeNs).value_or(1);
+    m_summary->setText(m_shown.size() < ops.size()
+                           ? tr("The filters keep %1 of %2 rows, with %3 of the call's time.")
+                                 .arg(m_shown.size())
+                                 .arg(ops.size())
+                                 .arg(percentText(shownShare))
+                           : tr("%1 of the call's time is unattributed: no traced op accounts for it.")
+                                 .arg(percentText(1 - shownShare)));
+    m_summary->setVisible(m_shown.size() < ops.size() || shownShare < 0.995);
     markSelection();
     return m_shown.empty() ? tr("No op passes the filters. Clear the text, or choose All kinds.") : QString();
 }
 
 void PlacementView::markSelection() {
-    m_table->markRows(
-        [this](std::size_t row) { return document().isOpSelected({m_shown[row].node, m_shown[row].op}); });
+    m_table->markRows([this](std::size_t row) { return isMarked({m_shown[row].node, m_shown[row].op}); });
 }
 
 void PlacementView::writePicture(const std::filesystem::path& path) {
@@ -168,6 +179,7 @@ void PlacementView::writePicture(const std::filesystem::path& path) {
     m_table->addTo(picture);
     picture.addNote(m_summary->isHidden() ? QString() : m_summary->text());
     picture.addNote(tr("Calls, bytes and times are those of one traced call of the workload."));
+    picture.addNote(conditions());
     picture.write(path);
 }
 

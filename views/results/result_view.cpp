@@ -1,5 +1,7 @@
 #include "views/results/result_view.h"
 
+#include "engine/analysis/conditions.h"
+#include "engine/analysis/fused_groups.h"
 #include "engine/analysis/scaling.h"
 #include "engine/errors.h"
 #include "views/results/choices.h"
@@ -13,6 +15,8 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QStackedLayout>
+
+#include <algorithm>
 
 namespace opscope::views {
 
@@ -125,7 +129,10 @@ void ResultView::refreshNow() {
 
 void ResultView::markStaleness() {
     if (isVisible() || m_results.session() == nullptr) {
-        m_staleMark->setVisible(m_results.session() != nullptr && !m_results.describes(m_document.workload()));
+        const Session* session = m_results.session();
+        const Workload& workload = m_document.workload();
+        m_staleMark->setVisible(session != nullptr &&
+                                (!m_results.describes(workload) || session->workload.sweep != workload.sweep));
     }
 }
 
@@ -144,6 +151,17 @@ QString ResultView::exportHeading(bool withPoint) const {
     }
     parts.removeAll({});
     return parts.join(" · ");
+}
+
+QString ResultView::conditions() const {
+    return toQt(conditionsOf(*m_results.session()));
+}
+
+bool ResultView::isMarked(const OpKey& op) const {
+    const auto isSelectedMember = [&](const OpRecord& member) {
+        return fusedKernelOwner(member) == op.node && m_document.isOpSelected({member.node, member.op});
+    };
+    return m_document.isOpSelected(op) || (op.op == "fused" && std::ranges::any_of(m_results.ops(), isSelectedMember));
 }
 
 QString ResultView::whyNoPoint(const QString& purpose) const {

@@ -14,6 +14,7 @@ namespace opscope::views {
 
 class Document;
 class Results;
+struct OpKey;
 
 /// One view of the session on show. It redraws only while it is in sight, because during a run the window shares the
 /// processor with what is being timed.
@@ -46,6 +47,10 @@ protected:
     void refresh();
     /// The session and, if it is wanted, the selected point in words, for the top of an export.
     QString exportHeading(bool withPoint) const;
+    /// The devices and the data mode, which every figure has to be read with.
+    QString conditions() const;
+    /// Whether the op is selected, or is a fused kernel that runs a selected op at the selected point.
+    bool isMarked(const OpKey& op) const;
     /// Why there is no point with figures, or nothing if there is one. `purpose` ends "Press Run to …".
     QString whyNoPoint(const QString& purpose) const;
 

@@ -66,6 +66,19 @@ private:
     std::function<void(QPainter&)> m_paint;
 };
 
+/// An export has no tooltip to give the rest of a note that is cut short.
+QStringList linesOfExport(const QString& text) {
+    const QFontMetrics metrics(textFont(11));
+    QStringList lines(1);
+    for (const QString& word : text.simplified().split(' ')) {
+        if (metrics.horizontalAdvance(lines.back() + word) > kExportSize.width() - (3 * kMargin)) {
+            lines.emplace_back();
+        }
+        lines.back() += word + ' ';
+    }
+    return lines;
+}
+
 bool isFailure(const MissingPoint& point) {
     return point.status == PointStatus::Failed || point.status == PointStatus::Mismatch;
 }
@@ -205,7 +218,11 @@ std::size_t ScalingChart::shownNotes() const {
 }
 
 int ScalingChart::notesHeight() const {
-    return ((static_cast<int>(shownNotes()) + (m_remark.isEmpty() ? 1 : 2)) * kNoteHeight) + 6;
+    qsizetype lines = m_remark.isEmpty() ? 1 : 2;
+    for (const Omission& omission : std::span(m_whole.omissions).first(shownNotes())) {
+        lines += m_heading.isEmpty() ? 1 : linesOfExport(omissionText(omission)).size();
+    }
+    return (static_cast<int>(lines) * kNoteHeight) + 6;
 }
 
 std::size_t ScalingChart::sideAt(QPointF position) const {
@@ -457,7 +474,10 @@ void ScalingChart::paintNotes(QPainter& painter) const {
         write(m_remark, colours().text);
     }
     for (const Omission& omission : std::span(m_whole.omissions).first(shownNotes())) {
-        write(omissionText(omission), omission.isFailure ? colours().danger : colours().muted);
+        const QString text = omissionText(omission);
+        for (const QString& part : m_heading.isEmpty() ? QStringList{text} : linesOfExport(text)) {
+            write(part, omission.isFailure ? colours().danger : colours().muted);
+        }
     }
     QStringList key;
     if (!m_zoom.isWhole() && m_heading.isEmpty()) {

@@ -48,7 +48,7 @@ constexpr std::array<MeasureText, 8> kMeasures{{
     {Measure::OverheadTime, "overhead-time", "Overhead per call",
      "The time of a call in which none of its kernels is running", kNoOverhead},
     {Measure::Excess, "excess", "Excess over the fastest series",
-     "The time of a call, less that of the fastest series at the same size", ""},
+     "The time of a call, less that of the fastest series at the same size, of those that the lists leave", ""},
     {Measure::TimePerElement, "per-element", "Time per element", "The time of a call over the elements of its inputs",
      kNoElements},
     {Measure::Throughput, "throughput", "Throughput, in elements", "The elements of the inputs over the time of a call",

@@ -158,7 +158,7 @@ QString ScalingView::presentCosts() {
     const QString limits = own == m_costs.end() ? QString() : limitsText(*own);
     m_costsNote->setText(
         (limits.isEmpty() ? limits : toQt(m_scaling.series[own->series].label) + ": " + limits + ".\n") +
-        costsNote(m_scaling, *results().point()));
+        costsNote(m_scaling, *results().point()) + "\n" + conditions());
     return m_costs.empty() ? tr("No point here has a time. Curves gives the reasons.") : QString();
 }
 
@@ -213,6 +213,7 @@ void ScalingView::writePicture(const std::filesystem::path& path) {
     if (page() == Page::Costs) {
         m_costsTable->addTo(picture);
         picture.addNote(costsNote(m_scaling, *results().point()));
+        picture.addNote(conditions());
     } else {
         winners.present(m_winners->map(), std::nullopt);
         winners.resize(Picture::kWidth, winners.comfortableHeight());

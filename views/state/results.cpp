@@ -67,7 +67,7 @@ void Results::loadOps() {
     } catch (const Error& error) {
         emit failed(QString::fromUtf8(error.what()));
     }
-    m_costs = nodeCosts(m_ops);
+    m_costs = nodeCosts(m_ops, point() == nullptr ? std::nullopt : point()->timeNs);
 }
 
 } // namespace opscope::views

@@ -114,7 +114,7 @@ QString TimelineView::presentTimeline() {
 }
 
 void TimelineView::markSelection() {
-    m_plot->markOps([this](const TimelineOp& op) { return document().isOpSelected({op.node, op.op}); });
+    m_plot->markOps([this](const TimelineOp& op) { return isMarked({op.node, op.op}); });
 }
 
 void TimelineView::prepareExport() {
@@ -135,6 +135,7 @@ void TimelineView::writePicture(const std::filesystem::path& path) {
         painter.translate(-TimelineGeometry::kSideMargin, 0);
         m_plot->painter().paint(painter, {layout, size, m_plot->range()}, {.current = m_plot->current()});
     });
+    picture.addNote(conditions());
     picture.write(path);
 }
 
