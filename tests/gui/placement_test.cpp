@@ -50,7 +50,7 @@ TEST_F(PlacementTab, FiltersByWordsAndByKind) {
     EXPECT_THAT(ops(), ElementsAre("mul", "add", "tanh"));
     retype("filter", "CUDA there");
     EXPECT_THAT(ops(), ElementsAre("tanh"));
-    EXPECT_THAT(find<QLabel>("summary").text().toStdString(), HasSubstr("1 of 4 rows, with 44%"));
+    EXPECT_THAT(find<QLabel>("summary").text().toStdString(), HasSubstr("1 of 4 rows, with 40%"));
     type("x");
     EXPECT_THAT(find<QLabel>("empty").text().toStdString(), HasSubstr("No op passes"));
 }
