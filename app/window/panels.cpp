@@ -10,6 +10,7 @@
 #include <QStatusBar>
 #include <QTabBar>
 #include <QTabWidget>
+#include <QTimer>
 #include <QToolTip>
 
 #include <algorithm>
@@ -74,6 +75,17 @@ void Panels::restore() {
     }
     reset();
     m_storedPlaces = stored.docks();
+}
+
+// Before the window shows, Qt would restore the docks' places but not their sizes.
+void Panels::restorePlaces() {
+    m_window.restoreState(std::exchange(m_storedPlaces, {}), layoutVersion());
+    for (const Entry& entry : m_entries) {
+        if (entry.dock->isFloating() && entry.dock->isVisible()) {
+            // It has reached the screen before the window, which would cover it.
+            QTimer::singleShot(0, entry.dock, &QWidget::raise);
+        }
+    }
 }
 
 void Panels::store() {
@@ -205,8 +217,7 @@ void Panels::adopt(QTabBar& bar) {
 bool Panels::eventFilter(QObject* watched, QEvent* event) {
     auto* bar = qobject_cast<QTabBar*>(watched);
     if (bar == nullptr && event->type() == QEvent::Show && !m_storedPlaces.isEmpty()) {
-        // Before the window shows, Qt would restore the docks' places but not their sizes.
-        m_window.restoreState(std::exchange(m_storedPlaces, {}), layoutVersion());
+        restorePlaces();
         // The layout may have been stored without results.
         followResults(std::exchange(m_hasResults, false));
     } else if (bar == nullptr && event->type() == QEvent::ChildPolished) {

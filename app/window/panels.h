@@ -55,6 +55,7 @@ private:
     };
 
     void sizeBottom(int percent);
+    void restorePlaces();
     void followFocus(QWidget* focus);
     void adopt(QTabBar& bar);
     const Entry* entryOfTab(const QTabBar& bar, int index) const;

@@ -55,12 +55,14 @@ public:
     }
 
     void selectPoint(std::string_view strategy, const std::string& param, std::int64_t value) {
-        const std::vector<Point>& points = m_window.results().session()->points;
         // The last such point is on the accelerator, if one took part.
-        const auto point = std::find_if(points.rbegin(), points.rend(), [&](const Point& each) {
-            return each.strategy == strategy && *findKey(each.params, param) == JsonValue(value);
-        });
-        if (point == points.rend()) {
+        const Point* point = nullptr;
+        for (const Point& each : m_window.results().session()->points) {
+            if (each.strategy == strategy && *findKey(each.params, param) == JsonValue(value)) {
+                point = &each;
+            }
+        }
+        if (point == nullptr) {
             throw RunError("the example no longer has the point that a picture shows");
         }
         m_window.results().selectPoint(point->id);
