@@ -6,6 +6,7 @@
 #include "kernels/host/threads.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace opscope {
 namespace {
@@ -15,8 +16,9 @@ class FusedStep final : public Step {
 public:
     FusedStep(Planner& planner, const Node& node)
         : Step(planner.timed(node.site)), m_kernel(planner.context().fusedKernels->of(node)),
-          m_rowWork(estimateWork(node.bodies[0], planner.values())), m_operands(planner, node),
-          m_scratch(planner.temporary({})), m_sizes(m_kernel.generated.sizes.size()),
+          m_rowWork(estimateWork(node.bodies[0], planner.values())),
+          m_hasLoop(containsNode(node, [](const Node& inner) { return inner.op == OpCode::While; })),
+          m_operands(planner, node), m_scratch(planner.temporary({})), m_sizes(m_kernel.generated.sizes.size() + 1),
           m_buffers(bufferCount() * static_cast<std::size_t>(host::threadLimit())) {
         if (m_operands.hasKnownSizes()) {
             takeUpSizes();
@@ -32,11 +34,13 @@ public:
             prepareWorkers(lane);
         }
         int fault = 0;
-        lane.launch(site(), [&] {
-            fault = m_workers > 1 ? runInParallel() : m_kernel.entry(m_buffers.data(), m_sizes.data(), 0, m_rows);
-        });
+        lane.launch(site(),
+                    [&] { fault = m_hasLoop && lane.stopToken().stop_possible() ? runStoppably(lane) : runRows(); });
         if (!m_scratchOffsets.empty()) {
             m_scratch.owner.reset();
+        }
+        if (fault < 0) {
+            throw Cancelled();
         }
         if (fault != 0) {
             const KernelFault& cause = m_kernel.generated.faults[static_cast<std::size_t>(fault - 1)];
@@ -83,6 +87,20 @@ private:
 
     void** buffersOf(std::int64_t worker) { return &m_buffers[static_cast<std::size_t>(worker) * bufferCount()]; }
 
+    int runRows() {
+        return m_workers > 1 ? runInParallel() : m_kernel.entry(m_buffers.data(), m_sizes.data(), 0, m_rows);
+    }
+
+    int runStoppably(const Lane& lane) {
+        int fault = 0;
+        {
+            const std::stop_callback passOn(lane.stopToken(), [this] { std::atomic_ref(m_sizes.back()) = 1; });
+            fault = runRows();
+        }
+        m_sizes.back() = 0;
+        return fault;
+    }
+
     int runInParallel() {
         // Rows with loops in them can differ greatly, so workers take shares as they go.
         constexpr std::int64_t kSharesPerWorker = 8;
@@ -104,6 +122,7 @@ private:
 
     const FusedKernels::Kernel& m_kernel;
     double m_rowWork;
+    bool m_hasLoop;
     FusedOperands m_operands;
     Tensor& m_scratch;
     std::vector<std::int64_t> m_sizes;

@@ -216,6 +216,15 @@ private:
         }
     }
 
+    /// On a device, after a fault elsewhere; on the host, once the stream that reads ahead has been closed.
+    void leaveIfUnwanted() {
+        if (canSeeFaults()) {
+            m_writer.leaveAfterFault();
+        } else {
+            m_writer.line("if (*stop) return -1;");
+        }
+    }
+
     void whileLoop(const Node& loop, const Elements& carried, const Elements& spares) {
         const std::string step = m_writer.newName("step");
         announceUnrolling(loop);
@@ -224,9 +233,9 @@ private:
             m_writer.failIf(fmt::format("{} == {}", step, loop.loop.maxSteps), loop.site,
                             tooManyStepsMessage(loop.loop));
             advance(carried, spares, block(loop.bodies[1], carried, carried.size()));
-            if (canSeeFaults() && loop.loop.maxSteps > kStepsBetweenFaultChecks) {
+            if (loop.loop.maxSteps > kStepsBetweenFaultChecks) {
                 m_writer.braces(fmt::format("if (({0} & {1}) == {1})", step, kStepsBetweenFaultChecks - 1),
-                                [&] { m_writer.leaveAfterFault(); });
+                                [&] { leaveIfUnwanted(); });
             }
         });
     }
@@ -310,6 +319,8 @@ GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, cons
         parameters += fmt::format("i64 size{}, ", index);
         arguments += fmt::format("sizes[{}], ", index);
     }
+    parameters += "const volatile i64* stop, ";
+    arguments += fmt::format("sizes + {}, ", kernel.sizes.size());
     code.setSource(fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n"
                                "    for (i64 row = begin; row < end; ++row) {{\n{4}    }}\n"
                                "    return 0;\n}}\n\n"

@@ -9,7 +9,8 @@
 namespace opscope {
 
 /// Computes the rows `begin` to `end - 1`. `buffers` holds the node's inputs, captures and outputs, and then the
-/// scratch tensors. Returns 0, or 1 more than the index of a fault.
+/// scratch tensors. One more entry follows the `sizes`: a long loop gives up when that is set. Returns 0, or 1 more
+/// than the index of a fault, or -1 if it gave up.
 using FusedEntry = int (*)(void* const* buffers, const std::int64_t* sizes, std::int64_t begin, std::int64_t end);
 
 struct KernelFault {

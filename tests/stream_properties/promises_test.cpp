@@ -1,5 +1,7 @@
 // What the format promises about shuffles and about stopping, which random pipelines show only by chance.
 
+#include "engine/check/lower.h"
+#include "engine/execute/executable.h"
 #include "tests/engine/prepared.h"
 #include "tests/stream_properties/judge.h"
 
@@ -85,6 +87,22 @@ TEST(Stop, EndsAProducerThatWouldNeverFindAnotherElement) {
         {"id": "kept", "op": "cond", "inputs": ["isFirst"], "then": {"outputs": ["s0"]}, "else": {"outputs": ["none"]}}]})";
     expectNoFaultAnyWay(chain({firstOnly, R"("data.prefetch", "buffer": 32)", R"("data.take", "count": 20)"}),
                         Order::Fixed);
+}
+
+TEST(Stop, EndsALoopThatOnlyElementsReadAheadAreCaughtIn) {
+    const std::string endlessAfterTheFirst = R"("data.map", "parallel": 4, "body": {"args": ["x"], "outputs": ["z"],
+        "nodes": [{"id": "z", "op": "while", "inputs": ["x"], "test": "k > 0", "max_steps": 1e18, "body": {
+          "args": ["k"], "outputs": ["next"], "nodes": [{"id": "next", "op": "expr", "text": "k * k % 1009"}]}}]})";
+    const std::string slow = R"("data.map", "body": {"args": ["x"], "outputs": ["z"],
+        "nodes": [{"id": "z", "op": "sleep", "inputs": ["x"], "us": 20000}]})";
+    const Workload workload =
+        chain({endlessAfterTheFirst, R"("data.prefetch", "buffer": 4)", slow, R"("data.take", "count": 1)"});
+    for (const Strategy strategy : {Strategy::Graph, Strategy::Fused}) {
+        const std::shared_ptr<const Program> program = lower(workload, {});
+        Executable executable(program, makeInputs(*program), {.strategy = strategy});
+        executable.call();
+        EXPECT_EQ(executable.outputs().front().type.shape.count(), 1);
+    }
 }
 
 TEST(Stop, RaisesAnErrorJustIfItsElementIsConsumed) {

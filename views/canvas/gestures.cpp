@@ -44,7 +44,8 @@ public:
             begin();
         }
         m_offset = wholeOffset(m_start, point);
-        m_scene.moveLifted(m_offset);
+        // Kept pixels serve only while they move by whole pixels of the screen, as the pointer does.
+        m_scene.moveLifted(point - m_start);
         if (CanvasScene::Body body = m_scene.bodyAt(point); m_home && body.path != m_target.path) {
             m_target = std::move(body);
             m_hint = isLeaving() ? tryMove() : Hint{};
