@@ -172,6 +172,7 @@ void CanvasScene::addFusedOutlines() {
         m_looks->isMeasured() ? fusedGroups(m_results.ops()) : std::vector<FusedGroup>();
     for (int number = 0; const FusedGroup& group : groups) {
         std::vector<std::string> members;
+        members.reserve(group.nodes.size());
         for (const std::string& path : group.nodes) {
             members.push_back(shownPathOf(m_document.shownWorkload(), path));
         }
