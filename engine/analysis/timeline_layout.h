@@ -68,7 +68,6 @@ public:
     /// Nothing if no span of the row comes within `reachNs` of the moment.
     std::optional<SpanRef> nearest(std::size_t row, double ns, double reachNs) const;
 
-    bool hasArrows() const { return !m_byCause.empty(); }
     /// Those with an end in the range. Nothing if there are more than `most` at either end.
     std::optional<std::vector<Arrow>> arrowsIn(TimeRange range, std::size_t most) const;
     /// Those that start or end at the span.

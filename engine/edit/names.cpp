@@ -123,19 +123,11 @@ void collectDefinitions(const DrawnGraph& graph, NameSet& names) {
 }
 
 void collectUnused(const DrawnGraph& graph, const std::string& path, NameSet& unused) {
-    std::vector<std::string> waiting;
-    waiting.reserve(graph.outputs.size());
+    NameSet outputs;
     for (const std::string& output : graph.outputs) {
-        waiting.push_back(parseReference(output).value_or(Reference{}).name);
+        outputs.insert(parseReference(output).value_or(Reference{}).name);
     }
-    NameSet needed;
-    while (!waiting.empty()) {
-        const DrawnNode* node = findChild(graph, waiting.back());
-        waiting.pop_back();
-        if (node != nullptr && needed.insert(node->id).second) {
-            std::ranges::copy(namesReadBy(*node), std::back_inserter(waiting));
-        }
-    }
+    const NameSet needed = namesNeededFor(graph, std::move(outputs));
     for (const DrawnNode& node : graph.nodes) {
         if (!needed.contains(node.id)) {
             unused.insert(nodePath(path, node.id));
@@ -213,6 +205,19 @@ NameSet namesReadBy(const DrawnNode& node) {
     NameSet names;
     DrawnNode copy = node;
     visitNode(copy, {}, collectInto(names));
+    return names;
+}
+
+NameSet namesNeededFor(const DrawnGraph& graph, NameSet names) {
+    for (std::vector<std::string> waiting(names.begin(), names.end()); !waiting.empty();) {
+        const DrawnNode* node = findChild(graph, waiting.back());
+        waiting.pop_back();
+        for (const std::string& name : node == nullptr ? NameSet() : namesReadBy(*node)) {
+            if (names.insert(name).second) {
+                waiting.push_back(name);
+            }
+        }
+    }
     return names;
 }
 

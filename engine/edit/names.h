@@ -44,6 +44,8 @@ std::vector<std::string> shownArgs(const DrawnNode& owner, const DrawnGraph& bod
 
 /// Every name that the node and its bodies read from outside it.
 NameSet namesReadBy(const DrawnNode& node);
+/// These names, and all that the graph's nodes among them read, directly or through other nodes.
+NameSet namesNeededFor(const DrawnGraph& graph, NameSet names);
 /// The paths of the nodes that no output needs, and which therefore do not run.
 NameSet unusedNodes(const Workload& workload);
 /// The graph's args and ids.

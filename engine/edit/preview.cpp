@@ -43,10 +43,9 @@ public:
         for (graph().outputs = values; !m_graphPath.empty(); graph().outputs = values) {
             const DrawnGraph body = graph();
             const std::string ownerPath = ownerPathOf(m_preview.workload, m_graphPath);
-            DrawnNode copy = nodeAt(m_preview.workload, ownerPath);
-            nodeAt(m_preview.workload, ownerPath) = *findNode(m_original, ownerPath);
+            const DrawnNode owner = nodeAt(m_preview.workload, ownerPath);
             m_graphPath = graphPathOf(ownerPath);
-            values = runOnce(copy, body);
+            values = runOnce(owner, body);
         }
     }
 
@@ -116,7 +115,6 @@ private:
     }
 
     Preview& m_preview;
-    const Workload m_original = m_preview.workload;
     NameSet m_taken;
     std::string m_graphPath;
 };

@@ -65,8 +65,9 @@ public:
         const NameSet ids = renameWhatWouldClash(oldIds);
         lift();
         m_moved = extractNodes(body(), ids);
+        const DrawnGraph asInside = m_moved;
         const NameSet lostArgs = readFromOutside();
-        serveInnerReaders(ids, lostArgs);
+        serveInnerReaders(asInside, lostArgs);
         dropUnreadArgs(lostArgs);
         std::ranges::move(m_moved.nodes, std::back_inserter(outer().nodes));
         putBack();
@@ -266,25 +267,18 @@ private:
                 movedReads[text] = takeOverOutput(text, outerReads);
             }
         }
-        m_readsArgs = m_moved;
         redirect(m_moved, movedReads, m_taken);
         redirect(outer(), outerReads, m_taken);
         return args;
     }
 
-    bool comesFrom(const std::string& name, const NameSet& args, NameSet& visited) const {
-        const DrawnNode* node = findChild(m_readsArgs, name);
-        return args.contains(name) || (node != nullptr && visited.insert(name).second &&
-                                       std::ranges::any_of(namesReadBy(*node), [&](const std::string& read) {
-                                           return comesFrom(read, args, visited);
-                                       }));
-    }
-
     /// What was worked out from an arg comes back in as an arg, so that a map slices it. The rest is captured.
-    void serveInnerReaders(const NameSet& ids, const NameSet& lostArgs) {
+    void serveInnerReaders(const DrawnGraph& moved, const NameSet& lostArgs) {
+        const auto isLostArg = [&](const std::string& name) { return lostArgs.contains(name); };
         Redirections redirections;
         for (const Reference& read : hasPlainArgs(m_owner) ? referencesReadIn(body()) : std::vector<Reference>()) {
-            if (NameSet visited; ids.contains(read.name) && comesFrom(read.name, lostArgs, visited)) {
+            if (findChild(moved, read.name) != nullptr &&
+                std::ranges::any_of(namesNeededFor(moved, {read.name}), isLostArg)) {
                 m_owner.inputs.emplace_back(referenceText(read));
                 body().args.push_back(takeFreshName(m_taken, isOp(m_owner, OpCode::Map) ? "row" : "v"));
                 redirections[referenceText(read)] = body().args.back();
@@ -314,8 +308,6 @@ private:
     DrawnNode m_owner;
     std::ptrdiff_t m_ownerIndex = 0;
     DrawnGraph m_moved;
-    /// The moved nodes as they were inside the body.
-    DrawnGraph m_readsArgs;
 };
 
 /// The body that lies directly in `outer`, on the way to `inner`.

@@ -91,17 +91,8 @@ void redirect(DrawnGraph& graph, const Redirections& redirections, NameSet& take
 }
 
 bool isInCycle(const DrawnGraph& graph, const std::string& id) {
-    NameSet reached;
-    for (std::vector waiting{id}; !waiting.empty() && !reached.contains(id);) {
-        const DrawnNode* node = findChild(graph, waiting.back());
-        waiting.pop_back();
-        for (const std::string& name : node == nullptr ? NameSet() : namesReadBy(*node)) {
-            if (reached.insert(name).second) {
-                waiting.push_back(name);
-            }
-        }
-    }
-    return reached.contains(id);
+    const DrawnNode* node = findChild(graph, id);
+    return node != nullptr && namesNeededFor(graph, namesReadBy(*node)).contains(id);
 }
 
 } // namespace opscope

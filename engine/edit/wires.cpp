@@ -58,16 +58,6 @@ void collectWires(const Workload& workload, const DrawnGraph& graph, const std::
     }
 }
 
-bool dependsOn(const DrawnGraph& graph, const std::string& id, std::string_view needed, NameSet& visited) {
-    const DrawnNode* node = findChild(graph, id);
-    if (node == nullptr || !visited.insert(id).second) {
-        return false;
-    }
-    return id == needed || std::ranges::any_of(namesReadBy(*node), [&](const std::string& name) {
-               return dependsOn(graph, name, needed, visited);
-           });
-}
-
 std::optional<std::string> whyCycle(const Workload& workload, const Wire& wire) {
     if (wire.to.path == wire.from.graph && wire.to.kind == Inlet::Kind::GraphOutput) {
         return std::nullopt;
@@ -75,8 +65,7 @@ std::optional<std::string> whyCycle(const Workload& workload, const Wire& wire) 
     // A wire into a body makes the node round that body wait for it.
     const std::string below = wire.to.path.substr(wire.from.graph.empty() ? 0 : wire.from.graph.size() + 1);
     const std::string reader = below.substr(0, below.find('/'));
-    NameSet visited;
-    if (!dependsOn(*findGraph(workload, wire.from.graph), wire.from.name, reader, visited)) {
+    if (!namesNeededFor(*findGraph(workload, wire.from.graph), {wire.from.name}).contains(reader)) {
         return std::nullopt;
     }
     if (reader == wire.from.name) {
