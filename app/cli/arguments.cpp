@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 
+#include "app/cli/command_builder.h"
 #include "app/cli/commands.h"
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
@@ -14,79 +15,6 @@
 
 namespace opscope::cli {
 namespace {
-
-/// Declares the arguments of one command.
-class CommandBuilder {
-public:
-    CommandBuilder(CLI::App& app, Arguments& arguments) : m_app(&app), m_arguments(&arguments) {}
-
-    CommandBuilder command(const std::string& name, const std::string& help, int (*run)(const Arguments&)) const {
-        CLI::App* command = m_app->add_subcommand(name, help)->group("Commands");
-        command->callback([arguments = m_arguments, run] { arguments->command = run; });
-        return {*command, *m_arguments};
-    }
-
-    CommandBuilder& operand(const std::string& name, std::string Arguments::* field, const std::string& help) {
-        m_app->add_option(name, m_arguments->*field, help)->required()->option_text(" ");
-        return *this;
-    }
-
-    CommandBuilder& value(const std::string& flag, const std::string& form,
-                          std::optional<std::string> Arguments::* field, const std::string& help) {
-        const auto store = [arguments = m_arguments, field](const std::string& text) { arguments->*field = text; };
-        m_app->add_option_function<std::string>(flag, store, help)->option_text(form);
-        return *this;
-    }
-
-    /// A flag that can be repeated, and takes one word each time.
-    CommandBuilder& values(const std::string& flag, const std::string& form,
-                           std::vector<std::string> Arguments::* field, const std::string& help) {
-        m_app->add_option(flag, m_arguments->*field, help)->allow_extra_args(false)->option_text(form);
-        return *this;
-    }
-
-    CommandBuilder& flag(const std::string& name, bool Arguments::* field, const std::string& help) {
-        m_app->add_flag(name, m_arguments->*field, help);
-        return *this;
-    }
-
-    CommandBuilder& workload() {
-        return operand("FILE", &Arguments::file, "The workload, a JSON file")
-            .values("--set", "NAME=VALUE", &Arguments::assignments,
-                    "Set a parameter and take it out of the sweep; repeat for others")
-            .value("--folder", "PATH", &Arguments::folder,
-                   "The folder that the workload's paths are relative to (default: that of FILE)");
-    }
-    CommandBuilder& sweep() {
-        return values("--sweep", "NAME=A,B", &Arguments::sweeps,
-                      "Sweep a parameter in place of the file's sweep; repeat for every combination");
-    }
-    CommandBuilder& memoryCap() {
-        return value("--memory-cap", "SIZE", &Arguments::memoryCap,
-                     "Most tensor memory, such as 512M or 2G (default: half of the machine's)");
-    }
-    CommandBuilder& placement() {
-        return flag("--log-placement", &Arguments::logsPlacement, "Print each op's device, and why, to standard error")
-            .flag("--strict-placement", &Arguments::isPlacementStrict,
-                  "Make it an error if an op cannot run on the device that it asks for");
-    }
-    CommandBuilder& database() {
-        return value("--db", "PATH", &Arguments::database,
-                     "The database (default: opscope/sessions.db in your data folder)");
-    }
-    CommandBuilder& json() { return flag("--json", &Arguments::printsJson, "Print JSON in place of a table"); }
-    CommandBuilder& ops() {
-        return flag("--ops", &Arguments::printsOps, "Also print each op's device, count and time")
-            .value("--pipeline", "all|IDS", &Arguments::pipeline,
-                   "The points whose stages and functions to print (default: a typical one)");
-    }
-    void footer(const std::string& text) { m_app->footer(text); }
-    void hide() { m_app->group(""); }
-
-private:
-    CLI::App* m_app;
-    Arguments* m_arguments;
-};
 
 std::string strategyHelp() {
     std::string text = "Strategies:";
@@ -147,11 +75,7 @@ void declareCommands(CommandBuilder program) {
         .footer(strategyHelp());
     declareRun(program);
     program.command("sessions", "List the stored sessions, the newest first", printSessions).database().json();
-    program.command("show", "Print the results of a stored session", showSession)
-        .operand("SESSION", &Arguments::session, "Its id or its name")
-        .database()
-        .json()
-        .ops();
+    program.command("show", "Print the results of a stored session", showSession).session().database().json().ops();
     program.command("selftest", "Check every op and example on a device against the host's results", runSelfTest)
         .values("--device", "NAME", &Arguments::devices, "The device (default: the first accelerator, or else cpu)")
         .values("--only", "A,B", &Arguments::subjects, "Check only these ops or examples");
@@ -209,7 +133,7 @@ std::optional<Arguments> parseArguments(int argc, const char* const* argv) {
         failUsage(app, error.what());
     }
     if (arguments.command == nullptr) {
-        failUsage(app, "name a command: devices, check, eval, run, selftest, sessions or show");
+        failUsage(app, "name a command, such as check, run, sessions or compare");
     }
     return arguments;
 }

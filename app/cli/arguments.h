@@ -40,6 +40,25 @@ struct Arguments {
     bool printsEvents = false;
     bool printsOps = false;
     std::optional<std::string> pipeline;
+
+    /// For the commands that take several.
+    std::vector<std::string> sessions;
+    std::optional<std::string> search;
+    std::optional<std::string> notes;
+    std::vector<std::string> tags;
+    std::vector<std::string> removedTags;
+    bool choosesDeleted = false;
+
+    std::optional<std::string> format;
+    std::optional<std::string> output;
+    std::optional<std::string> point;
+
+    std::optional<std::string> oldSeries;
+    std::optional<std::string> newSeries;
+    std::optional<std::string> minimumEffect;
+    std::optional<std::string> failOver;
+    bool printsMarkdown = false;
+    bool choosesInconclusive = false;
 };
 
 /// Nothing if it has printed the help or the version instead. Throws InputError.

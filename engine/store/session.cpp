@@ -10,6 +10,7 @@ namespace opscope {
 namespace {
 
 constexpr std::array<std::string_view, 3> kSessionStatusNames{"running", "finished", "interrupted"};
+constexpr std::array<std::string_view, 2> kOriginNames{"measured", "trace"};
 constexpr std::array<std::string_view, 5> kPointStatusNames{"ok", "skipped", "timeout", "failed", "mismatch"};
 
 template <class Status>
@@ -29,6 +30,14 @@ std::string_view statusName(SessionStatus status) {
 
 std::string_view statusName(PointStatus status) {
     return kPointStatusNames.at(static_cast<std::size_t>(status));
+}
+
+std::string_view originName(SessionOrigin origin) {
+    return kOriginNames.at(static_cast<std::size_t>(origin));
+}
+
+SessionOrigin parseSessionOrigin(std::string_view name) {
+    return parseStatus<SessionOrigin>(kOriginNames, name);
 }
 
 SessionStatus parseSessionStatus(std::string_view name) {

@@ -14,11 +14,15 @@ enum class SessionId : std::int64_t {};
 enum class PointId : std::int64_t {};
 
 enum class SessionStatus : std::uint8_t { Running, Finished, Interrupted };
+/// Whether Opscope measured a session, or read it from another profiler's trace.
+enum class SessionOrigin : std::uint8_t { Measured, Trace };
 enum class PointStatus : std::uint8_t { Ok, Skipped, Timeout, Failed, Mismatch };
 
 std::string_view statusName(SessionStatus status);
 std::string_view statusName(PointStatus status);
-/// Both throw InputError for a name that statusName() does not give.
+std::string_view originName(SessionOrigin origin);
+/// Each throws InputError for a name that the functions above do not give.
+SessionOrigin parseSessionOrigin(std::string_view name);
 SessionStatus parseSessionStatus(std::string_view name);
 PointStatus parsePointStatus(std::string_view name);
 
@@ -30,6 +34,21 @@ struct SessionSummary {
     /// ISO 8601, in UTC.
     std::string started;
     SessionStatus status = SessionStatus::Running;
+    SessionOrigin origin = SessionOrigin::Measured;
+    std::string notes;
+    /// In alphabetical order.
+    std::vector<std::string> tags;
+    bool isDeleted = false;
+};
+
+/// Something about the machine or the program that may have spoiled a session's timings.
+struct Disturbance {
+    /// "load", "steal", "power_saving", "throttling" or "debug_build".
+    std::string kind;
+    /// One sentence, with the figure that was seen.
+    std::string text;
+
+    bool operator==(const Disturbance&) const = default;
 };
 
 /// A figure with its 95% interval.
@@ -136,6 +155,7 @@ struct Session {
     /// The points that have a result or a reason so far.
     std::vector<Point> points;
     int plannedPoints = 0;
+    std::vector<Disturbance> disturbances;
 };
 
 } // namespace opscope

@@ -41,11 +41,15 @@ SessionStatus presentStatus(const Database& database, SessionId id) {
     return last == SessionStatus::Running ? SessionStatus::Interrupted : last;
 }
 
-constexpr std::string_view kSummaryColumns = "id, name, workload_name, started, status";
+constexpr std::string_view kSummaryColumns = "id, name, workload_name, started, status, origin";
 
 SessionSummary readSummary(const Statement& row) {
-    return {SessionId{row.integer("id")}, row.text("name"), row.text("workload_name"), row.text("started"),
-            parseSessionStatus(row.text("status"))};
+    return {SessionId{row.integer("id")},
+            row.text("name"),
+            row.text("workload_name"),
+            row.text("started"),
+            parseSessionStatus(row.text("status")),
+            parseSessionOrigin(row.text("origin"))};
 }
 
 void refreshStatus(const Database& database, SessionSummary& summary) {
@@ -61,6 +65,17 @@ JsonObject readObject(const Statement& row, std::string_view column) {
         throw InputError(fmt::format("the database is damaged: '{}' holds no JSON object", column));
     }
     return *object;
+}
+
+std::vector<Disturbance> readDisturbances(const Database& database, SessionId id) {
+    Statement rows(database, "SELECT value ->> 'kind' AS kind, value ->> 'text' AS text "
+                             "FROM session, json_each(disturbances) WHERE session.id = :id");
+    rows.bind("id", id);
+    std::vector<Disturbance> disturbances;
+    while (rows.next()) {
+        disturbances.push_back({rows.text("kind"), rows.text("text")});
+    }
+    return disturbances;
 }
 
 std::optional<Estimate> readEstimate(const Statement& row, std::string_view valueColumn, std::string_view lowColumn,
@@ -210,6 +225,7 @@ Session SessionReader::load(SessionId id) const {
     session.settings = readObject(row, "settings");
     session.machine = readObject(row, "machine");
     session.plannedPoints = static_cast<int>(row.integer("planned"));
+    session.disturbances = readDisturbances(*m_database, id);
     session.points = readPoints(*m_database, id);
     addExcess(session);
     return session;

@@ -18,16 +18,18 @@ Id insertRow(Statement& insert) {
 }
 
 SessionId insertSession(const Database& database, const Session& plan) {
-    Statement insert(database,
-                     "INSERT INTO session (name, workload_name, writer, settings, machine, workload, folder) "
-                     "VALUES (:name, :workload_name, :writer, :settings, :machine, :workload, :folder) RETURNING id");
+    Statement insert(
+        database,
+        "INSERT INTO session (name, workload_name, writer, settings, machine, workload, folder, origin) "
+        "VALUES (:name, :workload_name, :writer, :settings, :machine, :workload, :folder, :origin) RETURNING id");
     insert.bind("name", plan.summary.name)
         .bind("workload_name", plan.workload.name)
         .bind("writer", processIdentity())
         .bind("settings", toJson(plan.settings))
         .bind("machine", toJson(plan.machine))
         .bind("workload", formatWorkload(plan.workload))
-        .bind("folder", plan.workload.folder);
+        .bind("folder", plan.workload.folder)
+        .bind("origin", originName(plan.summary.origin));
     return insertRow<SessionId>(insert);
 }
 

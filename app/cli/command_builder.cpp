@@ -1,0 +1,100 @@
+#include "app/cli/command_builder.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace opscope::cli {
+
+CommandBuilder CommandBuilder::command(const std::string& name, const std::string& help,
+                                       int (*run)(const Arguments&)) const {
+    CLI::App* command = m_app->add_subcommand(name, help)->group("Commands");
+    command->callback([arguments = m_arguments, run] { arguments->command = run; });
+    return {*command, *m_arguments};
+}
+
+CommandBuilder& CommandBuilder::operand(const std::string& name, std::string Arguments::* field,
+                                        const std::string& help) {
+    m_app->add_option(name, m_arguments->*field, help)->required()->option_text(" ");
+    return *this;
+}
+
+CommandBuilder& CommandBuilder::operands(const std::string& name, int least,
+                                         std::vector<std::string> Arguments::* field, const std::string& help) {
+    m_app->add_option(name, m_arguments->*field, help)
+        ->required(least > 0)
+        ->expected(std::max(least, 1), -1)
+        ->option_text(" ");
+    return *this;
+}
+
+CommandBuilder& CommandBuilder::value(const std::string& flag, const std::string& form,
+                                      std::optional<std::string> Arguments::* field, const std::string& help) {
+    const auto store = [arguments = m_arguments, field](const std::string& text) { arguments->*field = text; };
+    m_app->add_option_function<std::string>(flag, store, help)->option_text(form);
+    return *this;
+}
+
+CommandBuilder& CommandBuilder::values(const std::string& flag, const std::string& form,
+                                       std::vector<std::string> Arguments::* field, const std::string& help) {
+    m_app->add_option(flag, m_arguments->*field, help)->allow_extra_args(false)->option_text(form);
+    return *this;
+}
+
+CommandBuilder& CommandBuilder::flag(const std::string& name, bool Arguments::* field, const std::string& help) {
+    m_app->add_flag(name, m_arguments->*field, help);
+    return *this;
+}
+
+CommandBuilder& CommandBuilder::workload() {
+    return operand("FILE", &Arguments::file, "The workload, a JSON file")
+        .values("--set", "NAME=VALUE", &Arguments::assignments,
+                "Set a parameter and take it out of the sweep; repeat for others")
+        .value("--folder", "PATH", &Arguments::folder,
+               "The folder that the workload's paths are relative to (default: that of FILE)");
+}
+
+CommandBuilder& CommandBuilder::session() {
+    return operand("SESSION", &Arguments::session, "Its id or its name");
+}
+
+CommandBuilder& CommandBuilder::sweep() {
+    return values("--sweep", "NAME=A,B", &Arguments::sweeps,
+                  "Sweep a parameter in place of the file's sweep; repeat for every combination");
+}
+
+CommandBuilder& CommandBuilder::memoryCap() {
+    return value("--memory-cap", "SIZE", &Arguments::memoryCap,
+                 "Most tensor memory, such as 512M or 2G (default: half of the machine's)");
+}
+
+CommandBuilder& CommandBuilder::placement() {
+    return flag("--log-placement", &Arguments::logsPlacement, "Print each op's device, and why, to standard error")
+        .flag("--strict-placement", &Arguments::isPlacementStrict,
+              "Make it an error if an op cannot run on the device that it asks for");
+}
+
+CommandBuilder& CommandBuilder::database() {
+    return value("--db", "PATH", &Arguments::database,
+                 "The database (default: opscope/sessions.db in your data folder)");
+}
+
+CommandBuilder& CommandBuilder::json() {
+    return flag("--json", &Arguments::printsJson, "Print JSON in place of a table");
+}
+
+CommandBuilder& CommandBuilder::ops() {
+    return flag("--ops", &Arguments::printsOps, "Also print each op's device, count and time")
+        .value("--pipeline", "all|IDS", &Arguments::pipeline,
+               "The points whose stages and functions to print (default: a typical one)");
+}
+
+void CommandBuilder::footer(const std::string& text) {
+    m_app->footer(text);
+}
+
+void CommandBuilder::hide() {
+    m_app->group("");
+}
+
+} // namespace opscope::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/store/session.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+/// The rows of two points that have one node, op and kind.
+struct OpChange {
+    std::string node;
+    std::string op;
+    std::string kind;
+    /// 0 on the side that lacks it.
+    std::int64_t callsBefore = 0;
+    std::int64_t callsAfter = 0;
+    /// The part of a call that it accounts for.
+    double beforeNs = 0;
+    double afterNs = 0;
+
+    double changeNs() const { return afterNs - beforeNs; }
+};
+
+/// The largest change first, whichever its sign.
+std::vector<OpChange> opChanges(const std::vector<OpRecord>& before, const std::vector<OpRecord>& after);
+
+/// By node path, with `op` and `kind` empty. A container includes the nodes inside it.
+std::map<std::string, OpChange> changesByNode(const std::vector<OpChange>& changes);
+
+} // namespace opscope

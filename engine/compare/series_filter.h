@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/store/session.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opscope {
+
+/// Picks some points of a session. What is empty or 0 picks any.
+struct SeriesFilter {
+    std::string strategy;
+    std::string device;
+    int threads = 0;
+    std::string data;
+    Params params;
+
+    bool picks(const Point& point) const;
+    bool operator==(const SeriesFilter&) const = default;
+};
+
+/// From words such as "fused,opencl:0,threads=2,data=host,width=16". Throws InputError if it picks no point.
+SeriesFilter parseSeriesFilter(std::string_view text, const Session& session);
+/// What parseSeriesFilter reads back.
+std::string formatSeriesFilter(const SeriesFilter& filter);
+
+/// Each series of the session, named by no more than tells it from the others.
+std::vector<SeriesFilter> seriesOf(const Session& session);
+
+} // namespace opscope
