@@ -3,30 +3,63 @@
 #include "tests/benchmarks/goals.h"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <iostream>
+#include <set>
 
 namespace opscope {
 namespace {
 
-bool printGoals() {
+struct GoalGroup {
+    std::string_view name;
+    std::vector<Goal> (*measure)();
+};
+
+/// Rows may share a name.
+constexpr auto kGroups = std::to_array<GoalGroup>({
+    {"strategies", measureStrategyOrder},
+    {"overhead", measureSpin},
+    {"overhead", measurePlantedDelay},
+    {"streams", measureStreams},
+    {"examples", measureExamples},
+});
+
+/// Of the groups with these names, or of all if there is no name. Gives the exit status.
+int printGoals(const std::vector<std::string_view>& names) {
+    std::set<std::string_view> known;
+    for (const GoalGroup& group : kGroups) {
+        known.insert(group.name);
+    }
+    for (const std::string_view name : names) {
+        if (!known.contains(name)) {
+            fmt::print(stderr, "opscope-bench: there is no group '{}'; the groups are {}\n", name,
+                       fmt::join(known, ", "));
+            return 2;
+        }
+    }
     fmt::print("{}\n\n", toJson(describeMachine()));
-    const bool areAllMet =
-        reportGoals({measureStrategyOrder, measureSpin, measurePlantedDelay, measureStreams, measureExamples});
+    bool areAllMet = true;
+    for (const GoalGroup& group : kGroups) {
+        if (names.empty() || std::ranges::find(names, group.name) != names.end()) {
+            areAllMet = reportGoals({group.measure}) && areAllMet;
+        }
+    }
     fmt::print("\n--benchmark_filter=all runs the benchmarks of single kernels instead.\n");
-    return areAllMet;
+    return areAllMet ? 0 : 1;
 }
 
 } // namespace
 } // namespace opscope
 
-/// Without arguments it measures the goals, and fails if one is missed. Arguments are Google Benchmark's.
+/// Measures the goals, or the groups of them that are named, and fails if one is missed. Flags are Google Benchmark's.
 int main(int argc, char** argv) {
     opscope::serveIfSweepWorker(argc, argv);
     try {
-        if (argc == 1) {
-            return opscope::printGoals() ? 0 : 1;
+        if (argc == 1 || argv[1][0] != '-') {
+            return opscope::printGoals({argv + 1, argv + argc});
         }
         benchmark::Initialize(&argc, argv);
         if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
