@@ -3,6 +3,7 @@
 #include "engine/analysis/node_costs.h"
 #include "engine/store/session.h"
 #include "engine/store/session_reader.h"
+#include "views/state/compared_sessions.h"
 
 #include <QObject>
 
@@ -21,6 +22,8 @@ public:
 
     const std::filesystem::path& database() const { return m_database; }
     const SessionReader& reader() const { return m_reader; }
+    ComparedSessions& compared() { return m_compared; }
+    const ComparedSessions& compared() const { return m_compared; }
 
     /// Null if there is none.
     const Session* session() const { return m_session ? &*m_session : nullptr; }
@@ -50,6 +53,7 @@ private:
 
     std::filesystem::path m_database;
     SessionReader m_reader;
+    ComparedSessions m_compared;
     std::optional<Session> m_session;
     std::optional<PointId> m_chosenPoint;
     std::vector<OpRecord> m_ops;
