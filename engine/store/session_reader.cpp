@@ -1,82 +1,17 @@
 #include "engine/store/session_reader.h"
 
-#include "engine/errors.h"
 #include "engine/platform/files.h"
-#include "engine/platform/process_identity.h"
 #include "engine/store/pipeline_tables.h"
 #include "engine/store/recording_tables.h"
 #include "engine/store/schema.h"
-#include "engine/workload/suggest.h"
+#include "engine/store/session_rows.h"
 #include "engine/workload/workload_file.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
 namespace opscope {
 namespace {
-
-[[noreturn]] void failMissing(const Database& database, std::string_view session, std::string_view suggestion = {}) {
-    throw InputError(fmt::format("there is no session '{}' in '{}'{}", session, database.path().string(),
-                                 suggestion.empty() ? "; `opscope-cli sessions` lists them" : suggestion));
-}
-
-Statement selectSession(const Database& database, SessionId id, std::string_view columns) {
-    Statement row(database, fmt::format("SELECT {} FROM session WHERE id = :id", columns));
-    if (!row.bind("id", id).next()) {
-        failMissing(database, std::to_string(static_cast<std::int64_t>(id)));
-    }
-    return row;
-}
-
-/// The status of a session that was stored as running when it was last read.
-SessionStatus presentStatus(const Database& database, SessionId id) {
-    const std::string writer = selectSession(database, id, "writer").text("writer");
-    if (isProcessAlive(writer)) {
-        return SessionStatus::Running;
-    }
-    // The writer may have finished the session and ended since then.
-    const SessionStatus last = parseSessionStatus(selectSession(database, id, "status").text("status"));
-    return last == SessionStatus::Running ? SessionStatus::Interrupted : last;
-}
-
-constexpr std::string_view kSummaryColumns = "id, name, workload_name, started, status, origin";
-
-SessionSummary readSummary(const Statement& row) {
-    return {SessionId{row.integer("id")},
-            row.text("name"),
-            row.text("workload_name"),
-            row.text("started"),
-            parseSessionStatus(row.text("status")),
-            parseSessionOrigin(row.text("origin"))};
-}
-
-void refreshStatus(const Database& database, SessionSummary& summary) {
-    if (summary.status == SessionStatus::Running) {
-        summary.status = presentStatus(database, summary.id);
-    }
-}
-
-JsonObject readObject(const Statement& row, std::string_view column) {
-    const JsonValue value = parseJson(row.text(column));
-    const auto* object = value.as<JsonObject>();
-    if (object == nullptr) {
-        throw InputError(fmt::format("the database is damaged: '{}' holds no JSON object", column));
-    }
-    return *object;
-}
-
-std::vector<Disturbance> readDisturbances(const Database& database, SessionId id) {
-    Statement rows(database, "SELECT value ->> 'kind' AS kind, value ->> 'text' AS text "
-                             "FROM session, json_each(disturbances) WHERE session.id = :id");
-    rows.bind("id", id);
-    std::vector<Disturbance> disturbances;
-    while (rows.next()) {
-        disturbances.push_back({rows.text("kind"), rows.text("text")});
-    }
-    return disturbances;
-}
 
 std::optional<Estimate> readEstimate(const Statement& row, std::string_view valueColumn, std::string_view lowColumn,
                                      std::string_view highColumn) {
@@ -185,36 +120,17 @@ SessionReader::SessionReader(const std::filesystem::path& path)
 SessionReader::~SessionReader() = default;
 
 std::vector<SessionSummary> SessionReader::sessions() const {
-    Statement rows(*m_database, fmt::format("SELECT {} FROM session ORDER BY id DESC", kSummaryColumns));
-    std::vector<SessionSummary> summaries;
-    while (rows.next()) {
-        summaries.push_back(readSummary(rows));
-    }
-    for (SessionSummary& summary : summaries) {
-        refreshStatus(*m_database, summary);
-    }
-    return summaries;
+    return readSummaries(*m_database, Shelf::Kept);
 }
 
 SessionId SessionReader::find(std::string_view idOrName) const {
-    Statement match(*m_database, "SELECT id FROM session WHERE CAST(id AS TEXT) = :text OR name = :text "
-                                 "ORDER BY CAST(id AS TEXT) = :text DESC, id DESC LIMIT 1");
-    if (match.bind("text", idOrName).next()) {
-        return SessionId{match.integer("id")};
-    }
-    const std::vector<SessionSummary> summaries = sessions();
-    std::vector<std::string_view> names;
-    names.reserve(summaries.size());
-    for (const SessionSummary& summary : summaries) {
-        names.emplace_back(summary.name);
-    }
-    failMissing(*m_database, idOrName, didYouMean(idOrName, names));
+    return findSession(*m_database, idOrName, Shelf::Kept);
 }
 
 Session SessionReader::load(SessionId id) const {
     // The status comes first, so that a session that reads as finished has all its points.
-    Session session{.summary = readSummary(selectSession(*m_database, id, kSummaryColumns))};
-    refreshStatus(*m_database, session.summary);
+    Session session{.summary = readSummary(*m_database, id)};
+    refuseIfDeleted(session.summary);
 
     const Transaction snapshot(*m_database, Transaction::Access::Read);
     const Statement row = selectSession(

@@ -4,6 +4,8 @@
 #include "engine/store/pipeline_tables.h"
 #include "engine/store/recording_tables.h"
 #include "engine/store/schema.h"
+#include "engine/store/session_labels.h"
+#include "engine/store/session_rows.h"
 #include "engine/workload/workload_file.h"
 
 namespace opscope {
@@ -20,8 +22,9 @@ Id insertRow(Statement& insert) {
 SessionId insertSession(const Database& database, const Session& plan) {
     Statement insert(
         database,
-        "INSERT INTO session (name, workload_name, writer, settings, machine, workload, folder, origin) "
-        "VALUES (:name, :workload_name, :writer, :settings, :machine, :workload, :folder, :origin) RETURNING id");
+        "INSERT INTO session (name, workload_name, writer, settings, machine, workload, folder, origin, notes) "
+        "VALUES (:name, :workload_name, :writer, :settings, :machine, :workload, :folder, :origin, :notes) "
+        "RETURNING id");
     insert.bind("name", plan.summary.name)
         .bind("workload_name", plan.workload.name)
         .bind("writer", processIdentity())
@@ -29,7 +32,8 @@ SessionId insertSession(const Database& database, const Session& plan) {
         .bind("machine", toJson(plan.machine))
         .bind("workload", formatWorkload(plan.workload))
         .bind("folder", plan.workload.folder)
-        .bind("origin", originName(plan.summary.origin));
+        .bind("origin", originName(plan.summary.origin))
+        .bind("notes", checkedNotes(plan.summary.notes));
     return insertRow<SessionId>(insert);
 }
 
@@ -154,6 +158,7 @@ SessionWriter::SessionWriter(const std::filesystem::path& path, const Session& p
     : m_database(openSessionDatabase(path)) {
     Transaction transaction(m_database, Transaction::Access::Write);
     m_id = insertSession(m_database, plan);
+    insertTags(m_database, m_id, plan.summary.tags);
     m_points = insertPlannedPoints(m_database, m_id, plan.points);
     transaction.commit();
 }
