@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 
+#include "app/cli/catalog_commands.h"
 #include "app/cli/command_builder.h"
 #include "app/cli/commands.h"
 #include "engine/errors.h"
@@ -74,7 +75,7 @@ void declareCommands(CommandBuilder program) {
         .flag("--json", &Arguments::printsJson, "Has no effect: the outputs are always JSON")
         .footer(strategyHelp());
     declareRun(program);
-    program.command("sessions", "List the stored sessions, the newest first", printSessions).database().json();
+    declareCatalogCommands(program);
     program.command("show", "Print the results of a stored session", showSession).session().database().json().ops();
     program.command("selftest", "Check every op and example on a device against the host's results", runSelfTest)
         .values("--device", "NAME", &Arguments::devices, "The device (default: the first accelerator, or else cpu)")

@@ -44,7 +44,9 @@ struct Arguments {
     /// For the commands that take several.
     std::vector<std::string> sessions;
     std::optional<std::string> search;
+    std::string newName;
     std::optional<std::string> notes;
+    bool appendsNotes = false;
     std::vector<std::string> tags;
     std::vector<std::string> removedTags;
     bool choosesDeleted = false;

@@ -13,7 +13,6 @@ int printDevices(const Arguments& arguments);
 int checkWorkload(const Arguments& arguments);
 int evaluateWorkload(const Arguments& arguments);
 int runSession(const Arguments& arguments);
-int printSessions(const Arguments& arguments);
 int showSession(const Arguments& arguments);
 int runSelfTest(const Arguments& arguments);
 int serveAsWorker(const Arguments& arguments);

@@ -28,9 +28,7 @@ void printJsonLine(const JsonValue& value) {
 }
 
 void printMessage(std::string_view message) {
-    std::string text(message);
-    std::ranges::replace_if(text, [](char character) { return character != '\n' && isControl(character); }, ' ');
-    std::cerr << "opscope-cli: " + text + "\n";
+    std::cerr << asLines("opscope-cli: " + std::string(message));
 }
 
 void printLog(std::span<const std::string> lines) {
@@ -43,6 +41,12 @@ std::string onOneLine(std::string_view text) {
     std::string line(text);
     std::ranges::replace_if(line, isControl, ' ');
     return line;
+}
+
+std::string asLines(std::string_view text) {
+    std::string lines(text);
+    std::ranges::replace_if(lines, [](char character) { return character != '\n' && isControl(character); }, ' ');
+    return lines.empty() ? lines : lines + "\n";
 }
 
 } // namespace opscope::cli

@@ -20,5 +20,7 @@ void printLog(std::span<const std::string> lines);
 
 /// With a space for each control character, so that a name from a file cannot break a line or drive the terminal.
 std::string onOneLine(std::string_view text);
+/// The same, but it keeps the line breaks, and ends with one unless it is empty.
+std::string asLines(std::string_view text);
 
 } // namespace opscope::cli

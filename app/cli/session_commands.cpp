@@ -105,16 +105,6 @@ int runSession(const Arguments& arguments) {
     return reportFailures(session);
 }
 
-int printSessions(const Arguments& arguments) {
-    const std::vector<SessionSummary> sessions = SessionReader(databaseFrom(arguments)).sessions();
-    if (arguments.printsJson) {
-        printJsonLine(sessionListAsJson(sessions));
-    } else {
-        printText(sessionListAsTable(sessions));
-    }
-    return kExitDone;
-}
-
 int showSession(const Arguments& arguments) {
     const SessionReader reader(databaseFrom(arguments));
     printSession(arguments, reader, reader.load(reader.find(arguments.session)));

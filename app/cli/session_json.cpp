@@ -98,16 +98,18 @@ JsonList opsAsJson(const std::vector<OpRecord>& ops) {
     return list;
 }
 
-/// Its id comes first, under `idKey`.
+} // namespace
+
 JsonObject summaryAsJson(const SessionSummary& summary, const std::string& idKey) {
     return {{idKey, static_cast<std::int64_t>(summary.id)},
             {"name", summary.name},
             {"workload", summary.workload},
             {"started", summary.started},
-            {"status", std::string(statusName(summary.status))}};
+            {"status", std::string(statusName(summary.status))},
+            {"origin", std::string(originName(summary.origin))},
+            {"notes", summary.notes},
+            {"tags", JsonList(summary.tags.begin(), summary.tags.end())}};
 }
-
-} // namespace
 
 JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps) {
     JsonList points;
@@ -127,14 +129,6 @@ JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bo
     fields.emplace_back("planned_points", std::int64_t{session.plannedPoints});
     fields.emplace_back("points", std::move(points));
     return fields;
-}
-
-JsonObject sessionListAsJson(std::span<const SessionSummary> sessions) {
-    JsonList list;
-    for (const SessionSummary& summary : sessions) {
-        list.emplace_back(summaryAsJson(summary, "id"));
-    }
-    return {{"sessions", list}};
 }
 
 } // namespace opscope::cli

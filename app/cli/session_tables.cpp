@@ -235,6 +235,12 @@ std::string sessionAsTables(const Session& session, const SessionReader& reader,
         fmt::format("Session {}: {} ({}, {} of {} points, started {})\n", static_cast<std::int64_t>(summary.id),
                     onOneLine(summary.name), statusName(summary.status), session.points.size(), session.plannedPoints,
                     onOneLine(summary.started));
+    if (!summary.tags.empty()) {
+        title += onOneLine(fmt::format("Tags: {}", fmt::join(summary.tags, ", "))) + "\n";
+    }
+    if (!summary.notes.empty()) {
+        title += "Notes: " + asLines(summary.notes);
+    }
     if (session.points.empty()) {
         return title;
     }
@@ -242,18 +248,6 @@ std::string sessionAsTables(const Session& session, const SessionReader& reader,
     const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));
     return title + fixed + "\n" + loadWarning(session.machine) + "\n" + pointsTable(session, traits.varying, reader) +
            (withOps ? opsTables(session, traits.varying, reader) : "");
-}
-
-std::string sessionListAsTable(std::span<const SessionSummary> sessions) {
-    if (sessions.empty()) {
-        return "There are no sessions yet. `opscope-cli run FILE` stores one.\n";
-    }
-    Table table({{"id", kRight}, {"name"}, {"workload"}, {"started"}, {"status"}});
-    for (const SessionSummary& summary : sessions) {
-        table.addRow({std::to_string(static_cast<std::int64_t>(summary.id)), summary.name, summary.workload,
-                      summary.started, std::string(statusName(summary.status))});
-    }
-    return table.text();
 }
 
 } // namespace opscope::cli

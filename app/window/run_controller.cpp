@@ -9,6 +9,8 @@
 
 #include <QTimer>
 
+#include <utility>
+
 namespace opscope {
 namespace {
 
@@ -31,7 +33,7 @@ RunController::RunController(views::Document& document, views::Results& results,
     connect(m_redrawTimer, &QTimer::timeout, this, &RunController::showProgress);
     connect(&results, &views::Results::sessionChanged, this, &RunController::markFailedNodes);
     connect(m_worker, &WorkerRun::sessionStarted, this, [this](qint64 id) {
-        m_hasSession = true;
+        m_sessions.push_back(SessionId{id});
         m_results.show(SessionId{id});
         emit sessionStarted();
     });
@@ -70,15 +72,39 @@ void RunController::start(const QString& title, const views::RunChoices& choices
     if (m_document.workload().name.empty()) {
         flags += "--name=" + title;
     }
-    m_document.clearFailures();
-    m_hasSession = false;
-    emit runningChanged(true);
-    emit progressed(0, 1, tr("Starting"));
+    begin(true);
     try {
         m_worker->start(m_document.workload(), m_results.database(), flags);
     } catch (const Error& error) {
         finish(tr("Cannot run: %1").arg(toQt(error.what())));
     }
+}
+
+void RunController::rerun(const std::vector<SessionId>& sessions, const QStringList& extraFlags) {
+    if (isRunning()) {
+        return;
+    }
+    QStringList command{"rerun"};
+    for (const SessionId id : sessions) {
+        command += QString::number(static_cast<qint64>(id));
+    }
+    begin(false);
+    m_worker->start(command + extraFlags, m_results.database());
+}
+
+void RunController::resume(SessionId session) {
+    if (!isRunning()) {
+        begin(false);
+        m_worker->start({"resume", QString::number(static_cast<qint64>(session))}, m_results.database());
+    }
+}
+
+void RunController::begin(bool isOfDocument) {
+    m_document.clearFailures();
+    m_sessions.clear();
+    m_isOfDocument = isOfDocument;
+    emit runningChanged(true);
+    emit progressed(0, 1, tr("Starting"));
 }
 
 void RunController::stop() {
@@ -87,7 +113,7 @@ void RunController::stop() {
 }
 
 void RunController::tellOf(const Problem& problem) {
-    if (!m_hasSession) {
+    if (m_isOfDocument && m_sessions.empty()) {
         m_document.markFailure(problem);
     }
     emit failed(tr("The run met an error: %1").arg(problemText(problem)));
@@ -119,7 +145,10 @@ void RunController::finish(const QString& trouble) {
     m_results.reload();
     emit runningChanged(false);
     if (!trouble.isEmpty()) {
-        emit failed(m_hasSession ? trouble + tr("\nThe points so far are stored.") : trouble);
+        emit failed(m_sessions.empty() ? trouble : trouble + tr("\nThe points so far are stored."));
+    }
+    if (!m_sessions.empty()) {
+        emit sessionsMeasured(std::exchange(m_sessions, {}));
     }
 }
 

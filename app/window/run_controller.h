@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/worker_run.h"
+#include "engine/store/session.h"
 
 namespace opscope {
 
@@ -10,7 +11,8 @@ class Results;
 struct RunChoices;
 } // namespace views
 
-/// Measures the document's workload in a worker process, and keeps the results on show up to date.
+/// Measures the document's workload, or a stored session's, in a worker process, and keeps the results on show up to
+/// date.
 class RunController : public QObject {
     Q_OBJECT
 
@@ -21,17 +23,24 @@ public:
     bool isRunning() const { return m_worker->isRunning(); }
     /// A faulty workload does not start. The session is named after the workload, or by `title` if that has no name.
     void start(const QString& title, const views::RunChoices& choices);
+    /// Measures the sessions again with their own settings; several are interleaved. The last new one goes on show.
+    void rerun(const std::vector<SessionId>& sessions, const QStringList& extraFlags = {});
+    void resume(SessionId session);
     void stop();
 
 signals:
     void runningChanged(bool isRunning);
     /// A session has been added to the database.
     void sessionStarted();
+    /// Follows `runningChanged` after any run that stored sessions, even a stopped one. They are in the order of
+    /// those given to `rerun`.
+    void sessionsMeasured(const std::vector<opscope::SessionId>& sessions);
     void progressed(int done, int total, const QString& text);
     void failed(const QString& message);
 
 private:
     bool refuseIfFaulty();
+    void begin(bool isOfDocument);
     void tellOf(const Problem& problem);
     void markFailedNodes();
     void showProgress();
@@ -42,7 +51,8 @@ private:
     WorkerRun* m_worker;
     QTimer* m_redrawTimer;
     RunProgress m_progress;
-    bool m_hasSession = false;
+    std::vector<SessionId> m_sessions;
+    bool m_isOfDocument = false;
 };
 
 } // namespace opscope

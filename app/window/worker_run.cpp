@@ -65,10 +65,12 @@ void WorkerRun::start(const Workload& workload, const std::filesystem::path& dat
     Workload copy = workload;
     copy.folder.clear();
     saveWorkload(copy, file);
+    start(QStringList{"run", toQt(file.string()), "--folder", toQt(baseFolder(workload).string())} + flags, database);
+}
+
+void WorkerRun::start(const QStringList& command, const std::filesystem::path& database) {
     m_isStopping = m_hasErred = false;
-    m_process->start(m_program, QStringList{"run", toQt(file.string()), "--db", toQt(database.string()), "--events",
-                                            "--folder", toQt(baseFolder(workload).string())} +
-                                    flags);
+    m_process->start(m_program, command + QStringList{"--db", toQt(database.string()), "--events"});
 }
 
 void WorkerRun::stop() {

@@ -23,7 +23,7 @@ struct RunProgress {
     double leftNs = 0;
 };
 
-/// One `opscope-cli run` at a time, with its events as signals.
+/// One measuring command of opscope-cli at a time, with its events as signals.
 class WorkerRun : public QObject {
     Q_OBJECT
 
@@ -36,6 +36,8 @@ public:
     bool isRunning() const;
     /// Throws an Error if the workload cannot be written out.
     void start(const Workload& workload, const std::filesystem::path& database, const QStringList& flags);
+    /// `command` is one that takes --events, with its operands and flags.
+    void start(const QStringList& command, const std::filesystem::path& database);
     void stop();
 
 signals:

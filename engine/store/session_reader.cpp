@@ -130,7 +130,7 @@ SessionId SessionReader::find(std::string_view idOrName) const {
 Session SessionReader::load(SessionId id) const {
     // The status comes first, so that a session that reads as finished has all its points.
     Session session{.summary = readSummary(*m_database, id)};
-    refuseIfDeleted(session.summary);
+    refuseUnlessOn(Shelf::Kept, session.summary);
 
     const Transaction snapshot(*m_database, Transaction::Access::Read);
     const Statement row = selectSession(

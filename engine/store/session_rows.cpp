@@ -3,6 +3,7 @@
 #include "engine/errors.h"
 #include "engine/platform/process_identity.h"
 #include "engine/store/session_labels.h"
+#include "engine/workload/source_text.h"
 #include "engine/workload/suggest.h"
 
 #include <fmt/core.h>
@@ -112,14 +113,7 @@ SessionId findSession(const Database& database, std::string_view idOrName, Shelf
     if (match.bind("text", idOrName).bind("deleted", shelf == Shelf::Deleted).next()) {
         const SessionId id{match.integer("id")};
         match.run();
-        const SessionSummary summary = readSummary(database, id);
-        if (shelf == Shelf::Kept) {
-            refuseIfDeleted(summary);
-        } else if (!summary.isDeleted) {
-            throw InputError(fmt::format("session {} ('{}') is not deleted; `opscope-cli sessions --deleted` lists "
-                                         "those that are",
-                                         static_cast<std::int64_t>(id), summary.name));
-        }
+        refuseUnlessOn(shelf, readSummary(database, id));
         return id;
     }
     const std::vector<SessionSummary> summaries = readSummaries(database, shelf);
@@ -131,11 +125,19 @@ SessionId findSession(const Database& database, std::string_view idOrName, Shelf
     failMissing(database, idOrName, didYouMean(idOrName, names));
 }
 
-void refuseIfDeleted(const SessionSummary& summary) {
-    if (summary.isDeleted) {
-        throw InputError(fmt::format("session {0} ('{1}') is deleted; `opscope-cli restore {0}` brings it back",
-                                     static_cast<std::int64_t>(summary.id), summary.name));
+void refuseUnlessOn(Shelf shelf, const SessionSummary& summary) {
+    if (summary.isDeleted && shelf == Shelf::Kept) {
+        throw InputError(fmt::format("{} is deleted; `opscope-cli restore {}` brings it back", describeSession(summary),
+                                     static_cast<std::int64_t>(summary.id)));
     }
+    if (!summary.isDeleted && shelf == Shelf::Deleted) {
+        throw InputError(describeSession(summary) +
+                         " is not deleted; `opscope-cli sessions --deleted` lists those that are");
+    }
+}
+
+std::string describeSession(const SessionSummary& summary) {
+    return fmt::format("session {} ({})", static_cast<std::int64_t>(summary.id), quoteForMessage(summary.name));
 }
 
 void insertTags(const Database& database, SessionId id, std::span<const std::string> tags) {

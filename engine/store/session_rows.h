@@ -21,8 +21,10 @@ SessionSummary readSummary(const Database& database, SessionId id);
 std::vector<SessionSummary> readSummaries(const Database& database, Shelf shelf);
 /// By id, or else the newest of that name. Throws InputError, which says so if the session is on the other shelf.
 SessionId findSession(const Database& database, std::string_view idOrName, Shelf shelf);
-/// Throws InputError, which says how to restore the session.
-void refuseIfDeleted(const SessionSummary& summary);
+/// Throws InputError, which for a deleted session says how to restore it.
+void refuseUnlessOn(Shelf shelf, const SessionSummary& summary);
+/// "session 3 ('first try')".
+std::string describeSession(const SessionSummary& summary);
 
 /// Throws InputError for a tag that `checkedTag` refuses.
 void insertTags(const Database& database, SessionId id, std::span<const std::string> tags);
