@@ -44,7 +44,7 @@ signals:
     void nodeChangesChanged();
     /// With the flags of `opscope-cli rerun`.
     void rerunWanted(const std::vector<opscope::SessionId>& sessions, const QStringList& flags);
-    void openWanted(opscope::SessionId session);
+    void openWanted(qint64 session);
 
 private:
     std::vector<SessionId> m_sessions;
