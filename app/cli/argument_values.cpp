@@ -16,10 +16,6 @@
 namespace opscope::cli {
 namespace {
 
-constexpr int kMostThreads = 1024;
-constexpr int kMostRounds = 1000;
-constexpr int kMostTimelineEvents = 10'000'000;
-
 [[noreturn]] void failValue(std::string_view flag, std::string_view expected, std::string_view text,
                             std::string_view suggestion = {}) {
     throw InputError(fmt::format("{} takes {}, not '{}'{}", flag, expected, text, suggestion));
@@ -143,10 +139,9 @@ Workload workloadFrom(const Arguments& arguments) {
     return workload;
 }
 
-RunSettings settingsFrom(const Arguments& arguments) {
+RunSettings settingsFrom(const Arguments& arguments, RunSettings settings) {
     const auto parseDevice = [](std::string_view name) { return std::string(name); };
     const auto parseThreads = [](std::string_view text) { return parseCount("--threads", text, kMostThreads); };
-    RunSettings settings;
     readList(arguments.strategies, parseStrategy, settings.strategies);
     readList(arguments.devices, parseDevice, settings.devices);
     readList(arguments.threads, parseThreads, settings.threads);
@@ -164,10 +159,19 @@ RunSettings settingsFrom(const Arguments& arguments) {
     if (arguments.timelineEvents) {
         settings.timelineEvents = parseCount("--timeline-events", *arguments.timelineEvents, kMostTimelineEvents, 0);
     }
-    settings.checksOutputs = !arguments.skipsCheck;
-    settings.isPlacementStrict = arguments.isPlacementStrict;
+    settings.checksOutputs = settings.checksOutputs && !arguments.skipsCheck;
+    settings.isPlacementStrict = settings.isPlacementStrict || arguments.isPlacementStrict;
     settings.logsPlacement = arguments.logsPlacement;
     return settings;
+}
+
+double shareFrom(std::string_view flag, std::string_view percent, bool allowsZero) {
+    constexpr double kMostPercent = 1e6;
+    if (percent.ends_with('%')) {
+        percent.remove_suffix(1);
+    }
+    const bool isZero = percent.starts_with('0') && percent.find_first_not_of("0.") == std::string_view::npos;
+    return allowsZero && isZero ? 0 : parsePositive(flag, percent, kMostPercent) / 100;
 }
 
 std::int64_t headFrom(const Arguments& arguments) {

@@ -11,8 +11,11 @@ namespace opscope::cli {
 /// The file with --set and --sweep applied. Throws InputError.
 Workload workloadFrom(const Arguments& arguments);
 
-/// The defaults with the flags applied. Throws InputError that names the flag. Devices are not looked up.
-RunSettings settingsFrom(const Arguments& arguments);
+/// The settings with the flags applied. Throws InputError that names the flag. Devices are not looked up.
+RunSettings settingsFrom(const Arguments& arguments, RunSettings settings = {});
+
+/// "10" or "10%" as 0.1. Throws InputError that names the flag.
+double shareFrom(std::string_view flag, std::string_view percent, bool allowsZero);
 
 /// How many values of an output to print. Throws InputError.
 std::int64_t headFrom(const Arguments& arguments);

@@ -3,6 +3,7 @@
 #include "app/cli/catalog_commands.h"
 #include "app/cli/command_builder.h"
 #include "app/cli/commands.h"
+#include "app/cli/compare_commands.h"
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
 #include "engine/measure/worker_process.h"
@@ -35,7 +36,7 @@ void declareRun(const CommandBuilder& program) {
         .values("--threads", "A,B", &Arguments::threads, "Thread counts to measure with (default: one for each core)")
         .values("--data", "A,B", &Arguments::dataModes,
                 "resident (default), or host to count copies to and from the device")
-        .value("--name", "NAME", &Arguments::name, "The session's name (default: the workload's)")
+        .labels("the workload's")
         .value("--budget", "SECONDS", &Arguments::budget,
                fmt::format("Time for each point, over all its rounds (default: {:g})", defaults.budgetNs / 1e9))
         .value("--rounds", "N", &Arguments::rounds,
@@ -53,13 +54,35 @@ void declareRun(const CommandBuilder& program) {
         .database()
         .json()
         .ops()
-        .flag("--events", &Arguments::printsEvents, "Print progress as JSON lines in place of the results")
+        .events()
         .footer(strategyHelp() + "\n\nExample:\n  opscope-cli run rows.json --sweep n=1,16,256 --strategy graph,fused");
 }
 
+void declareRepeats(const CommandBuilder& program) {
+    program
+        .command("rerun", "Measure a session again with its own settings, or two sessions interleaved", rerunSessions)
+        .operands("SESSION", 1, &Arguments::sessions, "One session, or the old and the new one")
+        .labels("the earlier session's")
+        .value("--budget", "SECONDS", &Arguments::budget, "Time for each point (default: the session's)")
+        .value("--rounds", "N", &Arguments::rounds, "Rounds for each point (default: the session's; 30 for two)")
+        .flag("--inconclusive", &Arguments::choosesInconclusive, "Of two sessions, only the inconclusive points")
+        .pairing()
+        .database()
+        .json()
+        .ops()
+        .events();
+    program.command("resume", "Measure what an interrupted session lacks", resumeSession)
+        .session()
+        .database()
+        .json()
+        .ops()
+        .events();
+}
+
 void declareCommands(CommandBuilder program) {
-    program.database().footer("`opscope-cli COMMAND --help` lists a command's flags.\n"
-                              "Exit status: 0 done, 1 a run failed, 2 bad input or usage.");
+    program.database().footer(
+        "`opscope-cli COMMAND --help` lists a command's flags.\n"
+        "Exit status: 0 done, 1 a run failed or a comparison found a regression, 2 bad input or usage.");
     program.command("devices", "List the devices that workloads can run on", printDevices).json();
     program.command("check", "Check a workload at every point of its sweep", checkWorkload).workload().sweep();
     program.command("eval", "Run a workload once and print its outputs as JSON", evaluateWorkload)
@@ -75,8 +98,10 @@ void declareCommands(CommandBuilder program) {
         .flag("--json", &Arguments::printsJson, "Has no effect: the outputs are always JSON")
         .footer(strategyHelp());
     declareRun(program);
+    declareRepeats(program);
     declareCatalogCommands(program);
     program.command("show", "Print the results of a stored session", showSession).session().database().json().ops();
+    declareCompareCommands(program);
     program.command("selftest", "Check every op and example on a device against the host's results", runSelfTest)
         .values("--device", "NAME", &Arguments::devices, "The device (default: the first accelerator, or else cpu)")
         .values("--only", "A,B", &Arguments::subjects, "Check only these ops or examples");

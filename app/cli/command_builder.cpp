@@ -89,6 +89,23 @@ CommandBuilder& CommandBuilder::ops() {
                "The points whose stages and functions to print (default: a typical one)");
 }
 
+CommandBuilder& CommandBuilder::events() {
+    return flag("--events", &Arguments::printsEvents, "Print progress as JSON lines in place of the results");
+}
+
+CommandBuilder& CommandBuilder::labels(const std::string& defaultName) {
+    return value("--name", "NAME", &Arguments::name, "The session's name (default: " + defaultName + ")")
+        .value("--notes", "TEXT", &Arguments::notes, "Notes to keep with the session")
+        .values("--tag", "TAG", &Arguments::tags, "A tag for the session; repeat for others");
+}
+
+CommandBuilder& CommandBuilder::pairing() {
+    return value("--old-series", "SERIES", &Arguments::oldSeries,
+                 "Pair only this series of the old session, such as graph or fused,opencl:0,width=16")
+        .value("--new-series", "SERIES", &Arguments::newSeries, "The series of the new session to pair it with")
+        .value("--min-effect", "PERCENT", &Arguments::minimumEffect, "The least change that counts (default: 10)");
+}
+
 void CommandBuilder::footer(const std::string& text) {
     m_app->footer(text);
 }

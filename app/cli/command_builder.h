@@ -37,6 +37,9 @@ public:
     CommandBuilder& database();
     CommandBuilder& json();
     CommandBuilder& ops();
+    CommandBuilder& events();
+    CommandBuilder& labels(const std::string& defaultName);
+    CommandBuilder& pairing();
 
 private:
     CLI::App* m_app;

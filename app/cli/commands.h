@@ -13,6 +13,8 @@ int printDevices(const Arguments& arguments);
 int checkWorkload(const Arguments& arguments);
 int evaluateWorkload(const Arguments& arguments);
 int runSession(const Arguments& arguments);
+int rerunSessions(const Arguments& arguments);
+int resumeSession(const Arguments& arguments);
 int showSession(const Arguments& arguments);
 int runSelfTest(const Arguments& arguments);
 int serveAsWorker(const Arguments& arguments);

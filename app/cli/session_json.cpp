@@ -126,6 +126,11 @@ JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bo
     JsonObject fields = summaryAsJson(session.summary, "session");
     fields.emplace_back("settings", session.settings);
     fields.emplace_back("machine", session.machine);
+    JsonList disturbances;
+    for (const Disturbance& disturbance : session.disturbances) {
+        disturbances.emplace_back(JsonObject{{"kind", disturbance.kind}, {"text", disturbance.text}});
+    }
+    fields.emplace_back("disturbances", std::move(disturbances));
     fields.emplace_back("planned_points", std::int64_t{session.plannedPoints});
     fields.emplace_back("points", std::move(points));
     return fields;

@@ -215,6 +215,7 @@ std::string opsTables(const Session& session, const std::vector<Trait>& traits, 
     return text;
 }
 
+/// For a run that was too short to show the load itself.
 std::string loadWarning(const JsonObject& machine) {
     const JsonValue* loadValue = findKey(machine, "load");
     const JsonValue* coresValue = findKey(machine, "cores");
@@ -225,6 +226,14 @@ std::string loadWarning(const JsonObject& machine) {
     }
     return fmt::format("The load was {:.1f} on {} cores at the start, so other work may have slowed these calls.\n",
                        *load, *cores);
+}
+
+std::string warnings(const Session& session) {
+    std::string text;
+    for (const Disturbance& disturbance : session.disturbances) {
+        text += "These times may be spoiled. " + onOneLine(disturbance.text) + "\n";
+    }
+    return text.empty() ? loadWarning(session.machine) : text;
 }
 
 } // namespace
@@ -246,7 +255,7 @@ std::string sessionAsTables(const Session& session, const SessionReader& reader,
     }
     const Traits traits = traitsOf(session);
     const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));
-    return title + fixed + "\n" + loadWarning(session.machine) + "\n" + pointsTable(session, traits.varying, reader) +
+    return title + fixed + "\n" + warnings(session) + "\n" + pointsTable(session, traits.varying, reader) +
            (withOps ? opsTables(session, traits.varying, reader) : "");
 }
 

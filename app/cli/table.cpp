@@ -46,4 +46,35 @@ std::string Table::text() const {
     return text;
 }
 
+std::string Table::markdown() const {
+    std::vector<std::string> lines(m_rows.size() + 2, "|");
+    for (std::size_t column = 0; column < m_columns.size(); ++column) {
+        if (std::ranges::all_of(m_rows, [&](const auto& row) { return row[column].empty(); })) {
+            continue;
+        }
+        lines[0] += " " + asMarkdown(m_columns[column].heading) + " |";
+        lines[1] += m_columns[column].align == Align::Right ? "---:|" : "---|";
+        for (std::size_t row = 0; row < m_rows.size(); ++row) {
+            lines[row + 2] += " " + asMarkdown(m_rows[row][column]) + " |";
+        }
+    }
+    std::string text;
+    for (const std::string& line : lines) {
+        text += line + "\n";
+    }
+    return text;
+}
+
+std::string asMarkdown(std::string_view text) {
+    constexpr std::string_view kMarkup = "\\`*_[]<>|&~#!$@";
+    std::string escaped;
+    for (const char letter : onOneLine(text)) {
+        if (kMarkup.find(letter) != std::string_view::npos) {
+            escaped += '\\';
+        }
+        escaped += letter;
+    }
+    return escaped;
+}
+
 } // namespace opscope::cli

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace opscope::cli {
@@ -21,10 +22,14 @@ public:
     /// Cells that are missing at the end are empty.
     void addRow(std::vector<std::string> cells);
     std::string text() const;
+    std::string markdown() const;
 
 private:
     std::vector<Column> m_columns;
     std::vector<std::vector<std::string>> m_rows;
 };
+
+/// On one line, with all escaped that Markdown or GitHub would take for markup.
+std::string asMarkdown(std::string_view text);
 
 } // namespace opscope::cli

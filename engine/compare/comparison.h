@@ -29,8 +29,13 @@ struct CompareOptions {
 struct ComparedPoint {
     Point before;
     Point after;
-    /// The median after over the median before. The interval is corrected for the number of points.
+    /// The median after over the median before.
+    double measuredRatio = 1;
+    /// What the verdict is judged on: the ratio at an equal pace of the machine. Views call it the adjusted ratio.
+    /// Its interval is corrected for the number of points, and has no width if there were too few rounds for one.
     Estimate ratio;
+    /// How much longer the yardstick took after than before. Nothing if the ratio is not adjusted for it.
+    std::optional<double> paceRatio;
     Verdict verdict = Verdict::Inconclusive;
     /// Why it is inconclusive, or what else has to be known to read the verdict. Often empty.
     std::string note;

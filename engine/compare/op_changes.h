@@ -23,7 +23,7 @@ struct OpChange {
     double changeNs() const { return afterNs - beforeNs; }
 };
 
-/// The largest change first, whichever its sign.
+/// The largest change first, whichever its sign. Rows that have no time and keep their count are left out.
 std::vector<OpChange> opChanges(const std::vector<OpRecord>& before, const std::vector<OpRecord>& after);
 
 /// By node path, with `op` and `kind` empty. A container includes the nodes inside it.

@@ -20,7 +20,8 @@ struct SeriesFilter {
     bool operator==(const SeriesFilter&) const = default;
 };
 
-/// From words such as "fused,opencl:0,threads=2,data=host,width=16". Throws InputError if it picks no point.
+/// From words such as "fused,opencl:0,threads=2,data=host,width=16". "@threads" and "@data" mean the point's own,
+/// also where a parameter has that name. Throws InputError if it picks no point.
 SeriesFilter parseSeriesFilter(std::string_view text, const Session& session);
 /// What parseSeriesFilter reads back.
 std::string formatSeriesFilter(const SeriesFilter& filter);

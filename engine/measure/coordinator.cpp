@@ -3,11 +3,13 @@
 #include "engine/check/lower.h"
 #include "engine/devices/host_device.h"
 #include "engine/measure/device_survey.h"
+#include "engine/measure/disturbances.h"
 #include "engine/measure/forecast.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/statistics.h"
 #include "engine/measure/summary.h"
 #include "engine/measure/time_left.h"
+#include "engine/resources/built_in.h"
 
 #include <fmt/core.h>
 
@@ -24,21 +26,45 @@ constexpr double kReferenceBudgetShare = 0.2;
 
 class Coordinator {
 public:
-    Coordinator(const Session& plan, const RunSettings& settings, const WorkerFactory& startWorker,
-                SessionWriter& writer, const ProgressListener& listener)
-        : m_plan(plan), m_settings(settings), m_startWorker(startWorker), m_writer(writer), m_listener(listener),
-          m_points(plan.points), m_histories(plan.points.size()), m_paces(plan.points.size()) {}
-
-    void run() {
-        std::vector<std::size_t> open = visitingOrder(m_plan.points);
-        while (!open.empty()) {
-            for (const std::size_t index : open) {
-                visit(index);
-            }
-            std::erase_if(open, [&](std::size_t index) { return !m_points[index].isProvisional; });
-            m_worker.reset();
+    explicit Coordinator(const SessionJob& job)
+        : m_plan(job.plan), m_settings(job.settings), m_startWorker(job.startWorker), m_writer(job.writer),
+          m_order(visitingOrder(m_plan.points)), m_points(m_plan.points), m_histories(m_points.size()),
+          m_paces(m_points.size()), m_progress{.total = std::ssize(m_points) * m_settings.maxRounds} {
+        for (const auto& [index, soFar] : job.soFar) {
+            const Point& point = m_points.at(index) = soFar.point;
+            m_histories[index] = {soFar.rounds, soFar.spentNs};
+            m_paces[index] = {!point.isProvisional, point.rounds, soFar.spentNs / std::max(point.rounds, 1),
+                              soFar.spentNs};
+            m_progress.done += point.isProvisional ? point.rounds : m_settings.maxRounds;
         }
-        m_writer.finish();
+    }
+
+    std::size_t turns() const { return m_order.size(); }
+    bool isFinished() const { return std::ranges::all_of(m_paces, &PointPace::isFinished); }
+    const Progress& progress() const { return m_progress; }
+
+    /// Gives the point whose turn it is a round, if it needs one.
+    bool takeTurn(std::size_t turn) {
+        if (turn >= m_order.size() || m_paces[m_order[turn]].isFinished) {
+            return false;
+        }
+        visit(m_order[turn]);
+        return true;
+    }
+
+    void endRound() {
+        m_worker.reset();
+        m_referenceParams.reset();
+    }
+
+    /// Beside those of the session's earlier runs.
+    void note(std::vector<Disturbance> disturbances) {
+        for (const Disturbance& earlier : m_plan.disturbances) {
+            if (std::ranges::count(disturbances, earlier.kind, &Disturbance::kind) == 0) {
+                disturbances.push_back(earlier);
+            }
+        }
+        m_writer.setDisturbances(disturbances);
     }
 
 private:
@@ -174,24 +200,24 @@ private:
             point.checkedAgainst = std::move(result.checkedAgainst);
             m_writer.commit(index, point);
         }
-        m_done += point.isProvisional ? 1 : m_settings.maxRounds - round;
+        m_progress.done += point.isProvisional ? 1 : m_settings.maxRounds - round;
         m_paces[index] = {!point.isProvisional, point.rounds, point.rounds > 0 ? roundNs : 0, history.spentNs};
-        m_listener({m_done, std::ssize(m_points) * m_settings.maxRounds,
-                    fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep)), std::move(log),
-                    forecastTimeLeftNs(m_paces, m_settings)});
+        m_progress.text = fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep));
+        m_progress.placementLog = std::move(log);
+        m_progress.leftNs = forecastTimeLeftNs(m_paces, m_settings);
     }
 
     const Session& m_plan;
     const RunSettings& m_settings;
     const WorkerFactory& m_startWorker;
     SessionWriter& m_writer;
-    const ProgressListener& m_listener;
+    std::vector<std::size_t> m_order;
 
     /// All in the order of the plan's points.
     std::vector<Point> m_points;
     std::vector<History> m_histories;
     std::vector<PointPace> m_paces;
-    std::int64_t m_done = 0;
+    Progress m_progress;
     std::set<std::tuple<std::string, std::string, std::string, std::vector<std::string>>> m_logs;
 
     std::unique_ptr<Worker> m_worker;
@@ -201,11 +227,41 @@ private:
     std::set<Strategy> m_slowReferences;
 };
 
+Progress progressOfAll(const std::vector<Coordinator>& sessions, const Coordinator& latest) {
+    Progress all{.text = latest.progress().text, .placementLog = latest.progress().placementLog};
+    for (const Coordinator& session : sessions) {
+        all.done += session.progress().done;
+        all.total += session.progress().total;
+        all.leftNs += session.progress().leftNs;
+    }
+    return all;
+}
+
 } // namespace
 
-void measureSession(const Session& plan, const RunSettings& settings, const WorkerFactory& startWorker,
-                    SessionWriter& writer, const ProgressListener& listener) {
-    Coordinator(plan, settings, startWorker, writer, listener).run();
+void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& listener) {
+    std::vector<Coordinator> sessions(jobs.begin(), jobs.end());
+    const std::size_t turns = std::ranges::max_element(sessions, {}, &Coordinator::turns)->turns();
+    const MachineState start = readMachineState();
+    for (std::size_t round = 0; !std::ranges::all_of(sessions, &Coordinator::isFinished); ++round) {
+        for (std::size_t turn = 0; turn < turns; ++turn) {
+            // They go first in turn, since the second finds the machine warm.
+            for (std::size_t place = 0; place < sessions.size(); ++place) {
+                if (Coordinator& session = sessions[(place + round) % sessions.size()]; session.takeTurn(turn)) {
+                    listener(progressOfAll(sessions, session));
+                }
+            }
+        }
+        // A worker's processor time counts as this process's own only once it has ended.
+        std::ranges::for_each(sessions, &Coordinator::endRound);
+        const std::vector<Disturbance> disturbances = disturbancesBetween(start, readMachineState(), buildInfo().type);
+        for (Coordinator& session : sessions) {
+            session.note(disturbances);
+        }
+    }
+    for (const SessionJob& job : jobs) {
+        job.writer.finish();
+    }
 }
 
 } // namespace opscope

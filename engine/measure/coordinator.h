@@ -4,6 +4,8 @@
 #include "engine/measure/worker.h"
 #include "engine/store/session_writer.h"
 
+#include <map>
+
 namespace opscope {
 
 struct Progress {
@@ -19,9 +21,27 @@ struct Progress {
 
 using ProgressListener = std::function<void(const Progress&)>;
 
+/// What an interrupted run has stored of a point.
+struct PointSoFar {
+    Point point;
+    /// Empty if it is finished.
+    std::vector<RoundResult> rounds;
+    double spentNs = 0;
+};
+
+/// One session to measure. `writer` was made from `plan`, or has taken it over.
+struct SessionJob {
+    const Session& plan;
+    const RunSettings& settings;
+    WorkerFactory startWorker;
+    SessionWriter& writer;
+    /// By the index of the planned point.
+    std::map<std::size_t, PointSoFar> soFar;
+};
+
 /// Measures the planned points in interleaved rounds, each round in a fresh worker, and finishes the session. Each
-/// round of each point is committed as it ends, and then told to the listener. `writer` was made from `plan`.
-void measureSession(const Session& plan, const RunSettings& settings, const WorkerFactory& startWorker,
-                    SessionWriter& writer, const ProgressListener& listener);
+/// round of each point is committed as it ends, and then told to the listener. Several sessions take turns, point by
+/// point, so that they meet the same machine.
+void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& listener);
 
 } // namespace opscope

@@ -9,6 +9,7 @@
 #include "engine/measure/sampler.h"
 #include "engine/measure/traced_timeline.h"
 #include "engine/measure/units.h"
+#include "engine/measure/yardstick.h"
 #include "kernels/host/threads.h"
 
 #include <fmt/core.h>
@@ -60,6 +61,11 @@ public:
         return m_executable.traceCall(std::max(kMostLaneEvents, m_timelineEvents));
     }
     bool keepsTimeline() const override { return m_timelineEvents > 0; }
+    std::optional<double> timeYardstick(int k) override {
+        const double startNs = clockNs();
+        runYardstick(k);
+        return clockNs() - startNs;
+    }
     double nowNs() override { return clockNs(); }
     ResourceUsage usage() override { return resourceUsage(); }
 

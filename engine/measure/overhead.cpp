@@ -97,6 +97,15 @@ bool areProbesNegligible(const CallTrace& trace) {
     return trace.probeNs <= kNegligibleProbeShare * trace.wallNs;
 }
 
+OverheadMethod overheadMethodNamed(std::string_view name) {
+    for (const auto method : {OverheadMethod::Traced, OverheadMethod::EmptyKernels, OverheadMethod::DeviceTimed}) {
+        if (namesOf(method).stored == name) {
+            return method;
+        }
+    }
+    return OverheadMethod::None;
+}
+
 void estimateOverhead(std::span<const RoundResult> rounds, Point& point) {
     const Timings& first = rounds.front().timings;
     if (first.overheadMethod == OverheadMethod::None || !point.timeNs) {

@@ -17,4 +17,7 @@ bool areProbesNegligible(const CallTrace& trace);
 /// Sets the point's overhead and its method, or the reason that it has none. `point.timeNs` is of the same rounds.
 void estimateOverhead(std::span<const RoundResult> rounds, Point& point);
 
+/// The method that a point names so, or None.
+OverheadMethod overheadMethodNamed(std::string_view name);
+
 } // namespace opscope

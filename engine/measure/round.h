@@ -56,6 +56,8 @@ struct Timings {
     Samples calls;
     /// Each was taken right after the sample of `calls` with the same index.
     Samples emptyCalls;
+    /// The yardstick's time before each sample of `calls`, and after the last.
+    std::vector<double> yardstickNs;
     /// The mean of `tracedCalls` calls, without single events of ops.
     CallTrace trace;
     int tracedCalls = 0;

@@ -203,6 +203,14 @@ private:
                        : "the time budget left no room to time empty ones; raise --budget";
     }
 
+    void takeYardstick() {
+        for (int k = 0; k < 3; ++k) {
+            if (const std::optional<double> ns = m_subject.timeYardstick(k)) {
+                m_timings.yardstickNs.push_back(*ns);
+            }
+        }
+    }
+
     void takeSamples(int least) {
         Samples& calls = m_timings.calls;
         Samples& emptyCalls = m_timings.emptyCalls;
@@ -214,6 +222,7 @@ private:
         ResourceUsage used;
         double wallNs = 0;
         for (int i = 0; i < count && (i == 0 || canAfford(m_timesEmptyKernels ? 2 * batch : batch)); ++i) {
+            takeYardstick();
             const ResourceUsage before = m_subject.usage();
             const double startNs = m_subject.nowNs();
             calls.timesNs.push_back(time(&Subject::call, calls.callsPerSample) / batch);
@@ -226,6 +235,7 @@ private:
                                              static_cast<double>(emptyCalls.callsPerSample));
             }
         }
+        takeYardstick();
         m_timings.pageFaultsPerCall =
             static_cast<double>(used.pageFaults) / (batch * static_cast<double>(calls.timesNs.size()));
         m_timings.busyThreads = used.processorNs / wallNs;

@@ -23,6 +23,9 @@ public:
     /// Whether such a call is wanted even if it runs no stream.
     virtual bool keepsTimeline() const { return false; }
 
+    /// Nothing if the subject has no real clock.
+    virtual std::optional<double> timeYardstick(int) { return std::nullopt; }
+
     virtual double nowNs() = 0;
     virtual ResourceUsage usage() = 0;
 };

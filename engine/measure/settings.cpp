@@ -1,8 +1,72 @@
 #include "engine/measure/settings.h"
 
+#include "engine/errors.h"
 #include "engine/platform/system_info.h"
 
+#include <limits>
+
 namespace opscope {
+namespace {
+
+[[noreturn]] void failSetting(std::string_view key, const JsonValue& value) {
+    throw InputError("the session's setting '" + std::string(key) + "' cannot be " + toJson(value));
+}
+
+template <class Value>
+const Value& valueOf(std::string_view key, const JsonValue& value) {
+    if (value.as<Value>() == nullptr) {
+        failSetting(key, value);
+    }
+    return *value.as<Value>();
+}
+
+template <class Number>
+Number numberOf(std::string_view key, const JsonValue& value, Number least, Number most) {
+    using Stored = std::conditional_t<std::is_integral_v<Number>, std::int64_t, double>;
+    const Stored number = valueOf<Stored>(key, value);
+    if (number < least || number > most) {
+        failSetting(key, value);
+    }
+    return static_cast<Number>(number);
+}
+
+template <class Read>
+auto listOf(std::string_view key, const JsonValue& value, const Read& read) {
+    std::vector<std::decay_t<decltype(read(value))>> list;
+    for (const JsonValue& entry : valueOf<JsonList>(key, value)) {
+        list.push_back(read(entry));
+    }
+    return list;
+}
+
+void readSetting(const std::string& key, const JsonValue& value, RunSettings& settings) {
+    const auto word = [&](const JsonValue& entry) { return valueOf<std::string>(key, entry); };
+    if (key == "strategies") {
+        settings.strategies = listOf(key, value, [&](const JsonValue& entry) { return parseStrategy(word(entry)); });
+    } else if (key == "devices") {
+        settings.devices = listOf(key, value, word);
+    } else if (key == "threads") {
+        settings.threads =
+            listOf(key, value, [&](const JsonValue& entry) { return numberOf(key, entry, 1, kMostThreads); });
+    } else if (key == "data") {
+        settings.dataModes = listOf(key, value, word);
+    } else if (key == "budget_ns") {
+        settings.budgetNs = numberOf(key, value, 0.0, 1e15);
+    } else if (key == "rounds" || key == "max_rounds") {
+        (key == "rounds" ? settings.rounds : settings.maxRounds) =
+            numberOf(key, value, 1, kMostRounds + (kMostRounds / 2));
+    } else if (key == "precision") {
+        settings.precision = numberOf(key, value, 0.0, 1.0);
+    } else if (key == "memory_cap_bytes") {
+        settings.memoryCapBytes = numberOf(key, value, std::int64_t{1}, std::numeric_limits<std::int64_t>::max());
+    } else if (key == "check" || key == "strict_placement") {
+        (key == "check" ? settings.checksOutputs : settings.isPlacementStrict) = valueOf<bool>(key, value);
+    } else if (key == "timeline_events") {
+        settings.timelineEvents = numberOf(key, value, 0, kMostTimelineEvents);
+    }
+}
+
+} // namespace
 
 std::int64_t defaultMemoryCapBytes() {
     return usableMemoryBytes() / 2;
@@ -31,6 +95,14 @@ JsonObject describeSettings(const RunSettings& settings) {
         {"strict_placement", settings.isPlacementStrict},
         {"timeline_events", std::int64_t{settings.timelineEvents}},
     };
+}
+
+RunSettings parseSettings(const JsonObject& described) {
+    RunSettings settings;
+    for (const auto& [key, value] : described) {
+        readSetting(key, value, settings);
+    }
+    return settings;
 }
 
 } // namespace opscope

@@ -38,5 +38,14 @@ struct RunSettings {
 };
 
 JsonObject describeSettings(const RunSettings& settings);
+/// The reverse. What is missing keeps its default. Throws InputError for a value that no flag could give.
+RunSettings parseSettings(const JsonObject& described);
+
+/// Two sessions that took turns in one run have the same text under this key of their settings.
+inline constexpr std::string_view kInterleavedKey = "interleaved";
+
+inline constexpr int kMostThreads = 1024;
+inline constexpr int kMostRounds = 1000;
+inline constexpr int kMostTimelineEvents = 10'000'000;
 
 } // namespace opscope

@@ -136,6 +136,7 @@ std::vector<SampleSeries> rawSamples(const RoundResult& round, int number) {
     std::vector<SampleSeries> series{
         {number, round.process, "call", timings.calls.callsPerSample, timings.calls.timesNs},
         {number, round.process, "empty_call", timings.emptyCalls.callsPerSample, timings.emptyCalls.timesNs},
+        {number, round.process, "yardstick", 1, timings.yardstickNs},
     };
     if (timings.tracedCalls > 0) {
         series.push_back({number, round.process, "traced_gap", timings.tracedCalls, {timings.trace.gapNs}});

@@ -55,8 +55,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PipelineProfile, stages, events, droppedEvent
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallTrace, ops, pipeline, wallNs, probeNs, kernelBusyNs, gapNs, kernels,
                                    isConcurrent, deviceTiming, deviceShortfall, peakBytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, callsPerSample, timesNs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, calls, emptyCalls, trace, tracedCalls, lanesWallNs, overheadMethod,
-                                   overheadReason, pageFaultsPerCall, busyThreads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, calls, emptyCalls, yardstickNs, trace, tracedCalls, lanesWallNs,
+                                   overheadMethod, overheadReason, pageFaultsPerCall, busyThreads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineOwner, line, node, op)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeListing, name, title, summary, language, text, owners)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, timeline, code)

@@ -33,7 +33,7 @@ Point readPoint(const Statement& row) {
         .data = row.text("data"),
         .params = readObject(row, "params"),
         .inputElements = row.integer("input_elements"),
-        .status = parsePointStatus(row.text("status")),
+        .status = row.isNull("status") ? PointStatus::Ok : parsePointStatus(row.text("status")),
         .reason = row.text("reason"),
         .failedNode = row.text("failed_node"),
         .isProvisional = row.integer("provisional") != 0,
@@ -59,11 +59,12 @@ Point readPoint(const Statement& row) {
     };
 }
 
-std::vector<Point> readPoints(const Database& database, SessionId session) {
-    Statement rows(database, "SELECT * FROM point WHERE session_id = :session AND status IS NOT NULL ORDER BY id");
+std::vector<Point> readPoints(const Database& database, SessionId session, std::string_view strategy) {
+    Statement rows(database, "SELECT * FROM point WHERE session_id = :session AND status IS NOT NULL "
+                             "AND :strategy IN ('', strategy) ORDER BY id");
     Statement parts(database, "SELECT kind, sum(exposed_ns) AS total_ns FROM op "
                               "WHERE point_id = :point AND kind <> 'kernel' GROUP BY kind ORDER BY kind");
-    rows.bind("session", session);
+    rows.bind("session", session).bind("strategy", strategy);
     std::vector<Point> points;
     while (rows.next()) {
         Point& point = points.emplace_back(readPoint(rows));
@@ -127,7 +128,7 @@ SessionId SessionReader::find(std::string_view idOrName) const {
     return findSession(*m_database, idOrName, Shelf::Kept);
 }
 
-Session SessionReader::load(SessionId id) const {
+Session SessionReader::loadSeries(SessionId id, std::string_view strategy) const {
     // The status comes first, so that a session that reads as finished has all its points.
     Session session{.summary = readSummary(*m_database, id)};
     refuseUnlessOn(Shelf::Kept, session.summary);
@@ -142,9 +143,21 @@ Session SessionReader::load(SessionId id) const {
     session.machine = readObject(row, "machine");
     session.plannedPoints = static_cast<int>(row.integer("planned"));
     session.disturbances = readDisturbances(*m_database, id);
-    session.points = readPoints(*m_database, id);
+    session.points = readPoints(*m_database, id, strategy);
     addExcess(session);
     return session;
+}
+
+std::vector<Point> SessionReader::plannedPoints(SessionId id) const {
+    Statement rows(*m_database, "SELECT * FROM point WHERE session_id = :session ORDER BY id");
+    rows.bind("session", id);
+    std::vector<Point> points;
+    while (rows.next()) {
+        const Point stored = readPoint(rows);
+        points.push_back({stored.id, stored.strategy, stored.device, stored.threads, stored.data, stored.params,
+                          stored.inputElements});
+    }
+    return points;
 }
 
 std::vector<OpRecord> SessionReader::ops(PointId point) const {

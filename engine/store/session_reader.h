@@ -32,7 +32,11 @@ public:
     std::vector<SessionSummary> sessions() const;
     /// By id, or else the newest of that name.
     SessionId find(std::string_view idOrName) const;
-    Session load(SessionId id) const;
+    Session load(SessionId id) const { return loadSeries(id, {}); }
+    /// With the points of one strategy only, whose excess is then over each other.
+    Session loadSeries(SessionId id, std::string_view strategy) const;
+    /// What identifies each of its points, also those that have no result yet.
+    std::vector<Point> plannedPoints(SessionId id) const;
     std::vector<OpRecord> ops(PointId point) const;
     /// By round, and then by kind.
     std::vector<SampleSeries> samples(PointId point) const;

@@ -1,5 +1,6 @@
 #include "engine/store/session_writer.h"
 
+#include "engine/errors.h"
 #include "engine/platform/process_identity.h"
 #include "engine/store/pipeline_tables.h"
 #include "engine/store/recording_tables.h"
@@ -35,6 +36,19 @@ SessionId insertSession(const Database& database, const Session& plan) {
         .bind("origin", originName(plan.summary.origin))
         .bind("notes", checkedNotes(plan.summary.notes));
     return insertRow<SessionId>(insert);
+}
+
+void takeOver(const Database& database, SessionId id) {
+    Statement row(database, "SELECT status, writer FROM session WHERE id = :id");
+    const SessionStatus status =
+        row.bind("id", id).next() ? parseSessionStatus(row.text("status")) : SessionStatus::Finished;
+    if (status == SessionStatus::Finished || (status == SessionStatus::Running && isProcessAlive(row.text("writer")))) {
+        throw InputError("another program has resumed the session meanwhile");
+    }
+    Statement(database, "UPDATE session SET status = 'running', ended = NULL, writer = :writer WHERE id = :id")
+        .bind("writer", processIdentity())
+        .bind("id", id)
+        .run();
 }
 
 std::vector<PointId> insertPlannedPoints(const Database& database, SessionId session, std::span<const Point> points) {
@@ -163,6 +177,18 @@ SessionWriter::SessionWriter(const std::filesystem::path& path, const Session& p
     transaction.commit();
 }
 
+SessionWriter::SessionWriter(const std::filesystem::path& path, SessionId interrupted)
+    : m_database(openSessionDatabase(path)), m_id(interrupted) {
+    Transaction transaction(m_database, Transaction::Access::Write);
+    takeOver(m_database, m_id);
+    Statement points(m_database, "SELECT id FROM point WHERE session_id = :id ORDER BY id");
+    points.bind("id", m_id);
+    while (points.next()) {
+        m_points.push_back(PointId{points.integer("id")});
+    }
+    transaction.commit();
+}
+
 SessionWriter::~SessionWriter() {
     try {
         if (!m_isFinished) {
@@ -183,6 +209,17 @@ void SessionWriter::commit(std::size_t index, const Point& point, std::span<cons
     writePipeline(m_database, id, pipeline);
     writeRecording(m_database, id, recording);
     transaction.commit();
+}
+
+void SessionWriter::setDisturbances(std::span<const Disturbance> disturbances) {
+    JsonList list;
+    for (const Disturbance& disturbance : disturbances) {
+        list.emplace_back(JsonObject{{"kind", disturbance.kind}, {"text", disturbance.text}});
+    }
+    Statement(m_database, "UPDATE session SET disturbances = :list WHERE id = :id")
+        .bind("list", toJson(list))
+        .bind("id", m_id)
+        .run();
 }
 
 void SessionWriter::finish() {

@@ -14,7 +14,7 @@ struct SampleSeries {
     int round = 0;
     /// The id of the worker process.
     std::int64_t process = 0;
-    /// "call", "empty_call", "traced_gap" or "traced_kernels".
+    /// "call", "empty_call", "yardstick", "traced_gap" or "traced_kernels".
     std::string kind;
     /// How many calls were timed together for each sample.
     std::int64_t calls = 1;
@@ -22,11 +22,13 @@ struct SampleSeries {
     std::vector<double> timesNs;
 };
 
-/// Writes one new session. Each method is one transaction.
+/// Writes one session. Each method is one transaction.
 class SessionWriter {
 public:
     /// Stores the session as running, with its name, workload, settings and machine, and `plan.points` as planned.
     SessionWriter(const std::filesystem::path& path, const Session& plan);
+    /// Takes over a session that is stored and interrupted. Throws InputError if it is not, or no longer.
+    SessionWriter(const std::filesystem::path& path, SessionId interrupted);
     /// Marks the session interrupted, unless it was finished.
     ~SessionWriter();
     SessionWriter(const SessionWriter&) = delete;
@@ -39,6 +41,7 @@ public:
     void commit(std::size_t index, const Point& point, std::span<const OpRecord> ops = {},
                 std::span<const SampleSeries> samples = {}, const PipelineRecord& pipeline = {},
                 const Recording& recording = {});
+    void setDisturbances(std::span<const Disturbance> disturbances);
     void finish();
 
 private:

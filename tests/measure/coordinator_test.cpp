@@ -96,9 +96,9 @@ protected:
         SessionWriter writer(path(), plan);
         int workers = 0;
         m_log.clear();
-        measureSession(
-            plan, settings, [&] { return std::make_unique<ScriptedWorker>(workers++, script, m_log); }, writer,
-            listener);
+        const SessionJob job{plan, settings, [&] { return std::make_unique<ScriptedWorker>(workers++, script, m_log); },
+                             writer};
+        measureSessions({&job, 1}, listener);
         return stored().points;
     }
     Session stored() const {

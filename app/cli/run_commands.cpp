@@ -1,0 +1,226 @@
+#include "app/cli/argument_values.h"
+#include "app/cli/commands.h"
+#include "app/cli/compare_commands.h"
+#include "app/cli/events.h"
+#include "app/cli/output.h"
+#include "app/cli/progress_bar.h"
+#include "app/cli/session_commands.h"
+#include "engine/errors.h"
+#include "engine/measure/point_names.h"
+#include "engine/measure/repeating.h"
+#include "engine/measure/session_plan.h"
+#include "engine/measure/worker_process.h"
+#include "engine/platform/child_process.h"
+#include "engine/platform/interrupt.h"
+#include "engine/platform/process_identity.h"
+#include "engine/store/session_labels.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace opscope::cli {
+namespace {
+
+/// Enough to halve the interval of an ordinary run.
+constexpr int kInterleavedRounds = 30;
+
+struct Run {
+    Session plan;
+    RunSettings settings;
+};
+
+void checkOutputFlags(const Arguments& arguments) {
+    if (arguments.printsEvents && (arguments.printsJson || arguments.printsOps)) {
+        throw InputError("--events prints no results, so it takes neither --json nor --ops; use `show` afterwards");
+    }
+    if (arguments.pipeline && (*arguments.pipeline != "all" || arguments.printsEvents)) {
+        throw InputError(
+            "run takes only `--pipeline all`, and not with --events; use `show` afterwards to choose points");
+    }
+}
+
+void label(const Arguments& arguments, SessionSummary& summary) {
+    if (arguments.name && !arguments.name->empty()) {
+        summary.name = *arguments.name;
+    }
+    summary.notes = arguments.notes.value_or("");
+    summary.tags = splitTags(arguments.tags);
+}
+
+SessionJob jobFor(const Run& run, SessionWriter& writer) {
+    return {run.plan, run.settings, [&run] { return startWorkerProcess(thisProgram(), run.plan.workload); }, writer};
+}
+
+void measure(const Arguments& arguments, const std::vector<SessionJob>& jobs) {
+    ProgressBar bar;
+    try {
+        for (const SessionJob& job : jobs) {
+            if (arguments.printsEvents) {
+                printSessionEvent(job.writer.id(), job.plan.plannedPoints);
+            }
+        }
+        measureSessions(jobs, [&](const Progress& progress) {
+            if (!progress.placementLog.empty()) {
+                bar.clear();
+                printLog(progress.placementLog);
+            }
+            if (arguments.printsEvents) {
+                printProgressEvent(progress);
+            } else {
+                bar.show(progress);
+            }
+        });
+    } catch (const Interrupted&) {
+        bar.clear();
+        for (const SessionJob& job : jobs) {
+            printMessage(fmt::format("interrupted; session {0} keeps the rounds that were finished, and "
+                                     "`opscope-cli resume {0}` takes the rest",
+                                     static_cast<std::int64_t>(job.writer.id())));
+        }
+        throw;
+    }
+}
+
+/// Names the first point that went wrong. The results hold the reasons of all.
+int reportFailures(const Session& session) {
+    std::vector<const Point*> failures;
+    for (const Point& point : session.points) {
+        if (point.status == PointStatus::Failed || point.status == PointStatus::Mismatch) {
+            failures.push_back(&point);
+        }
+    }
+    if (failures.empty()) {
+        return kExitDone;
+    }
+    printMessage(fmt::format("{} of {} points went wrong, first {}: {}", failures.size(), session.points.size(),
+                             describePoint(*failures.front(), session.workload.sweep), failures.front()->reason));
+    return kExitFailed;
+}
+
+int report(const Arguments& arguments, SessionId id) {
+    const SessionReader reader(databaseFrom(arguments));
+    const Session session = reader.load(id);
+    if (!arguments.printsEvents) {
+        printSession(arguments, reader, session);
+    }
+    return reportFailures(session);
+}
+
+int measureAndReport(const Arguments& arguments, const Run& run) {
+    catchInterrupts();
+    SessionWriter writer(databaseFrom(arguments), run.plan);
+    measure(arguments, {jobFor(run, writer)});
+    return report(arguments, writer.id());
+}
+
+Run runAgain(const Session& stored, std::span<const Point> points, const RunSettings& settings) {
+    const DeviceSurvey survey = surveyInChildProcess(thisProgram(), stored.workload, settings.devices);
+    return {planAgain(stored, points, settings, survey), settings};
+}
+
+Run oneOfTwo(const Arguments& arguments, const Session& stored, std::span<const Point> points) {
+    RunSettings settings = settingsOf(stored);
+    settings.rounds = kInterleavedRounds;
+    settings = settingsFrom(arguments, settings);
+    // Every round of one needs its partner in the other.
+    settings.maxRounds = settings.rounds;
+    Run run = runAgain(stored, points, settings);
+    label(arguments, run.plan.summary);
+    run.plan.settings.emplace_back(kInterleavedKey, fmt::format("{:x}", std::hash<std::string>()(processIdentity())));
+    return run;
+}
+
+int rerunInterleaved(const Arguments& arguments, const SessionReader& reader) {
+    if (arguments.printsOps || arguments.pipeline) {
+        throw InputError("two sessions print their comparison; use `compare --ops` or `show` afterwards");
+    }
+    const Comparison earlier =
+        comparisonFrom(arguments, reader, reader.find(arguments.sessions[0]), reader.find(arguments.sessions[1]));
+    std::vector<Point> beforePoints;
+    std::vector<Point> afterPoints;
+    for (const ComparedPoint& point : earlier.points) {
+        if (!arguments.choosesInconclusive || point.verdict == Verdict::Inconclusive) {
+            beforePoints.push_back(point.before);
+            afterPoints.push_back(point.after);
+        }
+    }
+    if (beforePoints.empty()) {
+        throw InputError("there is nothing to run again: " + tallyOf(earlier));
+    }
+    const Run before = oneOfTwo(arguments, earlier.before, beforePoints);
+    const Run after = oneOfTwo(arguments, earlier.after, afterPoints);
+
+    catchInterrupts();
+    SessionWriter beforeWriter(databaseFrom(arguments), before.plan);
+    SessionWriter afterWriter(databaseFrom(arguments), after.plan);
+    measure(arguments, {jobFor(before, beforeWriter), jobFor(after, afterWriter)});
+    const Comparison settled = compareSessions(reader, beforeWriter.id(), afterWriter.id(), earlier.options);
+    if (!arguments.printsEvents) {
+        printComparisons(arguments, reader, {settled});
+    }
+    return std::max(reportFailures(settled.before), reportFailures(settled.after));
+}
+
+} // namespace
+
+int runSession(const Arguments& arguments) {
+    checkOutputFlags(arguments);
+    const RunSettings settings = settingsFrom(arguments);
+    const Workload workload = workloadFrom(arguments);
+    const DeviceSurvey survey = surveyInChildProcess(thisProgram(), workload, settings.devices);
+    const std::string name =
+        workload.name.empty() ? std::filesystem::path(arguments.file).stem().string() : workload.name;
+    Run run{planSession(name, workload, settings, survey), settings};
+    label(arguments, run.plan.summary);
+    return measureAndReport(arguments, run);
+}
+
+int rerunSessions(const Arguments& arguments) {
+    checkOutputFlags(arguments);
+    if (arguments.sessions.size() > 2) {
+        throw InputError("rerun takes one session, or two to interleave");
+    }
+    const SessionReader reader(databaseFrom(arguments));
+    if (arguments.sessions.size() == 2) {
+        return rerunInterleaved(arguments, reader);
+    }
+    if (arguments.choosesInconclusive || arguments.oldSeries || arguments.newSeries || arguments.minimumEffect) {
+        throw InputError("--inconclusive, --old-series, --new-series and --min-effect need two sessions");
+    }
+    const Session stored = reader.load(reader.find(arguments.sessions.front()));
+    Run run = runAgain(stored, reader.plannedPoints(stored.summary.id), settingsFrom(arguments, settingsOf(stored)));
+    label(arguments, run.plan.summary);
+    return measureAndReport(arguments, run);
+}
+
+int resumeSession(const Arguments& arguments) {
+    checkOutputFlags(arguments);
+    const SessionReader reader(databaseFrom(arguments));
+    const SessionId id = reader.find(arguments.session);
+    const Session stored = reader.load(id);
+    const std::vector<Point> planned = reader.plannedPoints(id);
+    Run run = runAgain(stored, planned, settingsOf(stored));
+    run.plan.disturbances = stored.disturbances;
+    requireResumable(stored, planned, run.plan);
+
+    catchInterrupts();
+    SessionWriter writer(databaseFrom(arguments), id);
+    SessionJob job = jobFor(run, writer);
+    // Read only now that no other program can add to it.
+    job.soFar = pointsSoFar(reader, reader.load(id), planned);
+    measure(arguments, {job});
+    return report(arguments, id);
+}
+
+int serveAsWorker(const Arguments& /*arguments*/) {
+    serveRounds(std::cin, std::cout);
+    return kExitDone;
+}
+
+int serveAsSurveyor(const Arguments& /*arguments*/) {
+    serveSurvey(std::cin, std::cout);
+    return kExitDone;
+}
+
+} // namespace opscope::cli

@@ -1,0 +1,50 @@
+#include "engine/compare/verdicts.h"
+
+#include "engine/compare/student.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+/// Of calling any of the points changed when none is, and of calling one the same that changed by the minimum effect.
+constexpr double kRisk = 0.05;
+
+std::string paceNote(const ComparedPoint& point, double effect) {
+    if (!point.paceRatio || std::abs(std::log(point.measuredRatio / point.ratio.value)) < effect / 2) {
+        return {};
+    }
+    const double pace = *point.paceRatio;
+    return fmt::format("the machine was {:.0f}% {}", 100 * (std::max(pace, 1 / pace) - 1),
+                       pace > 1 ? "slower" : "faster");
+}
+
+} // namespace
+
+void judge(ComparedPoint& point, const Evidence& evidence, int count, double minimumEffect) {
+    const double effect = std::log1p(minimumEffect);
+    const double change = std::abs(evidence.logRatio);
+    const double margin = evidence.standardError * studentQuantile(kRisk / count, evidence.degreesOfFreedom);
+    point.ratio = {std::exp(evidence.logRatio), std::exp(evidence.logRatio - margin),
+                   std::exp(evidence.logRatio + margin)};
+    point.paceRatio = evidence.paceRatio;
+    point.note = paceNote(point, effect);
+
+    // Each end of the band gets a one-sided test, and a change can only lie beyond one of them.
+    const double oneSidedMargin = evidence.standardError * studentQuantile(2 * kRisk, evidence.degreesOfFreedom);
+    const bool isSlower = evidence.logRatio > 0;
+    if (change + oneSidedMargin < effect) {
+        point.verdict = Verdict::Same;
+    } else if (change >= effect && change > margin && isSlower == (point.measuredRatio > 1)) {
+        point.verdict = isSlower ? Verdict::Slower : Verdict::Faster;
+    } else {
+        point.verdict = Verdict::Inconclusive;
+        if (point.note.empty()) {
+            point.note = change > margin ? "a change close to the minimum effect" : "the rounds vary too much";
+        }
+    }
+}
+
+} // namespace opscope
