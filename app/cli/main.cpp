@@ -3,9 +3,11 @@
 #include "app/cli/output.h"
 #include "engine/errors.h"
 #include "engine/platform/interrupt.h"
+#include "engine/store/backup.h"
 #include "engine/sweeps/sweep_worker.h"
 
 #include <algorithm>
+#include <csignal>
 #include <span>
 
 namespace opscope::cli {
@@ -42,6 +44,9 @@ int runCommand(std::span<char*> words, bool printsEvents) {
 int main(int argc, char** argv) {
     opscope::serveIfSweepWorker(argc, argv);
     using namespace opscope::cli;
+    // A write beyond `ulimit -f` is then an error like a full disk, and does not end the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    opscope::setBackupListener(printMessage);
     const std::span words(argv, static_cast<std::size_t>(argc));
     // Known before parsing, so that a program that follows the events also hears of a bad flag.
     const bool printsEvents = std::ranges::any_of(words, [](std::string_view word) { return word == "--events"; });

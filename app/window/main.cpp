@@ -2,13 +2,16 @@
 #include "app/window/preferences.h"
 #include "app/window/view_export.h"
 #include "engine/errors.h"
+#include "engine/store/backup.h"
 #include "engine/workload/suggest.h"
 #include "engine/workload/workload_file.h"
 #include "views/theme/theme.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QStatusBar>
 
+#include <csignal>
 #include <iostream>
 
 namespace opscope {
@@ -16,6 +19,7 @@ namespace {
 
 constexpr int kExitFailed = 1;
 constexpr int kExitBadInput = 2;
+constexpr int kNoticeMs = 30'000;
 
 struct Options {
     std::optional<std::string> file;
@@ -27,6 +31,10 @@ struct Options {
     std::optional<std::string> theme;
     QStringList choices;
 };
+
+bool wantsReport(const Options& options) {
+    return options.view ? options.view == "report" : options.exportPath && isReportName(*options.exportPath);
+}
 
 void check(const Options& options) {
     if (options.file && options.session) {
@@ -40,6 +48,12 @@ void check(const Options& options) {
     }
     if ((options.point || !options.choices.isEmpty()) && !options.exportPath) {
         throw InputError("--point and --choose need --export, with the file to write");
+    }
+    if (wantsReport(options) && !options.choices.isEmpty()) {
+        throw InputError("the report has no lists to --choose from");
+    }
+    if (!wantsReport(options) && options.exportPath && isReportName(*options.exportPath)) {
+        throw InputError("an .html file gets the report, which holds all the views; leave out --view");
     }
     if (options.theme && options.theme != "light" && options.theme != "dark") {
         throw InputError("--theme is light or dark");
@@ -58,11 +72,12 @@ Options parseOptions(int argc, char** argv) {
          {"version", "Print the version."},
          {"db", "The database of sessions (default: in the user's data folder).", "PATH"},
          {"session", "A stored session to open or export, by id or name.", "SESSION"},
-         {"view", views::toQt("The view to export (default: scaling): " + viewNames() + "."), "VIEW"},
+         {"view", views::toQt("The view to export (default: scaling): " + viewNames() + ", report."), "VIEW"},
          {"point", "The id of the point to export (default: a typical one).", "ID"},
          {"choose", "Pick from one of the view's lists, as in left=throughput. Repeat it for others.", "LIST=ENTRY"},
          {"theme", "Open the window light or dark, for this once.", "THEME"},
-         {"export", "Write the view as .png, .svg or .pdf, or its data as .csv, and open no window.", "OUT"}});
+         {"export", "Write the view as .png, .svg or .pdf, its data as .csv, or a report as .html; open no window.",
+          "OUT"}});
     if (!parser.parse(QCoreApplication::arguments())) {
         const std::string unknown = "--" + parser.unknownOptionNames().value(0).toStdString();
         const std::string hint = didYouMean(unknown, {"--help", "--version", "--db", "--session", "--view", "--point",
@@ -106,6 +121,13 @@ void requireDisplay() {
 int run(int argc, char** argv) {
     const Options options = parseOptions(argc, argv);
     check(options);
+    // A write beyond `ulimit -f` is then an error like a full disk, and does not end the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    const auto backupNotice = std::make_shared<std::string>();
+    setBackupListener([backupNotice](const std::string& message) {
+        std::cerr << "opscope: " << message << '\n';
+        *backupNotice = "Opscope " + message;
+    });
     const std::optional<Workload> workload = options.file ? std::optional(loadWorkload(*options.file)) : std::nullopt;
     const std::filesystem::path database =
         options.database ? std::filesystem::absolute(*options.database) : defaultDatabasePath();
@@ -126,8 +148,9 @@ int run(int argc, char** argv) {
     QApplication application(programOnly, argv);
     views::applyTheme();
     if (options.exportPath && session) {
-        exportView({database, session->summary.id, options.view.value_or("scaling"), options.point, options.choices,
-                    *options.exportPath});
+        const auto write = wantsReport(options) ? exportReport : exportView;
+        write({database, session->summary.id, options.view.value_or("scaling"), options.point, options.choices,
+               *options.exportPath});
         return 0;
     }
     views::applyScheme(schemeNamed(options.theme ? views::toQt(*options.theme) : Preferences().theme()));
@@ -136,6 +159,9 @@ int run(int argc, char** argv) {
         window.workspace().adopt(*workload, views::toQt(options.file.value_or("")));
     } else if (session) {
         window.workspace().openSession(session->summary.id);
+    }
+    if (!backupNotice->empty()) {
+        window.statusBar()->showMessage(views::toQt(*backupNotice), kNoticeMs);
     }
     window.recovery().offerNext();
     return QApplication::exec();

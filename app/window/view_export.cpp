@@ -1,7 +1,9 @@
 #include "app/window/view_export.h"
 
 #include "engine/errors.h"
+#include "engine/store/session_file.h"
 #include "views/canvas/canvas_view.h"
+#include "views/report/report.h"
 #include "views/results/result_view.h"
 #include "views/results/view_table.h"
 #include "views/state/document.h"
@@ -42,7 +44,21 @@ std::string viewNames() {
     return names;
 }
 
+bool isReportName(const std::filesystem::path& file) {
+    const QString extension = QString::fromStdString(file.extension().string()).toLower();
+    return extension == ".html" || extension == ".htm";
+}
+
+void exportReport(const ExportRequest& request) {
+    std::optional<PointId> point;
+    if (request.point) {
+        point = pointNamed(SessionReader(request.database).load(request.session), *request.point);
+    }
+    views::writeReport(request.database, request.session, request.file, point);
+}
+
 void exportView(const ExportRequest& request) {
+    refuseToOverwrite(request.database, request.file);
     views::Document document;
     views::Results results(request.database);
     document.reset(results.reader().load(request.session).workload);

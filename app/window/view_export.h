@@ -25,4 +25,8 @@ std::string viewNames();
 /// Opens no window. Throws an Error.
 void exportView(const ExportRequest& request);
 
+bool isReportName(const std::filesystem::path& file);
+/// The same for the report of the whole session, which takes no view and no choices.
+void exportReport(const ExportRequest& request);
+
 } // namespace opscope

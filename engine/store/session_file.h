@@ -11,6 +11,9 @@ namespace opscope {
 /// as it was. Throws InputError if there is no such session or `out` is the database, and RunError for a full disk.
 void exportSessionFile(const std::filesystem::path& database, SessionId session, const std::filesystem::path& out);
 
+/// Throws InputError if writing to `out` would harm the database, or another one that is in use.
+void refuseToOverwrite(const std::filesystem::path& database, const std::filesystem::path& out);
+
 /// Whether it starts as a SQLite file does. False for one that cannot be read, and for a pipe.
 bool isSqliteFile(const std::filesystem::path& path);
 
@@ -23,6 +26,8 @@ struct ImportedSession {
     bool wasRestored = false;
     /// The file had more of its results, which replaced the stored ones.
     bool wasUpdated = false;
+    /// Each has rounds that the other lacks. The stored ones stay.
+    bool hasDiverged = false;
 };
 
 /// Adds the sessions of a session file, or of another whole database, oldest first; there is at least one. The file is

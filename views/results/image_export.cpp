@@ -9,6 +9,8 @@
 #include <QPdfWriter>
 #include <QSvgGenerator>
 
+#include <algorithm>
+
 namespace opscope::views {
 
 void writeImage(const std::filesystem::path& path, QSize size, const std::function<void(QPaintDevice&)>& paint) {
@@ -30,6 +32,10 @@ void writeImage(const std::filesystem::path& path, QSize size, const std::functi
         paint(svg);
         // Qt names one font, and a viewer that lacks it would fall back on a serif.
         buffer.buffer().replace("font-family=\"Inter\"", "font-family=\"Inter, sans-serif\"");
+        // XML allows no control characters, and Qt writes those of a name as they are.
+        std::ranges::replace_if(
+            buffer.buffer(), [](char letter) { return static_cast<unsigned char>(letter) < ' ' && letter != '\n'; },
+            ' ');
     } else if (extension == ".pdf") {
         QPdfWriter pdf(&buffer);
         pdf.setResolution(72); // One pixel is one point.

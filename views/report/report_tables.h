@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/store/session.h"
+#include "views/report/html_page.h"
+
+#include <span>
+
+namespace opscope::views {
+
+/// Status, workload, time and size.
+HtmlPage::Facts summaryFacts(const Session& session);
+/// Of the settings or the machine.
+HtmlPage::Facts factsOf(const JsonObject& object);
+
+HtmlTable pointsTable(const Session& session);
+/// The longest first, and no more than `mostRows`.
+HtmlTable opsTable(const Session& session, std::span<const OpRecord> ops, std::size_t mostRows);
+
+} // namespace opscope::views
