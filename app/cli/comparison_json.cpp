@@ -1,7 +1,6 @@
 #include "app/cli/comparison_json.h"
 
 #include "engine/compare/op_changes.h"
-#include "engine/store/session_reader.h"
 
 namespace opscope::cli {
 namespace {
@@ -75,8 +74,7 @@ JsonObject comparisonsAsJson(std::span<const Comparison> comparisons, const Sess
         for (const ComparedPoint& point : comparison.points) {
             JsonObject fields = pointAsJson(point, session);
             if (withOps) {
-                fields.emplace_back("ops",
-                                    opsAsJson(opChanges(reader.ops(point.before.id), reader.ops(point.after.id))));
+                fields.emplace_back("ops", opsAsJson(opChanges(reader, point)));
             }
             points.emplace_back(std::move(fields));
         }

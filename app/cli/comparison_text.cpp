@@ -5,7 +5,6 @@
 #include "engine/analysis/scaling.h"
 #include "engine/compare/op_changes.h"
 #include "engine/measure/units.h"
-#include "engine/store/session_reader.h"
 
 #include <fmt/core.h>
 
@@ -67,7 +66,7 @@ Table pointsTable(const Comparison& comparison) {
 void addOps(const Comparison& comparison, const ComparedPoint& point, const SessionReader& reader, bool isWhole,
             Page& page) {
     constexpr std::size_t kLongestName = 70;
-    std::vector<OpChange> changes = opChanges(reader.ops(point.before.id), reader.ops(point.after.id));
+    std::vector<OpChange> changes = opChanges(reader, point);
     const std::size_t count = changes.size();
     if (count == 0) {
         return;
@@ -87,6 +86,9 @@ void addOps(const Comparison& comparison, const ComparedPoint& point, const Sess
                                  ? fmt::format(" (the largest {} of {} changes; --ops prints all)", kFewOps, count)
                                  : ""));
     page.addTable(table);
+    if (const std::string note = driftNote(point); !note.empty()) {
+        page.addText(note);
+    }
 }
 
 /// Null if all are the same, or among several none has changed for certain.

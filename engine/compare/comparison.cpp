@@ -61,8 +61,7 @@ void weigh(const SessionReader& reader, const Comparison& comparison, ComparedPo
     const bool withYardstick =
         shareYardstick(comparison.before, comparison.after) && point.before.threads == point.after.threads;
     const std::optional<Evidence> evidence =
-        weighRounds(roundsOf(reader, point.before, withYardstick), roundsOf(reader, point.after, withYardstick),
-                    comparison.isInterleaved);
+        weighRounds(roundsOf(reader, point.before, withYardstick), roundsOf(reader, point.after, withYardstick));
     point.measuredRatio = point.after.timeNs->value / point.before.timeNs->value;
     if (evidence) {
         judge(point, *evidence, static_cast<int>(comparison.points.size()), comparison.options.minimumEffect);

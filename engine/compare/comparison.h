@@ -52,7 +52,7 @@ struct Comparison {
     Session before;
     Session after;
     CompareOptions options;
-    /// The sessions took turns in one run, so each round has a partner that met the same machine.
+    /// The sessions took turns in one run, and so met the same machine.
     bool isInterleaved = false;
     std::vector<ComparedPoint> points;
     std::vector<UnpairedPoint> unpaired;

@@ -25,8 +25,7 @@ struct Evidence {
 /// The least number of rounds on each side that shows how they vary.
 inline constexpr int kLeastRounds = 2;
 
-/// Nothing with fewer than kLeastRounds. `arePaired` says that rounds of one number were taken one after the other.
-std::optional<Evidence> weighRounds(std::span<const RoundTimes> before, std::span<const RoundTimes> after,
-                                    bool arePaired);
+/// Each round is one observation, since its samples share a process and a moment. Nothing with fewer than kLeastRounds.
+std::optional<Evidence> weighRounds(std::span<const RoundTimes> before, std::span<const RoundTimes> after);
 
 } // namespace opscope

@@ -2,6 +2,9 @@
 
 #include "engine/analysis/node_costs.h"
 #include "engine/edit/paths.h"
+#include "engine/store/session_reader.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,12 +12,13 @@
 
 namespace opscope {
 
-std::vector<OpChange> opChanges(const std::vector<OpRecord>& before, const std::vector<OpRecord>& after) {
+std::vector<OpChange> opChanges(const std::vector<OpRecord>& before, const std::vector<OpRecord>& after, double drift) {
     std::map<std::tuple<std::string, std::string, std::string>, OpChange> rows;
     const auto add = [&](const std::vector<OpRecord>& ops, std::int64_t OpChange::* calls, double OpChange::* ns) {
         for (const OpRecord& op : ops) {
             OpChange& row =
                 rows.try_emplace({op.node, op.op, op.kind}, OpChange{op.node, op.op, op.kind}).first->second;
+            row.drift = drift;
             row.*calls += op.calls;
             row.*ns += chargedNs(op).value_or(0);
         }
@@ -32,11 +36,30 @@ std::vector<OpChange> opChanges(const std::vector<OpRecord>& before, const std::
     return changes;
 }
 
+std::vector<OpChange> opChanges(const SessionReader& reader, const ComparedPoint& point) {
+    return opChanges(reader.ops(point.before.id), reader.ops(point.after.id), driftOf(point));
+}
+
+double driftOf(const ComparedPoint& point) {
+    constexpr double kNotable = 0.05;
+    const double drift = point.measuredRatio / point.ratio.value;
+    return point.paceRatio && std::abs(std::log(drift)) >= kNotable ? drift : 1;
+}
+
+std::string driftNote(const ComparedPoint& point) {
+    const double drift = driftOf(point);
+    return drift == 1 ? ""
+                      : fmt::format("The machine's pace alone made this point take {:.2f} times as long; the changes "
+                                    "leave that out.",
+                                    drift);
+}
+
 std::map<std::string, OpChange> changesByNode(const std::vector<OpChange>& changes) {
     std::map<std::string, OpChange> nodes;
     for (const OpChange& change : changes) {
         for (std::string path = change.node; !path.empty(); path = graphPathOf(path)) {
             OpChange& node = nodes.try_emplace(path, OpChange{path}).first->second;
+            node.drift = change.drift;
             node.callsBefore += change.callsBefore;
             node.callsAfter += change.callsAfter;
             node.beforeNs += change.beforeNs;

@@ -39,6 +39,9 @@ void judge(ComparedPoint& point, const Evidence& evidence, int count, double min
         point.verdict = Verdict::Same;
     } else if (change >= effect && change > margin && isSlower == (point.measuredRatio > 1)) {
         point.verdict = isSlower ? Verdict::Slower : Verdict::Faster;
+        if (!point.paceRatio) {
+            point.note = "not adjusted for the machine's pace";
+        }
     } else {
         point.verdict = Verdict::Inconclusive;
         if (point.note.empty()) {

@@ -61,9 +61,9 @@ public:
         return m_executable.traceCall(std::max(kMostLaneEvents, m_timelineEvents));
     }
     bool keepsTimeline() const override { return m_timelineEvents > 0; }
-    std::optional<double> timeYardstick(int k) override {
+    std::optional<double> timeYardstick() override {
         const double startNs = clockNs();
-        runYardstick(k);
+        runYardstick();
         return clockNs() - startNs;
     }
     double nowNs() override { return clockNs(); }

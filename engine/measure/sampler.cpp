@@ -204,10 +204,8 @@ private:
     }
 
     void takeYardstick() {
-        for (int k = 0; k < 3; ++k) {
-            if (const std::optional<double> ns = m_subject.timeYardstick(k)) {
-                m_timings.yardstickNs.push_back(*ns);
-            }
+        if (const std::optional<double> ns = m_subject.timeYardstick()) {
+            m_timings.yardstickNs.push_back(*ns);
         }
     }
 

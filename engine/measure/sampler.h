@@ -23,8 +23,8 @@ public:
     /// Whether such a call is wanted even if it runs no stream.
     virtual bool keepsTimeline() const { return false; }
 
-    /// Nothing if the subject has no real clock.
-    virtual std::optional<double> timeYardstick(int) { return std::nullopt; }
+    /// The time of runYardstick(). Nothing if the subject runs on no real core.
+    virtual std::optional<double> timeYardstick() { return std::nullopt; }
 
     virtual double nowNs() = 0;
     virtual ResourceUsage usage() = 0;

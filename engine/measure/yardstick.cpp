@@ -1,48 +1,63 @@
 #include "engine/measure/yardstick.h"
 
+#include <array>
 #include <cstdint>
-#include <cstring>
 
 namespace opscope {
+namespace {
 
-[[gnu::noinline, gnu::aligned(64)]] void runYardstick(int kind) {
-    if (kind == 0) {
-        std::uint64_t a = 1, b = 2, c = 3, d = 4, e = 5, f = 6;
-        for (std::uint64_t i = 0; i < 12000; ++i) {
-            a += i;
-            b ^= i;
-            c += i;
-            d ^= i;
-            e += i;
-            f ^= i;
-            asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
-            a += i;
-            b ^= i;
-            c += i;
-            d ^= i;
-            e += i;
-            f ^= i;
-            asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
-        }
-    } else if (kind == 1) {
-        static volatile std::uint64_t m[64];
-        for (std::uint64_t i = 0; i < 8000; ++i) {
-            m[0] = m[8] + m[16];
-            m[1] = m[9] + m[17];
-            m[2] = m[10] + m[18];
-            m[3] = m[11] + m[19];
-            m[4] = m[12] + m[20];
-            m[5] = m[13] + m[21];
-        }
-    } else {
-        std::uint64_t x = 1;
-        for (int i = 0; i < 6000; ++i) {
-            x = x * 3 + 1;
-            asm volatile("" : "+r"(x));
-            x *= x;
-            asm volatile("" : "+r"(x));
-        }
+/// Each function starts on a cache line, so that its speed does not depend on where the linker puts it.
+constexpr std::size_t kLineBytes = 64;
+
+using Cells = std::array<std::uint64_t, 32>;
+
+/// Makes the compiler do every read and write of the object that comes before.
+void keep(const void* object) {
+    asm volatile("" : : "r"(object) : "memory");
+}
+
+template <std::size_t Cell>
+[[gnu::noinline, gnu::aligned(kLineBytes)]] void step(Cells& cells, std::uint64_t count) {
+    cells[Cell] = cells[Cell + 8] + count;
+    keep(&cells);
+    if (cells[Cell + 16] != 1) {
+        cells[Cell + 24] = (cells[Cell + 12] ^ count) + cells[Cell + 17];
     }
+}
+
+[[gnu::noinline, gnu::aligned(kLineBytes)]] void callThroughTable() {
+    constexpr std::uint64_t kPasses = 2000;
+    alignas(kLineBytes) Cells cells{};
+    std::array steps{step<0>, step<1>, step<2>, step<3>};
+    for (std::uint64_t pass = 0; pass < kPasses; ++pass) {
+        keep(&steps);
+        steps[0](cells, pass);
+        steps[1](cells, pass);
+        steps[2](cells, pass);
+        steps[3](cells, pass);
+    }
+}
+
+[[gnu::noinline, gnu::aligned(kLineBytes)]] void scaleFloats() {
+    constexpr int kPasses = 60;
+    struct alignas(kLineBytes) {
+        std::array<float, 2048> from{};
+        std::array<float, 2048> to{};
+    } floats;
+    for (int pass = 0; pass < kPasses; ++pass) {
+        keep(&floats);
+        for (std::size_t index = 0; index < floats.to.size(); ++index) {
+            floats.to[index] = (floats.from[index] * 0.5F) + 1;
+        }
+        keep(&floats);
+    }
+}
+
+} // namespace
+
+void runYardstick() {
+    callThroughTable();
+    scaleFloats();
 }
 
 } // namespace opscope
