@@ -34,6 +34,9 @@ std::vector<Goal> measureStrategyOrder();
 std::vector<Goal> measureSpin();
 std::vector<Goal> measureExamples();
 
+/// This one runs it many times over, and compares the sessions.
+std::vector<Goal> measureVerdicts();
+
 /// This one measures in this process, since it has to plant a function in the dispatch.
 std::vector<Goal> measurePlantedDelay();
 

@@ -25,6 +25,7 @@ constexpr auto kGroups = std::to_array<GoalGroup>({
     {"overhead", measurePlantedDelay},
     {"streams", measureStreams},
     {"examples", measureExamples},
+    {"verdicts", measureVerdicts},
 });
 
 /// Of the groups with these names, or of all if there is no name. Gives the exit status.
