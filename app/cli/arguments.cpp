@@ -4,6 +4,7 @@
 #include "app/cli/command_builder.h"
 #include "app/cli/commands.h"
 #include "app/cli/compare_commands.h"
+#include "app/cli/sharing_commands.h"
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
 #include "engine/measure/worker_process.h"
@@ -102,6 +103,7 @@ void declareCommands(CommandBuilder program) {
     declareCatalogCommands(program);
     program.command("show", "Print the results of a stored session", showSession).session().database().json().ops();
     declareCompareCommands(program);
+    declareSharingCommands(program);
     program.command("selftest", "Check every op and example on a device against the host's results", runSelfTest)
         .values("--device", "NAME", &Arguments::devices, "The device (default: the first accelerator, or else cpu)")
         .values("--only", "A,B", &Arguments::subjects, "Check only these ops or examples");

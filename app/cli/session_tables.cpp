@@ -2,6 +2,7 @@
 
 #include "app/cli/output.h"
 #include "app/cli/table.h"
+#include "app/cli/trace_tables.h"
 #include "engine/analysis/pipeline.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
@@ -252,6 +253,9 @@ std::string sessionAsTables(const Session& session, const SessionReader& reader,
     }
     if (session.points.empty()) {
         return title;
+    }
+    if (summary.origin == SessionOrigin::Trace) {
+        return title + traceAsTables(session, reader.ops(session.points.front().id), withOps);
     }
     const Traits traits = traitsOf(session);
     const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));

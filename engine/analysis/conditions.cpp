@@ -1,5 +1,6 @@
 #include "engine/analysis/conditions.h"
 
+#include "engine/analysis/trace_overview.h"
 #include "engine/measure/point_names.h"
 
 #include <fmt/format.h>
@@ -20,6 +21,9 @@ std::string dataModeOf(const Session& session) {
 }
 
 std::string conditionsOf(const Session& session) {
+    if (isTrace(session)) {
+        return "Recorded by PyTorch's profiler on " + tracedDevices(session);
+    }
     std::set<std::string> devices;
     for (const Point& point : session.points) {
         devices.insert(deviceLabel(point.device, session));

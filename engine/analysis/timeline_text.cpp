@@ -3,6 +3,7 @@
 #include "engine/analysis/scaling.h"
 #include "engine/analysis/ticks.h"
 #include "engine/measure/units.h"
+#include "engine/traces/traced_names.h"
 
 #include <fmt/core.h>
 
@@ -24,7 +25,7 @@ std::vector<RulerTick> rulerTicks(TimeRange range, double most) {
 }
 
 std::string opCaption(const TimelineOp& op) {
-    return op.node.empty() ? op.op : op.node + ": " + op.op;
+    return op.node.empty() || isOwnNode(op.kind) ? shortOpName(op.op) : op.node + ": " + shortOpName(op.op);
 }
 
 std::string describeSpan(const TimelineLayout& layout, SpanRef ref) {
@@ -43,8 +44,11 @@ std::string describeSpan(const TimelineLayout& layout, SpanRef ref) {
         text += arrow.to == ref
                     ? fmt::format("\nstarted {} after {} asked for it", delay, layout.laneOf(arrow.from).name)
                     : fmt::format("\n{} started it {} later", layout.laneOf(arrow.to).device, delay);
+        if (arrows.size() > 1) {
+            text += fmt::format(", as the first of {}", groupedDigits(std::ssize(arrows)));
+        }
     }
-    return text;
+    return shortOpName(op.op) == op.op ? text : text + "\n\n" + cutName(op.op, kLongestNameInToolTip);
 }
 
 std::string describeLane(const TimelineLane& lane) {
@@ -52,7 +56,7 @@ std::string describeLane(const TimelineLane& lane) {
     case LaneKind::Thread:
         return lane.name + ": a thread on the host. A span lies under the one that it is part of.";
     case LaneKind::Kernels:
-        return fmt::format("The kernels that ran on {}, as the device timed them.", lane.device);
+        return fmt::format("Work that ran on {}, as the device timed it.", lane.device);
     case LaneKind::Copies:
         break;
     }
@@ -60,10 +64,11 @@ std::string describeLane(const TimelineLane& lane) {
 }
 
 std::string describeCall(const TimelineLayout& layout, std::optional<double> untracedNs) {
-    return fmt::format("{} {} of one call, which took {} with tracing on{}.", groupedDigits(layout.spanCount()),
-                       layout.spanCount() == 1 ? "event" : "events",
-                       formatDuration(static_cast<double>(layout.record().wallNs)),
-                       untracedNs ? fmt::format(" and takes {} without", formatDuration(*untracedNs)) : "");
+    const std::string events = groupedDigits(layout.spanCount()) + (layout.spanCount() == 1 ? " event" : " events");
+    const std::string wall = formatDuration(static_cast<double>(layout.record().wallNs));
+    return untracedNs ? fmt::format("{} of one call, which took {} with tracing on and takes {} without.", events, wall,
+                                    formatDuration(*untracedNs))
+                      : fmt::format("{} over {}, with tracing on.", events, wall);
 }
 
 std::string describeGaps(const TimelineLayout& layout) {

@@ -64,8 +64,8 @@ public:
         }
         m_shiftNs = 0;
         for (TimelineLane& lane : record.lanes) {
-            std::ranges::stable_sort(lane.spans, {},
-                                     [](const TimelineSpan& span) { return std::pair(span.startNs, -span.durationNs); });
+            std::ranges::stable_sort(
+                lane.spans, {}, [](const TimelineSpan& span) { return std::pair(span.startNs, -span.durationNs); });
             m_shiftNs = std::max(m_shiftNs, lane.spans.empty() ? 0 : -lane.spans.front().startNs);
         }
         m_fieldsOfOp.clear();
@@ -180,7 +180,8 @@ std::string chromeTraceOf(const Session& session, const SessionReader& reader) {
         }
     }
     if (writer.isEmpty()) {
-        throw InputError("there is no timeline to export: a point has one only if it ran, with --timeline-events above 0");
+        throw InputError(
+            "there is no timeline to export: a point has one only if it ran, with --timeline-events above 0");
     }
     return std::move(writer).finish();
 }

@@ -139,7 +139,8 @@ private:
             } else if (key == "distributedInfo") {
                 readFacts(m_trace.facts);
             } else if (key == "opscopeMeasured") {
-                failForeign("it is a timeline that Opscope exported for Perfetto. Export with --format session instead");
+                failForeign(
+                    "it is a timeline that Opscope exported for Perfetto. Export with --format session instead");
             } else {
                 readFact(key, m_trace.facts);
             }

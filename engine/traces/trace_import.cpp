@@ -56,9 +56,9 @@ std::string uuidOf(const Trace& trace) {
         digest.add(track.id);
     }
     for (const TraceSpan& span : trace.spans) {
-        for (const std::int64_t field : {span.startNs, span.durationNs, span.correlation, span.bytes,
-                                         std::int64_t{span.name}, std::int64_t{span.track},
-                                         static_cast<std::int64_t>(span.category)}) {
+        for (const std::int64_t field :
+             {span.startNs, span.durationNs, span.correlation, span.bytes, std::int64_t{span.name},
+              std::int64_t{span.track}, static_cast<std::int64_t>(span.category)}) {
             digest.add(field);
         }
     }

@@ -133,11 +133,11 @@ private:
             .op = name,
             .kind = std::string(kindOf(span.category, name)),
             .device = deviceOf(m_trace.tracks[span.track])});
-        const bool isOwner = op.kind == kHostOpKind || op.kind == kAnnotationKind;
-        const std::array key{op.node, isOwner ? op.node : op.op, op.kind, op.device};
+        const std::array key{op.node, isOwnNode(op.kind) ? op.node : op.op, op.kind, op.device};
         const auto [row, isNew] = m_rows.try_emplace(key, m_profile.ops.size());
         if (isNew) {
-            m_profile.ops.push_back({.node = op.node, .op = key[1], .kind = op.kind, .device = op.device, .totalNs = 0});
+            m_profile.ops.push_back(
+                {.node = op.node, .op = key[1], .kind = op.kind, .device = op.device, .totalNs = 0});
         }
         m_rowOfOp.push_back(row->second);
     }
@@ -217,7 +217,8 @@ private:
                 const TraceTrack& track = m_trace.tracks[span.track];
                 lane = &lanes[laneOrder(track)];
                 lane->device = deviceOf(track);
-                lane->name = track.isStream ? fmt::format("{} stream {}", lane->device, track.id) : "thread " + track.id;
+                lane->name =
+                    track.isStream ? fmt::format("{} stream {}", lane->device, track.id) : "thread " + track.id;
                 lane->kind = track.isStream ? LaneKind::Copies : LaneKind::Thread;
             }
             lane->kind = span.category == TraceCategory::Kernel ? LaneKind::Kernels : lane->kind;

@@ -12,6 +12,13 @@ inline constexpr std::string_view kMemsetKind = "memset";
 inline constexpr std::string_view kAnnotationKind = "annotation";
 inline constexpr std::string_view kPythonKind = "python";
 
+inline constexpr std::size_t kLongestNameInToolTip = 600;
+
+/// Host ops and annotations are the nodes of a trace, which the calls inside them and their kernels belong to.
+constexpr bool isOwnNode(std::string_view kind) {
+    return kind == kHostOpKind || kind == kAnnotationKind;
+}
+
 /// "launch", "sync", "allocation" or kApiCallKind, for a function of CUDA or HIP.
 std::string_view kindOfApiCall(std::string_view name);
 
