@@ -1,5 +1,6 @@
 #include "app/window/main_window.h"
 #include "app/window/preferences.h"
+#include "app/window/session_transfers.h"
 #include "app/window/view_export.h"
 #include "engine/errors.h"
 #include "engine/store/backup.h"
@@ -66,7 +67,8 @@ Options parseOptions(int argc, char** argv) {
     QCoreApplication::setApplicationVersion(OPSCOPE_VERSION);
     QCommandLineParser parser;
     parser.setApplicationDescription("Draw a map or a loop, run it several ways, and plot overhead against size.");
-    parser.addPositionalArgument("FILE", "A workload to open (default: the first example).", "[FILE]");
+    parser.addPositionalArgument(
+        "FILE", "A workload to open, or a session file or a trace to import (default: the first example).", "[FILE]");
     parser.addOptions(
         {{{"h", "help"}, "Print this help."},
          {"version", "Print the version."},
@@ -128,7 +130,8 @@ int run(int argc, char** argv) {
         std::cerr << "opscope: " << message << '\n';
         *backupNotice = "Opscope " + message;
     });
-    const std::optional<Workload> workload = options.file ? std::optional(loadWorkload(*options.file)) : std::nullopt;
+    const bool opensWorkload = options.file && !isImportable(views::toQt(*options.file));
+    const std::optional<Workload> workload = opensWorkload ? std::optional(loadWorkload(*options.file)) : std::nullopt;
     const std::filesystem::path database =
         options.database ? std::filesystem::absolute(*options.database) : defaultDatabasePath();
     std::optional<Session> session;
@@ -157,6 +160,8 @@ int run(int argc, char** argv) {
     MainWindow& window = MainWindow::open(database, QCoreApplication::applicationDirPath() + "/opscope-cli");
     if (workload) {
         window.workspace().adopt(*workload, views::toQt(options.file.value_or("")));
+    } else if (options.file) {
+        window.workspace().openFile(views::toQt(*options.file));
     } else if (session) {
         window.workspace().openSession(session->summary.id);
     }

@@ -4,6 +4,8 @@
 #include "app/window/editor_tabs.h"
 #include "app/window/file_drop.h"
 #include "app/window/menus.h"
+#include "app/window/session_menu.h"
+#include "app/window/session_transfers.h"
 #include "app/window/tab_stops.h"
 #include "engine/errors.h"
 #include "views/bars/message_bars.h"
@@ -14,6 +16,7 @@
 #include "views/parameters/parameters_panel.h"
 #include "views/results/result_view.h"
 #include "views/results/view_table.h"
+#include "views/sessions/session_browser.h"
 #include "views/text/text_view.h"
 #include "views/theme/theme.h"
 
@@ -22,12 +25,14 @@
 #include <QToolBar>
 #include <QUndoStack>
 
+#include <utility>
+
 namespace opscope {
 
 using namespace views;
 
 MainWindow::MainWindow(const std::filesystem::path& database, const QString& worker)
-    : m_worker(worker), m_text(m_document), m_results(database), m_devices(worker),
+    : m_worker(worker), m_text(m_document), m_results(database), m_sessions(m_results), m_devices(worker),
       m_workspace(m_document, m_text, m_results, *this), m_runs(m_document, m_results, worker), m_live(worker),
       m_recovery(m_workspace), m_runBar(new RunBar(m_document, m_devices)), m_banner(new Banner),
       m_canvas(new CanvasView(m_document, m_results, worker)),
@@ -96,18 +101,30 @@ void MainWindow::addMiddle() {
 }
 
 void MainWindow::addLibrary() {
-    auto* library = new LibraryPanel(m_results);
-    m_panels->add(new Dock(*this, "library", tr("Library"), library), Panels::Side::Left,
-                  tr("Examples, ops and stored sessions"));
+    auto* browser = new SessionBrowser(m_sessions, m_results);
+    auto* library = new LibraryPanel(browser);
+    Dock* dock = &m_panels->add(new Dock(*this, "library", tr("Library"), library), Panels::Side::Left,
+                                tr("Examples, ops and stored sessions"));
     connect(library, &LibraryPanel::exampleChosen, &m_workspace, &Workspace::openExample);
-    connect(library, &LibraryPanel::sessionChosen, this, [this](qint64 id) { m_workspace.openSession(SessionId{id}); });
     connect(library, &LibraryPanel::opChosen, this, [this](const QString& op) {
         m_document.addNode(op.toStdString());
         m_panels->reveal(nullptr);
     });
     connect(&m_workspace, &Workspace::opened, library, &LibraryPanel::markExample);
-    connect(&m_runs, &RunController::sessionStarted, library, &LibraryPanel::refreshSessions);
-    connect(&m_runs, &RunController::runningChanged, library, &LibraryPanel::refreshSessions);
+
+    m_sessionMenu = new SessionMenu(*this, *browser, m_worker);
+    connect(m_sessionMenu, &SessionMenu::browserWanted, library, [this, dock, library, browser] {
+        if (!browser->isVisible()) {
+            library->setCurrentWidget(browser);
+            m_panels->reveal(dock);
+            browser->setFocus();
+        }
+    });
+    connect(m_sessionMenu, &SessionMenu::failed, m_banner, &Banner::tell);
+    connect(&m_workspace, &Workspace::importWanted, m_sessionMenu, &SessionMenu::importFile);
+    connect(&m_runs, &RunController::sessionStarted, &m_sessions, &StoredSessions::refresh);
+    connect(&m_runs, &RunController::runningChanged, &m_sessions,
+            [this](bool isRunning) { m_sessions.setWatching(!isRunning); });
 }
 
 void MainWindow::addInspector() {
@@ -171,6 +188,7 @@ void MainWindow::connectMessages() {
     connect(&m_document, &Document::refused, m_banner, &Banner::tell);
     connect(&m_text, &WorkloadText::refused, m_banner, &Banner::tell);
     connect(&m_results, &Results::failed, m_banner, &Banner::tell);
+    connect(&m_sessions, &StoredSessions::failed, m_banner, &Banner::tell);
     connect(&m_workspace, &Workspace::failed, m_banner, &Banner::tell);
     connect(&m_runs, &RunController::failed, m_banner, &Banner::tell);
     connect(&m_recovery, &Recovery::failed, m_banner, &Banner::tell);
@@ -231,9 +249,12 @@ MainWindow* MainWindow::openAnother() {
 }
 
 void MainWindow::openDropped(const QStringList& paths) {
-    m_workspace.openFile(paths.front());
-    for (const QString& path : paths.mid(1)) {
-        if (MainWindow* other = openAnother()) {
+    bool isTaken = false;
+    for (const QString& path : paths) {
+        // Sessions all go into one list, but a workload needs a window to itself.
+        if (isImportable(path) || !std::exchange(isTaken, true)) {
+            m_workspace.openFile(path);
+        } else if (MainWindow* other = openAnother()) {
             other->workspace().openFile(path);
         }
     }

@@ -8,6 +8,7 @@
 #include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/state/stored_sessions.h"
 #include "views/text/workload_text.h"
 
 #include <QMainWindow>
@@ -24,6 +25,7 @@ class RunBar;
 } // namespace views
 
 class EditorTabs;
+class SessionMenu;
 
 /// Makes the views and connects them. It opens on the first example.
 class MainWindow : public QMainWindow {
@@ -36,6 +38,8 @@ public:
 
     views::Document& document() { return m_document; }
     views::Results& results() { return m_results; }
+    views::StoredSessions& sessions() { return m_sessions; }
+    SessionMenu& sessionMenu() { return *m_sessionMenu; }
     const views::DeviceCatalog& devices() const { return m_devices; }
     Workspace& workspace() { return m_workspace; }
     RunController& runs() { return m_runs; }
@@ -70,6 +74,7 @@ private:
     views::Document m_document;
     views::WorkloadText m_text;
     views::Results m_results;
+    views::StoredSessions m_sessions;
     views::DeviceCatalog m_devices;
     Workspace m_workspace;
     RunController m_runs;
@@ -81,6 +86,7 @@ private:
     views::CanvasView* m_canvas;
     EditorTabs* m_editors;
     Panels* m_panels;
+    SessionMenu* m_sessionMenu = nullptr;
 };
 
 } // namespace opscope

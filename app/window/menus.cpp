@@ -5,6 +5,7 @@
 #include "app/window/help_dialogs.h"
 #include "app/window/main_window.h"
 #include "app/window/preferences.h"
+#include "app/window/session_menu.h"
 #include "views/canvas/canvas_view.h"
 #include "views/text/text_view.h"
 #include "views/theme/theme.h"
@@ -183,6 +184,7 @@ void addMenus(MainWindow& window) {
     fillLayoutMenu(*view.addMenu(tr("&Layout")), &window.panels());
     fillThemeMenu(*view.addMenu(tr("T&heme")));
     fillRunMenu(*bar.addMenu(tr("&Run")), window);
+    bar.addMenu(&window.sessionMenu().menu());
     QMenu& help = *bar.addMenu(tr("&Help"));
     help.addAction(tr("&Keyboard shortcuts"), QKeySequence("F1"), &window, [&window] { showShortcuts(window); });
     help.addAction(tr("&About Opscope"), &window, [&window] { showAbout(window, window.results().database()); });

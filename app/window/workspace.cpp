@@ -2,6 +2,7 @@
 
 #include "app/window/draft_file.h"
 #include "app/window/preferences.h"
+#include "app/window/session_transfers.h"
 #include "engine/edit/edits.h"
 #include "engine/errors.h"
 #include "engine/workload/examples.h"
@@ -103,6 +104,10 @@ void Workspace::openSession(SessionId id) {
 }
 
 void Workspace::openFile(const QString& path) {
+    if (isImportable(path)) {
+        emit importWanted(path);
+        return;
+    }
     try {
         const Workload workload = loadWorkload(path.toStdString());
         const bool hadEdits = hasEdits();

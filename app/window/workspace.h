@@ -33,6 +33,7 @@ public:
     void openBlank();
     void openExample(int index);
     void openSession(SessionId id);
+    /// A session file or a trace goes to `importWanted`.
     void openFile(const QString& path);
     void askAndOpenFile();
     /// For a workload that was read already.
@@ -49,6 +50,7 @@ signals:
     /// `example` indexes builtInExamples(), or is -1.
     void opened(int example);
     void saved();
+    void importWanted(const QString& path);
     void failed(const QString& message);
 
 private:

@@ -9,7 +9,7 @@
 #include <QAbstractButton>
 #include <QApplication>
 #include <QLabel>
-#include <QListWidget>
+#include <QListView>
 #include <QTabBar>
 #include <QTest>
 #include <QTimer>
@@ -108,12 +108,15 @@ void WindowTest::clickTab(const QString& title) const {
     }
 }
 
-void WindowTest::clickEntry(const QString& list, const QString& text) const {
-    auto& entries = find<QListWidget>(list);
-    const QList<QListWidgetItem*> found = entries.findItems(text, Qt::MatchContains);
+void WindowTest::clickEntry(const QString& list, const QString& text, Qt::KeyboardModifiers modifiers) const {
+    auto& entries = find<QListView>(list);
+    const QModelIndexList found =
+        entries.model()->match(entries.model()->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchContains);
     ASSERT_FALSE(found.isEmpty()) << text.toStdString();
-    entries.scrollToItem(found.front());
-    click(at(*entries.viewport(), entries.visualItemRect(found.front()).center()));
+    entries.scrollTo(found.front());
+    QTest::mouseClick(m_window->windowHandle(), Qt::LeftButton, modifiers,
+                      at(*entries.viewport(), entries.visualRect(found.front()).center()));
+    QTest::qWait(1);
 }
 
 void WindowTest::doubleClick(QPoint point) const {

@@ -55,7 +55,7 @@ protected:
     void click(QPoint point) const;
     void click(const QString& name) const;
     void clickTab(const QString& title) const;
-    void clickEntry(const QString& list, const QString& text) const;
+    void clickEntry(const QString& list, const QString& text, Qt::KeyboardModifiers modifiers = {}) const;
     void doubleClick(QPoint point) const;
     void drag(QPoint from, QPoint to) const;
     static void type(const QString& text);

@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
         const bool areAllMet = reportGoals({
             measureCanvas,
             measureRunning,
+            measureSessions,
             measureTimeline,
         });
         return areAllMet ? 0 : 1;

@@ -1,6 +1,5 @@
 #include "app/window/main_window.h"
 #include "engine/errors.h"
-#include "engine/measure/units.h"
 #include "engine/platform/files.h"
 #include "engine/workload/workload_file.h"
 #include "tests/window_bench/window_goals.h"
@@ -105,10 +104,6 @@ private:
     TemporaryFolder m_folder;
     MainWindow m_window;
 };
-
-Goal under(std::string subject, double ns, double limitNs) {
-    return {std::move(subject), formatDuration(ns), "under " + formatDuration(limitNs), ns < limitNs};
-}
 
 std::vector<Goal> measureStalls() {
     Rig rig(kWideSweep);

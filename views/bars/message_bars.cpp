@@ -59,7 +59,8 @@ void RecoveryBar::offer(const QString& what) {
 }
 
 StatusBar::StatusBar(QWidget* parent)
-    : QStatusBar(parent), m_progress(new QProgressBar), m_text(plainLabel({}, "muted")) {
+    : QStatusBar(parent), m_progress(new QProgressBar), m_text(plainLabel({}, "muted")),
+      m_warning(plainLabel({}, "stale")) {
     setSizeGripEnabled(false);
     setContentsMargins(12, 2, 12, 0);
     m_progress->setTextVisible(false);
@@ -69,6 +70,8 @@ StatusBar::StatusBar(QWidget* parent)
     m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     addPermanentWidget(m_progress);
     addPermanentWidget(m_text, 1);
+    m_warning->setObjectName("disturbances");
+    addPermanentWidget(m_warning);
     showSession(nullptr);
 }
 
@@ -77,6 +80,7 @@ void StatusBar::showProgress(int done, int total, const QString& text) {
     m_progress->setRange(0, std::max(total, 1));
     m_progress->setValue(done);
     m_text->setText(text);
+    m_warning->hide();
 }
 
 void StatusBar::showSession(const Session* session) {
@@ -97,6 +101,21 @@ void StatusBar::showSession(const Session* session) {
     }
     parts += tr("saved as session %1").arg(static_cast<qint64>(session->summary.id));
     showProgress(stored, session->plannedPoints, parts.join(" · "));
+    showDisturbances(*session);
+}
+
+void StatusBar::showDisturbances(const Session& session) {
+    constexpr int kMostLetters = 60;
+    QStringList kinds;
+    QStringList sentences;
+    for (const Disturbance& disturbance : session.disturbances) {
+        kinds += toQt(disturbance.kind).replace('_', ' ').simplified();
+        sentences += toQt(disturbance.text);
+    }
+    kinds.removeDuplicates();
+    m_warning->setText(tr("Timings may be off: %1").arg(kinds.join(", ").left(kMostLetters)));
+    m_warning->setToolTip(plainToolTip(sentences.join('\n')));
+    m_warning->setVisible(!kinds.isEmpty());
 }
 
 } // namespace opscope::views

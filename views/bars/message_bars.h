@@ -47,7 +47,7 @@ private:
     QLabel* m_text;
 };
 
-/// How far a run has come, or how the session on show ended.
+/// How far a run has come, or how the session on show ended and what disturbed it.
 class StatusBar : public QStatusBar {
 public:
     explicit StatusBar(QWidget* parent = nullptr);
@@ -57,8 +57,11 @@ public:
     void showSession(const Session* session);
 
 private:
+    void showDisturbances(const Session& session);
+
     QProgressBar* m_progress;
     QLabel* m_text;
+    QLabel* m_warning;
 };
 
 } // namespace opscope::views
