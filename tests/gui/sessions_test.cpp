@@ -215,7 +215,62 @@ TEST_F(Sessions, DisturbancesShowInTheDetailsAndUnderTheResults) {
     EXPECT_THROW(textOf("disturbances"), std::runtime_error);
 }
 
-// MORE
+TEST_F(Sessions, AnExportedFileIsImportedByOpeningItAndABadOneIsRefused) {
+    storeThree();
+    clickEntry("Sessions", "beta");
+    chooseFileInNextDialog(pathTo("beta.opscope"));
+    action("export session").trigger();
+    ASSERT_TRUE(waitUntil([this] { return !message().empty() || textOf("session notice").starts_with("Exported"); }));
+    ASSERT_EQ(message(), "");
+    window().sessions().remove({SessionId{2}});
+    window().sessions().purge({SessionId{2}});
+    clickTab("Examples");
+
+    window().workspace().openFile(pathTo("beta.opscope"));
+    ASSERT_TRUE(waitUntil([this] { return !message().empty() || shown() == "beta"; }));
+    EXPECT_THAT(rows(), ElementsAre("beta", "gamma", "alpha"));
+    EXPECT_THAT(window().results().session()->summary.tags, ElementsAre("gpu", "nightly"));
+
+    open(R"({"traceEvents": [{"ph": )");
+    ASSERT_TRUE(waitUntil([this] { return !message().empty(); }));
+    EXPECT_THAT(message(), HasSubstr("Cannot import opened.json"));
+    EXPECT_EQ(shown(), "beta");
+}
+
+TEST_F(Sessions, ARunIsResumedRepeatedAndCompared) {
+    open(kWorkload);
+    for (const char* strategy : {"eager", "retrace", "vectorized", "fused"}) {
+        click(strategy);
+    }
+    clickTab("Sessions");
+    press(Qt::Key_F5);
+    ASSERT_TRUE(waitUntil([this] { return !shown().empty(); }));
+    window().runs().stop();
+    ASSERT_TRUE(waitForTheRun());
+    ASSERT_EQ(window().results().session()->summary.status, SessionStatus::Interrupted);
+    click("session resume");
+    ASSERT_TRUE(waitForTheRun());
+    EXPECT_EQ(window().results().session()->summary.status, SessionStatus::Finished);
+    EXPECT_FALSE(action("resume").isEnabled());
+
+    click("fused");
+    click("session rerun");
+    ASSERT_TRUE(waitForTheRun());
+    ASSERT_EQ(message(), "");
+    const Session& again = *window().results().session();
+    EXPECT_EQ(again.summary.id, SessionId{2});
+    EXPECT_EQ(again.points.size(), 1U) << "its own settings count, not the run bar's";
+
+    EXPECT_FALSE(action("compare").isEnabled());
+    find<views::SessionList>().setFocus();
+    press(Qt::Key_Down);
+    std::vector<SessionId> compared;
+    QObject::connect(&window().sessionMenu(), &SessionMenu::compareWanted,
+                     [&compared](const std::vector<SessionId>& sessions) { compared = sessions; });
+    click("session compare");
+    EXPECT_THAT(compared, ElementsAre(SessionId{1}, SessionId{2}));
+}
+
 TEST(SessionListModel, KeepsItsRowsAndIndexesRightThroughRandomChanges) {
     views::SessionListModel model;
     const QAbstractItemModelTester tester(&model, QAbstractItemModelTester::FailureReportingMode::Fatal);

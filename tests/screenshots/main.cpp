@@ -91,6 +91,22 @@ public:
         save(m_window, name);
     }
 
+    /// Labels the session on show.
+    void label(const QString& name, const QString& tags, const QString& notes = {}) {
+        const SessionId id = m_window.results().session()->summary.id;
+        m_window.sessions().rename(id, name);
+        m_window.sessions().retag({id}, {}, tags);
+        m_window.sessions().setNotes(id, notes);
+    }
+
+    void shootSessions(SessionId shown) {
+        auto* library = static_cast<QTabWidget*>(static_cast<Dock&>(find<QDockWidget>("library dock")).content());
+        library->setCurrentIndex(library->count() - 1);
+        m_window.workspace().openSession(shown);
+        shootWindow("sessions", "inspector");
+        library->setCurrentIndex(0);
+    }
+
     /// The middle of the window is named "canvas".
     void shootPanel(const QString& name, QSize windowSize = kPanelWindowSize) {
         auto* dock = name == "canvas" ? nullptr : static_cast<Dock*>(&find<QDockWidget>(name + " dock"));
@@ -157,9 +173,12 @@ void shootAll(Studio& studio) {
     studio.selectPoint("fused", "width", 256);
     studio.choose("code", "listing", "kernel0");
     studio.shootPanel("code");
+    const SessionId first = window.results().session()->summary.id;
+    studio.label("All strategies", "baseline, cpu", "The example as it comes, to compare later changes with.");
 
     studio.run("flat-map-or-interleave", {"eager", "retrace", "vectorized", "fused"});
     studio.shootPanel("pipeline");
+    studio.label("Reading in parallel", "pipelines");
 
     studio.run("host-work-in-a-map", {"opencl:0", "vectorized"});
     studio.selectPoint("graph", "n", 4);
@@ -172,6 +191,10 @@ void shootAll(Studio& studio) {
     window.editors().reveal(1);
     studio.measureLive("n");
     studio.shootWindow("window-dark", "parameters");
+
+    views::applyScheme(views::Scheme::Light);
+    window.editors().reveal(0);
+    studio.shootSessions(first);
 }
 
 } // namespace
