@@ -87,6 +87,15 @@ TEST_F(Sessions, SearchNarrowsTheListAndTheKeyboardOpensAMatch) {
     EXPECT_THAT(textOf("session facts"), HasSubstr("&lt;b&gt;Z80"));
 }
 
+TEST_F(Sessions, AClickOpensOneAgainAfterAnotherThatTheSearchHides) {
+    storeThree();
+    retype("search Sessions", "alpha");
+    clickEntry("Sessions", "alpha");
+    window().results().show(SessionId{3});
+    clickEntry("Sessions", "alpha");
+    EXPECT_EQ(shown(), "alpha");
+}
+
 TEST_F(Sessions, NamesTagsAndNotesAreEditedInPlace) {
     storeThree();
     clickEntry("Sessions", "beta");

@@ -207,6 +207,8 @@ void SessionBrowser::readSessions() {
     const auto count = static_cast<qint64>(m_model->all().size());
     const QString wording = showsDeleted() ? tr("Search %L1 deleted") : tr("Search %L1 sessions");
     m_search->setPlaceholderText(count > 1 ? wording.arg(count) : tr("Search"));
+    // It does not wait for a selection, or it would slide under the second click of a double-click.
+    m_lower->setVisible(count > 0);
     if (count > 0) {
         m_list->setEmptyText(tr("No session matches."));
     } else {
@@ -228,8 +230,9 @@ void SessionBrowser::followSearch() {
 void SessionBrowser::followShown() {
     const Session* session = m_results.session();
     const std::optional<SessionId> id = session != nullptr ? std::optional(session->summary.id) : std::nullopt;
-    // One that has no row yet is followed once the list has been read.
-    if (id == m_model->shown() || !isVisible() || (id && !m_model->indexOf(*id).isValid())) {
+    // One that is not listed yet is followed once the list has been read.
+    if (id == m_model->shown() || !isVisible() ||
+        (id && std::ranges::count(m_model->all(), *id, &SessionSummary::id) == 0)) {
         return;
     }
     m_model->setShown(id);
@@ -244,7 +247,7 @@ void SessionBrowser::followSelection() {
         return;
     }
     std::vector<SessionSummary> sessions = selected();
-    m_lower->setVisible(!sessions.empty());
+    m_lower->setEnabled(!sessions.empty());
     m_form->present(std::move(sessions));
     emit selectionChanged();
 }

@@ -112,6 +112,7 @@ void SessionForm::editNotes() {
 
 void SessionForm::fillFields() {
     const bool isDeleted = !m_sessions.empty() && m_sessions.front().isDeleted;
+    m_tags->setVisible(!m_sessions.empty());
     m_tags->setReadOnly(isDeleted);
     m_tags->setPlaceholderText(m_sessions.size() > 1 ? tr("Tags for all %1").arg(m_sessions.size()) : tr("Tags"));
     if (!m_tags->isModified()) {
@@ -134,9 +135,9 @@ void SessionForm::fillFields() {
 void SessionForm::fillFacts() {
     const std::optional<SessionDetails> details =
         m_sessions.size() == 1 ? m_store.details(m_sessions.front().id) : std::nullopt;
-    m_facts->setVisible(details.has_value());
     m_disturbances->setVisible(details && !details->disturbances.empty());
     if (!details) {
+        m_facts->setText(m_sessions.empty() ? tr("Select a session to see its tags, notes and machine.") : QString());
         return;
     }
     QStringList sentences;
