@@ -2,6 +2,7 @@
 #include "app/window/preferences.h"
 #include "app/window/session_transfers.h"
 #include "app/window/view_export.h"
+#include "engine/analysis/trace_overview.h"
 #include "engine/errors.h"
 #include "engine/store/backup.h"
 #include "engine/workload/suggest.h"
@@ -152,8 +153,8 @@ int run(int argc, char** argv) {
     views::applyTheme();
     if (options.exportPath && session) {
         const auto write = wantsReport(options) ? exportReport : exportView;
-        write({database, session->summary.id, options.view.value_or("scaling"), options.point, options.choices,
-               *options.exportPath});
+        write({database, session->summary.id, options.view.value_or(isTrace(*session) ? "timeline" : "scaling"),
+               options.point, options.choices, *options.exportPath});
         return 0;
     }
     views::applyScheme(schemeNamed(options.theme ? views::toQt(*options.theme) : Preferences().theme()));

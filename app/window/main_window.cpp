@@ -7,6 +7,7 @@
 #include "app/window/session_menu.h"
 #include "app/window/session_transfers.h"
 #include "app/window/tab_stops.h"
+#include "app/window/trace_tab.h"
 #include "engine/errors.h"
 #include "views/bars/message_bars.h"
 #include "views/bars/run_bar.h"
@@ -44,6 +45,7 @@ MainWindow::MainWindow(const std::filesystem::path& database, const QString& wor
     addParameters();
     addResultViews();
     addMenus(*this);
+    new TraceTab(*m_editors, *m_panels, m_results);
     connectRuns();
     connectMessages();
     connect(&m_text, &WorkloadText::changed, this, &MainWindow::followEdits);

@@ -89,9 +89,10 @@ void addEditorActions(QMenu& edit, QMenu& node, QMenu& view, MainWindow& window)
     edit.addActions(ofText);
     const auto follow = [ofCanvas, ofText, &node, &window] {
         const bool isCanvas = window.editors().currentWidget() == &window.canvas();
+        const bool isText = window.editors().currentWidget() == &window.editors().textView();
         node.menuAction()->setEnabled(isCanvas);
         for (QAction* action : ofCanvas + ofText) {
-            action->setVisible(ofCanvas.contains(action) == isCanvas);
+            action->setVisible(ofCanvas.contains(action) ? isCanvas : isText);
         }
     };
     QObject::connect(&window.editors(), &QTabWidget::currentChanged, &window.canvas(), follow);

@@ -1,5 +1,6 @@
 #include "app/window/view_export.h"
 
+#include "engine/analysis/trace_overview.h"
 #include "engine/errors.h"
 #include "engine/store/session_file.h"
 #include "views/canvas/canvas_view.h"
@@ -69,6 +70,9 @@ void exportView(const ExportRequest& request) {
         results.selectPoint(pointNamed(*results.session(), *request.point));
     }
     if (request.view == "canvas") {
+        if (isTrace(*results.session())) {
+            throw InputError("an imported trace has no workload to draw; use --view timeline, breakdown or placement");
+        }
         if (!request.choices.isEmpty()) {
             throw InputError("the canvas has no lists to --choose from");
         }

@@ -3,6 +3,7 @@
 #include "app/window/draft_file.h"
 #include "app/window/preferences.h"
 #include "app/window/session_transfers.h"
+#include "engine/analysis/trace_overview.h"
 #include "engine/edit/edits.h"
 #include "engine/errors.h"
 #include "engine/workload/examples.h"
@@ -93,10 +94,13 @@ void Workspace::openExample(int index) {
 void Workspace::openSession(SessionId id) {
     try {
         const Session session = m_results.reader().load(id);
-        if (!mayLoseEdits()) {
-            return;
+        // A trace has no workload to take the place of the open one.
+        if (!isTrace(session)) {
+            if (!mayLoseEdits()) {
+                return;
+            }
+            adopt(session.workload, {});
         }
-        adopt(session.workload, {});
         m_results.show(id);
     } catch (const Error& error) {
         emit failed(tr("Cannot open the session: %1").arg(toQt(error.what())));

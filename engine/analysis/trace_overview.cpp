@@ -162,4 +162,17 @@ TraceBreakdown traceBreakdown(const Point& point, const std::vector<OpRecord>& o
     return breakdown;
 }
 
+CsvTable traceBreakdownTable(const std::vector<TimeStack>& byKind, const std::vector<TimeStack>& byHostOp) {
+    CsvTable table{"panel", "bar", "kind", "node", "op", "ns"};
+    for (const auto* stacks : {&byKind, &byHostOp}) {
+        const std::string panel = stacks == &byKind ? "kinds" : "host_ops";
+        for (const TimeStack& stack : *stacks) {
+            for (const TimePart& part : stack.parts) {
+                table.addRow({panel, stack.label, part.kind, part.node, part.op, part.ns});
+            }
+        }
+    }
+    return table;
+}
+
 } // namespace opscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/breakdown.h"
+#include "engine/analysis/csv_table.h"
 
 namespace opscope {
 
@@ -27,5 +28,7 @@ struct TraceBreakdown {
 };
 
 TraceBreakdown traceBreakdown(const Point& point, const std::vector<OpRecord>& ops, std::size_t mostHostOps);
+/// A row for each part of each stack.
+CsvTable traceBreakdownTable(const std::vector<TimeStack>& byKind, const std::vector<TimeStack>& byHostOp);
 
 } // namespace opscope

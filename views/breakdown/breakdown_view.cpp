@@ -2,6 +2,7 @@
 
 #include "engine/analysis/conditions.h"
 #include "engine/analysis/plot_tables.h"
+#include "engine/analysis/trace_overview.h"
 #include "engine/store/session_writer.h"
 #include "views/breakdown/kind_key.h"
 #include "views/breakdown/samples_plot.h"
@@ -29,7 +30,8 @@ QStringList notesOn(const Breakdown& breakdown) {
     QStringList notes;
     std::set<PointId> told;
     for (const auto* stacks : {&breakdown.byStrategy, &breakdown.bySize}) {
-        const QString lead = stacks == &breakdown.bySize ? toQt(breakdown.param) + " = " : "";
+        const QString lead =
+            stacks == &breakdown.bySize && !breakdown.param.empty() ? toQt(breakdown.param) + " = " : "";
         for (const TimeStack& stack : *stacks) {
             if (!stack.note.empty() && told.insert(stack.id).second) {
                 notes += lead + toQt(stack.label + ": " + stack.note);
@@ -108,8 +110,12 @@ void BreakdownView::offerAxes() {
 
 QString BreakdownView::present() {
     const Point* point = results().point();
+    m_show->setVisible(!showsTrace());
     if (point == nullptr) {
         return whyNoPoint(tr("see what the time of a call is made of"));
+    }
+    if (showsTrace()) {
+        return presentTrace(*point);
     }
     const SessionReader& reader = results().reader();
     m_breakdown = breakdownOf(
@@ -143,6 +149,29 @@ QString BreakdownView::present() {
                : QString();
 }
 
+QString BreakdownView::presentTrace(const Point& point) {
+    constexpr std::size_t kMostHostOps = 10;
+    const TraceBreakdown trace = traceBreakdown(point, results().ops(), kMostHostOps);
+    m_breakdown = {.bySize = trace.byKind, .byStrategy = trace.byHostOp};
+    const double traceNs = point.timeNs ? point.timeNs->value : 0;
+    const bool hasKernels = point.device != "cpu";
+    m_sizes->present({tr("Parts of the time"), tr("each moment counts once"), trace.byKind, true, traceNs}, point.id);
+    m_strategies->present({hasKernels ? tr("Kernels by host op") : tr("Host ops"),
+                           hasKernels ? tr("as the device timed them") : tr("without the ops inside them"),
+                           trace.byHostOp, true, traceNs},
+                          std::nullopt);
+    m_key->present(kindsIn(m_breakdown));
+    m_note->setText(conditions());
+    for (QWidget* unused : std::initializer_list<QWidget*>{m_samples, m_scale, m_axis}) {
+        unused->hide();
+    }
+    m_sizes->show();
+    m_strategies->setVisible(!trace.byHostOp.empty());
+    setFocusProxy(m_sizes);
+    markSelection();
+    return traceNs > 0 ? QString() : tr("No time passes in this trace.");
+}
+
 void BreakdownView::markSelection() {
     for (StackBars* bars : {m_sizes, m_strategies}) {
         bars->markOps([this](const OpKey& op) { return isMarked(op); });
@@ -157,7 +186,7 @@ void BreakdownView::writePicture(const std::filesystem::path& path) {
     for (const StackBars* bars : {m_sizes, m_strategies}) {
         if (!bars->list().stacks.empty()) {
             copies.push_back(std::make_unique<StackBars>(QString(), QString()));
-            copies.back()->present(bars->list(), point.id);
+            copies.back()->present(bars->list(), showsTrace() ? std::nullopt : std::optional(point.id));
             height = std::max(height, copies.back()->comfortableHeight());
         }
     }
@@ -177,7 +206,7 @@ void BreakdownView::writePicture(const std::filesystem::path& path) {
         picture.addNote(notesOn(m_breakdown).join('\n'));
     }
     SamplesPlot samples;
-    if (shows("samples")) {
+    if (shows("samples") && !showsTrace()) {
         samples.present(point, m_samples->spread());
         samples.resize(Picture::kWidth, samples.comfortableHeight());
         picture.add(samples.height(), [&](QPainter& painter) { samples.paint(painter); });
@@ -188,6 +217,9 @@ void BreakdownView::writePicture(const std::filesystem::path& path) {
 }
 
 CsvTable BreakdownView::tableOfData() {
+    if (showsTrace()) {
+        return traceBreakdownTable(m_breakdown.bySize, m_breakdown.byStrategy);
+    }
     return breakdownTable(m_breakdown, results().point()->id, m_samples->spread());
 }
 

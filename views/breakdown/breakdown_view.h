@@ -22,6 +22,7 @@ protected:
 
 private:
     void arrange();
+    QString presentTrace(const Point& point);
     void offerAxes();
     bool shows(const char* panel) const;
 
@@ -33,7 +34,7 @@ private:
     QComboBox* m_show = nullptr;
     QComboBox* m_scale = nullptr;
     QComboBox* m_axis = nullptr;
-    /// Without the lists that are not on show.
+    /// Without the lists that are not on show. For a trace, its two lists take the places of these.
     Breakdown m_breakdown;
 };
 

@@ -1,6 +1,7 @@
 #include "views/breakdown/stack_bars.h"
 
 #include "engine/measure/units.h"
+#include "engine/traces/traced_names.h"
 #include "views/breakdown/panel_heading.h"
 #include "views/results/kinds.h"
 #include "views/theme/theme.h"
@@ -29,17 +30,21 @@ QString nameOf(const TimePart& part) {
     if (part.op.empty()) {
         return part.kind == "kernel" ? QObject::tr("all kernels") : kindTitle(part.kind);
     }
-    return part.op == part.kind ? kindTitle(part.kind) : toQt(part.op);
+    return part.op == part.kind ? kindTitle(part.kind) : toQt(shortOpName(part.op));
 }
 
-QString describe(const TimeStack& stack, const TimePart* part) {
+QString describe(const TimeStack& stack, const TimePart* part, std::optional<double> traceNs) {
     if (!stack.callNs) {
         return toQt(stack.label + " (" + std::string(statusName(stack.status)) + "): " + stack.note);
     }
-    const auto figure = [&](double ns) { return duration(ns) + " (" + percentText(ns / *stack.callNs) + ")"; };
-    QStringList lines{QObject::tr("%1: a call takes %2").arg(toQt(stack.label), duration(*stack.callNs))};
+    const auto figure = [&](double ns) {
+        return duration(ns) + " (" + percentText(ns / traceNs.value_or(*stack.callNs)) + ")";
+    };
+    QStringList lines{traceNs ? toQt(stack.label) + ": " + figure(*stack.callNs)
+                              : QObject::tr("%1: a call takes %2").arg(toQt(stack.label), duration(*stack.callNs))};
     if (part != nullptr) {
-        lines += (part->node.empty() ? "" : toQt(part->node) + " · ") + nameOf(*part) + ": " + figure(part->ns);
+        lines += (part->node.empty() || isOwnNode(part->kind) ? "" : toQt(part->node) + " · ") + nameOf(*part) + ": " +
+                 figure(part->ns);
         lines += kindTitle(part->kind) + ": " + kindMeaning(part->kind);
     } else {
         for (const OverheadPart& kind : totalsByKind(stack)) {
@@ -87,7 +92,7 @@ void StackBars::present(StackList list, std::optional<PointId> marked) {
     setMinimumHeight(kPanelHeadingHeight + kPanelAxisHeight +
                      (static_cast<int>(m_list.stacks.size()) * kLeastRowHeight));
     const std::optional<std::size_t> row = markedRow();
-    setAccessibleDescription(row ? describe(m_list.stacks[*row], nullptr) : QString());
+    setAccessibleDescription(row ? describe(m_list.stacks[*row], nullptr, m_list.traceNs) : QString());
     update();
 }
 
@@ -236,7 +241,11 @@ void StackBars::paint(QPainter& painter) const {
 
 QString StackBars::toolTipAt(QPointF position) const {
     if (const std::optional<Hit> hit = hitAt(position)) {
-        return describe(m_list.stacks[hit->row], hit->part);
+        return describe(m_list.stacks[hit->row], hit->part, m_list.traceNs);
+    }
+    if (m_list.traceNs) {
+        return m_list.caption + "\n" +
+               tr("Click a part to select its op in every view. Shares are of the whole trace.");
     }
     return m_list.caption + "\n" +
            tr("Each bar is one call, in the parts that traced calls show. The figure beside it is the untraced time. "

@@ -17,6 +17,8 @@ struct StackList {
     std::vector<TimeStack> stacks;
     /// Else the bars are shares of each one's own call.
     bool isInTime = false;
+    /// Set where the stacks are no calls, but parts of an imported trace of this length.
+    std::optional<double> traceNs;
 };
 
 /// A bar for each point, in the parts of its call's time.

@@ -1,6 +1,7 @@
 #include "views/canvas/canvas_overlays.h"
 
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/trace_overview.h"
 #include "views/canvas/gestures.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -54,7 +55,7 @@ void paintHeader(QPainter& painter, int width, const Document& document, const R
                    ? QObject::tr("drag a wire from a node to the outputs, or nothing will run")
                    : document.problemAt("");
     }
-    if (note.isEmpty() && results.point() != nullptr) {
+    if (note.isEmpty() && results.point() != nullptr && !isTrace(*results.session())) {
         const bool isCurrent = results.describes(workload);
         colour = isCurrent ? colours().muted : colours().warning;
         note = isCurrent ? shownPointText(*results.session(), *results.point())

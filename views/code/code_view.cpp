@@ -79,7 +79,9 @@ CodeView::CodeView(Document& document, Results& results)
 }
 
 QString CodeView::present() {
-    const QString reason = whyNoPoint(tr("see the plan after each pass, and the kernels that are generated"));
+    const QString reason = showsTrace()
+                               ? traceLacks(tr("plan or code"))
+                               : whyNoPoint(tr("see the plan after each pass, and the kernels that are generated"));
     m_listings = reason.isEmpty() ? results().reader().code(results().point()->id) : std::vector<CodeListing>();
     m_list->setVisible(!m_listings.empty());
     if (m_listings.empty()) {

@@ -45,6 +45,9 @@ PipelineView::PipelineView(Document& document, Results& results)
 }
 
 QString PipelineView::present() {
+    if (showsTrace()) {
+        return traceLacks(tr("stages"));
+    }
     if (QString reason = whyNoPoint(tr("see where the time of data stages, a mapspec or a call goes"));
         !reason.isEmpty()) {
         return reason;

@@ -1,5 +1,6 @@
 #include "views/placement/placement_view.h"
 
+#include "engine/traces/traced_names.h"
 #include "views/results/choices.h"
 #include "views/results/kinds.h"
 #include "views/results/picture.h"
@@ -19,7 +20,7 @@ namespace opscope::views {
 namespace {
 
 constexpr std::array<TableColumn, 11> kColumns{{
-    {"Node", "The path of the drawn node"},
+    {"Node", "The path of the drawn node. In an imported trace, the host op that it belongs to"},
     {"Op", "What ran for it; a formula expands to several ops"},
     {"Kind", "A kernel, or the part of overhead that this is"},
     {"Asked for", "The device that the node or the run named"},
@@ -34,6 +35,8 @@ constexpr std::array<TableColumn, 11> kColumns{{
      true},
     {"Share", "What it adds, over the time of the call", true},
 }};
+constexpr int kOpColumn = 1;
+constexpr int kAskedForColumn = 3;
 constexpr int kWhyColumn = 5;
 constexpr int kBytesColumn = 7;
 constexpr int kAddsColumn = 9;
@@ -43,11 +46,15 @@ QString whyText(const OpRecord& op) {
                                                    : toQt(op.reason);
 }
 
-TableRow rowFor(const OpRecord& op, double wholeNs) {
+TableRow rowFor(const OpRecord& op, double wholeNs, bool isOfTrace) {
+    constexpr std::size_t kLongestNode = 44;
+    constexpr std::size_t kLongestOp = 120;
     const std::optional<double> share = shareOf(chargedNs(op), wholeNs);
     const bool hasMoved = !op.reason.empty() && op.requestedDevice != op.device;
-    return {{op.node.empty() ? QObject::tr("(whole call)") : toQt(op.node)},
-            {toQt(op.op)},
+    const QString noNode = isOfTrace ? QObject::tr("(no host op)") : QObject::tr("(whole call)");
+    return {{.text = op.node.empty() ? noNode : toQt(isOfTrace ? cutName(op.node, kLongestNode) : op.node),
+             .toolTip = toQt(op.node)},
+            {.text = toQt(shortOpName(op.op, kLongestOp)), .toolTip = toQt(cutName(op.op, kLongestNameInToolTip))},
             {.text = toQt(op.kind), .toolTip = kindMeaning(op.kind)},
             {toQt(op.requestedDevice)},
             {.text = toQt(op.device), .colour = hasMoved ? colours().warning : QColor()},
@@ -59,12 +66,13 @@ TableRow rowFor(const OpRecord& op, double wholeNs) {
             {.text = share ? percentText(*share) : "–", .number = share, .bar = share.value_or(0)}};
 }
 
-/// Each word has to be in some column of text.
-bool matches(const TableRow& row, const QStringList& words) {
+/// Each word has to be in some column of text, or in a part of a name that is left out there.
+bool matches(const OpRecord& op, const TableRow& row, const QStringList& words) {
     return std::ranges::all_of(words, [&](const QString& word) {
-        return std::ranges::any_of(std::span(row).first(kWhyColumn + 1), [&](const TableCell& cell) {
-            return cell.text.contains(word, Qt::CaseInsensitive);
-        });
+        return toQt(op.node + " " + op.op).contains(word, Qt::CaseInsensitive) ||
+               std::ranges::any_of(std::span(row).first(kWhyColumn + 1), [&](const TableCell& cell) {
+                   return cell.text.contains(word, Qt::CaseInsensitive);
+               });
     });
 }
 
@@ -147,13 +155,16 @@ QString PlacementView::present() {
     const QStringList words = m_filter->text().split(' ', Qt::SkipEmptyParts);
     std::vector<TableRow> rows;
     for (const OpRecord& op : ops) {
-        TableRow row = rowFor(op, m_wholeNs);
-        if ((m_kind->currentIndex() <= 0 || chosen(*m_kind) == toQt(op.kind)) && matches(row, words)) {
+        TableRow row = rowFor(op, m_wholeNs, showsTrace());
+        if ((m_kind->currentIndex() <= 0 || chosen(*m_kind) == toQt(op.kind)) && matches(op, row, words)) {
             rows.push_back(std::move(row));
             m_shown.push_back(op);
         }
     }
     m_table->setRows(std::move(rows));
+    m_table->setWideColumn(showsTrace() ? kOpColumn : kWhyColumn);
+    m_table->setColumnHidden(kAskedForColumn, showsTrace());
+    m_table->setColumnHidden(kWhyColumn, showsTrace());
     m_table->setColumnHidden(kBytesColumn, std::ranges::none_of(ops, [](const OpRecord& op) { return op.bytes > 0; }));
     m_table->setColumnHidden(kAddsColumn,
                              std::ranges::all_of(ops, [](const OpRecord& op) { return chargedNs(op) == op.totalNs; }));
@@ -178,7 +189,9 @@ void PlacementView::writePicture(const std::filesystem::path& path) {
     Picture picture(exportHeading(true));
     m_table->addTo(picture);
     picture.addNote(m_summary->isHidden() ? QString() : m_summary->text());
-    picture.addNote(tr("Calls, bytes and times are those of one traced call of the workload."));
+    picture.addNote(showsTrace() ? tr("Calls, bytes and times are those of the whole trace. A host op's time leaves "
+                                      "out the ops and calls inside it.")
+                                 : tr("Calls, bytes and times are those of one traced call of the workload."));
     picture.addNote(conditions());
     picture.write(path);
 }

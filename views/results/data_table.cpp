@@ -103,6 +103,14 @@ DataTable::DataTable(const QString& name, const QString& purpose, std::span<cons
     connect(this, &QTreeWidget::itemClicked, this, &DataTable::reportChoice);
 }
 
+void DataTable::setWideColumn(int column) {
+    if (column != m_wideColumn) {
+        header()->setSectionResizeMode(m_wideColumn, QHeaderView::ResizeToContents);
+        header()->setSectionResizeMode(column, QHeaderView::Stretch);
+        m_wideColumn = column;
+    }
+}
+
 void DataTable::setRows(std::vector<TableRow> rows) {
     m_rows = std::move(rows);
     m_isMarked.resize(m_rows.size());

@@ -42,6 +42,7 @@ public:
     /// `wideColumn` takes the room that the others leave. The columns must outlive the table.
     DataTable(const QString& name, const QString& purpose, std::span<const TableColumn> columns, int wideColumn);
 
+    void setWideColumn(int column);
     /// It keeps its order and its scroll position. Mark the rows afterwards.
     void setRows(std::vector<TableRow> rows);
     /// Highlights rows, and scrolls to the first if the highlight has changed and none is in sight.

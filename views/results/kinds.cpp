@@ -1,6 +1,7 @@
 #include "views/results/kinds.h"
 
 #include "engine/analysis/breakdown.h"
+#include "engine/traces/traced_names.h"
 #include "views/theme/theme.h"
 
 #include <QObject>
@@ -13,7 +14,7 @@ namespace {
 
 using Meaning = std::pair<std::string_view, const char*>;
 
-constexpr std::array<Meaning, 12> kMeanings{{
+constexpr std::array<Meaning, 17> kMeanings{{
     {"kernel", "The work itself: an op computing on the host or on a device"},
     {"dispatch", "Getting from one kernel to the next: the overhead that no other part accounts for"},
     {"allocation", "Getting and freeing the memory of tensors"},
@@ -25,12 +26,20 @@ constexpr std::array<Meaning, 12> kMeanings{{
     {"host_call", "In a host_call outside its kernels, as when it waits for its lock"},
     {"io", "Reading, writing and serializing"},
     {"sleep", "Waiting in a sleep op"},
+    {kHostOpKind, "In an op of PyTorch on the host, outside the ops and the API calls within it"},
+    {kApiCallKind, "In a call of CUDA or HIP that is no launch, sync or allocation, such as the host's side of a copy"},
+    {kMemsetKind, "Filling memory on a device"},
+    {kAnnotationKind, "In a profiler step or a record_function range, outside any op: mostly Python, or loading data"},
+    {kPythonKind, "A Python function that was on the stack"},
     {kUnattributed, "The time of the untraced call that the traced parts do not account for"},
 }};
 
 } // namespace
 
 QString kindTitle(std::string_view kind) {
+    if (kind == kApiCallKind) {
+        return QObject::tr("API call");
+    }
     return kind == "io" ? "I/O" : toQt(kind).replace('_', ' ');
 }
 

@@ -3,6 +3,7 @@
 #include "engine/analysis/conditions.h"
 #include "engine/analysis/fused_groups.h"
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/trace_overview.h"
 #include "engine/errors.h"
 #include "views/results/choices.h"
 #include "views/results/compact_list.h"
@@ -131,7 +132,7 @@ void ResultView::markStaleness() {
     if (isVisible() || m_results.session() == nullptr) {
         const Session* session = m_results.session();
         const Workload& workload = m_document.workload();
-        m_staleMark->setVisible(session != nullptr &&
+        m_staleMark->setVisible(session != nullptr && !showsTrace() &&
                                 (!m_results.describes(workload) || session->workload.sweep != workload.sweep));
     }
 }
@@ -145,7 +146,8 @@ void ResultView::prepareExport() {
 
 QString ResultView::exportHeading(bool withPoint) const {
     const Session& session = *m_results.session();
-    QStringList parts{toQt(session.workload.name), tr("session %1").arg(static_cast<qint64>(session.summary.id))};
+    QStringList parts{toQt(showsTrace() ? session.summary.name : session.workload.name),
+                      tr("session %1").arg(static_cast<qint64>(session.summary.id))};
     if (const Point* point = m_results.point(); point != nullptr && withPoint) {
         parts += toQt(pointCaption(session, *point));
     }
@@ -158,6 +160,9 @@ QString ResultView::conditions() const {
 }
 
 bool ResultView::isMarked(const OpKey& op) const {
+    if (showsTrace()) {
+        return m_document.isOpSelected(op) || m_document.isOpSelected({op.node, op.node});
+    }
     const auto isSelectedMember = [&](const OpRecord& member) {
         return fusedKernelOwner(member) == op.node && m_document.isOpSelected({member.node, member.op});
     };
@@ -178,6 +183,15 @@ QString ResultView::whyNoPoint(const QString& purpose) const {
     return point->status == PointStatus::Ok
                ? QString()
                : tr("%1: %2\nChoose another point.").arg(toQt(statusName(point->status)), toQt(point->reason));
+}
+
+bool ResultView::showsTrace() const {
+    return m_results.session() != nullptr && isTrace(*m_results.session());
+}
+
+QString ResultView::traceLacks(const QString& what) {
+    return tr("An imported trace has no workload, and so no %1. See it in Timeline, Breakdown and Placement.")
+        .arg(what);
 }
 
 void ResultView::showEvent(QShowEvent* /*event*/) {

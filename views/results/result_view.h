@@ -49,10 +49,16 @@ protected:
     QString exportHeading(bool withPoint) const;
     /// The devices and the data mode, which every figure has to be read with.
     QString conditions() const;
-    /// Whether the op is selected, or is a fused kernel that runs a selected op at the selected point.
+    /// Whether the op is selected, or is a fused kernel that runs a selected op at the selected point, or belongs to
+    /// the selected host op of a trace.
     bool isMarked(const OpKey& op) const;
     /// Why there is no point with figures, or nothing if there is one. `purpose` ends "Press Run to …".
     QString whyNoPoint(const QString& purpose) const;
+
+    /// Whether the session on show is an imported trace, which has no workload.
+    bool showsTrace() const;
+    /// What a view says in place of something that a trace has none of, such as "sweep".
+    static QString traceLacks(const QString& what);
 
     Document& document() const { return m_document; }
     Results& results() const { return m_results; }

@@ -109,7 +109,10 @@ QString ScalingView::present() {
     const Session* session = results().session();
     const Point* point = results().point();
     m_lists.adopt(session);
-    m_series->setVisible(point != nullptr && page() == Page::Curves);
+    m_series->setVisible(point != nullptr && !showsTrace() && page() == Page::Curves);
+    if (showsTrace()) {
+        return traceLacks(tr("sweep"));
+    }
     if (point == nullptr) {
         return whyNoPoint(tr("measure this workload"));
     }

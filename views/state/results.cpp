@@ -18,7 +18,8 @@ const Point* Results::point() const {
 }
 
 bool Results::describes(const Workload& workload) const {
-    return m_session && computesTheSame(m_session->workload, workload);
+    return m_session && m_session->summary.origin != SessionOrigin::Trace &&
+           computesTheSame(m_session->workload, workload);
 }
 
 const NodeCost* Results::costOf(const std::string& path) const {

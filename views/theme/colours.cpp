@@ -121,7 +121,7 @@ QColor deviceColour(std::string_view device) {
 
 // After Paul Tol's muted palette, which has more colours than Okabe and Ito's and keeps them apart from strategies.
 QColor kindColour(std::string_view kind) {
-    static constexpr std::array<NamedShades, 11> kTable{{{"kernel", {0x44aa99, 0x44aa99}},
+    static constexpr std::array<NamedShades, 16> kTable{{{"kernel", {0x44aa99, 0x44aa99}},
                                                          {"dispatch", {0xcc6677, 0xd9788a}},
                                                          {"allocation", {0xddcc77, 0xddcc77}},
                                                          {"graph_building", {0x332288, 0x7a68d8}},
@@ -131,7 +131,13 @@ QColor kindColour(std::string_view kind) {
                                                          {"queue_wait", {0x999933, 0x999933}},
                                                          {"host_call", {0xee8866, 0xee8866}},
                                                          {"io", {0x117733, 0x2a9048}},
-                                                         {"sleep", {0xb8c0cc, 0x667080}}}};
+                                                         {"sleep", {0xb8c0cc, 0x667080}},
+                                                         // A trace's own kinds take the colours of kinds that it lacks.
+                                                         {"host_op", {0xee8866, 0xee8866}},
+                                                         {"api_call", {0x6655bb, 0x7a68d8}},
+                                                         {"memset", {0x117733, 0x2a9048}},
+                                                         {"annotation", {0xb8c0cc, 0x667080}},
+                                                         {"python", {0x999933, 0x999933}}}};
     return colourNamed(kTable, kind);
 }
 

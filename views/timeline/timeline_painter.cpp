@@ -2,6 +2,7 @@
 
 #include "engine/analysis/timeline_text.h"
 #include "engine/measure/units.h"
+#include "engine/traces/traced_names.h"
 #include "views/theme/theme.h"
 
 #include <QFontMetricsF>
@@ -187,7 +188,7 @@ TimelinePainter::TimelinePainter(std::shared_ptr<const TimelineLayout> layout, s
     const QFontMetricsF metrics(m_font);
     for (const TimelineOp& op : m_layout->record().ops) {
         std::vector<Label>& labels = m_labels.emplace_back();
-        for (const std::string& text : {opCaption(op), op.op}) {
+        for (const std::string& text : {opCaption(op), shortOpName(op.op)}) {
             labels.push_back({toQt(text), metrics.horizontalAdvance(toQt(text))});
         }
     }
@@ -289,12 +290,16 @@ void TimelinePainter::paintRow(QPainter& painter, const TimelineGeometry& geomet
 }
 
 void TimelinePainter::paintLabel(QPainter& painter, const QRectF& box, std::size_t op, const QColor& colour) const {
-    for (const Label& label : m_labels[op]) {
-        if (label.width + (2 * kLabelMargin) <= box.width()) {
-            painter.setPen(colour);
-            painter.drawText(QPointF(box.left() + kLabelMargin, box.center().y() + (0.36 * kFontPixels)), label.text);
-            return;
-        }
+    constexpr double kLeastRoomForPart = 56;
+    const double room = box.width() - (2 * kLabelMargin);
+    const std::vector<Label>& labels = m_labels[op];
+    const auto whole = std::ranges::find_if(labels, [room](const Label& label) { return label.width <= room; });
+    if (whole != labels.end() || room >= kLeastRoomForPart) {
+        painter.setPen(colour);
+        painter.drawText(QPointF(box.left() + kLabelMargin, box.center().y() + (0.36 * kFontPixels)),
+                         whole != labels.end()
+                             ? whole->text
+                             : QFontMetricsF(m_font).elidedText(labels.back().text, Qt::ElideRight, room));
     }
 }
 

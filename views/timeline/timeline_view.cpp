@@ -2,6 +2,7 @@
 
 #include "engine/analysis/timeline_text.h"
 #include "engine/store/packed_timeline.h"
+#include "engine/traces/traced_names.h"
 #include "views/results/picture.h"
 #include "views/results/point_chooser.h"
 #include "views/state/document.h"
@@ -15,6 +16,8 @@
 #include <QPushButton>
 #include <QThreadPool>
 #include <QtMath>
+
+#include <algorithm>
 
 namespace opscope::views {
 namespace {
@@ -47,7 +50,7 @@ TimelineView::TimelineView(Document& document, Results& results)
     addControl(m_zoomButtons);
 
     connect(m_plot, &TimelinePlot::opChosen, this,
-            [&document](const TimelineOp& op) { document.selectOp({op.node, op.op}); });
+            [&document](const TimelineOp& op) { document.selectOp({op.node, isOwnNode(op.kind) ? op.node : op.op}); });
     connect(m_plot, &TimelinePlot::nothingChosen, this, [&document] { document.select({}); });
     connect(&m_loading, &QFutureWatcherBase::finished, this, &TimelineView::refresh);
 }
@@ -108,13 +111,22 @@ QString TimelineView::presentTimeline() {
                    : tr("This call ran no kernel, so it has no events. Choose another point.");
     }
     const std::optional<Estimate>& timeNs = results().point()->timeNs;
-    m_plot->present(loaded.layout, timeNs ? std::optional(timeNs->value) : std::nullopt);
+    m_plot->present(loaded.layout, timeNs && !showsTrace() ? std::optional(timeNs->value) : std::nullopt);
     markSelection();
     return {};
 }
 
 void TimelineView::markSelection() {
-    m_plot->markOps([this](const TimelineOp& op) { return isMarked({op.node, op.op}); });
+    // In a trace, a selected kernel or call brings its host op along, and that op's launches.
+    const std::vector<OpRecord>& rows = results().ops();
+    const auto selected = !showsTrace() ? rows.end() : std::ranges::find_if(rows, [this](const OpRecord& row) {
+        return !row.node.empty() && document().isOpSelected({row.node, row.op});
+    });
+    m_plot->markOps([&](const TimelineOp& op) {
+        const bool isTied = selected != rows.end() && op.node == selected->node &&
+                            (isOwnNode(op.kind) || (op.kind == "launch" && selected->kind == "kernel"));
+        return isTied || isMarked({op.node, op.op});
+    });
 }
 
 void TimelineView::prepareExport() {
