@@ -3,6 +3,7 @@
 #include "app/window/session_menu.h"
 #include "engine/store/session_writer.h"
 #include "engine/workload/workload_file.h"
+#include "views/canvas/canvas_view.h"
 #include "views/sessions/session_list.h"
 #include "views/sessions/session_list_model.h"
 
@@ -55,6 +56,8 @@ protected:
     }
 
     std::vector<std::string> rows() const {
+        // A name is committed in one turn of the event loop, and listed in the next.
+        QCoreApplication::processEvents();
         const QAbstractItemModel& model = *find<views::SessionList>().model();
         std::vector<std::string> names(static_cast<std::size_t>(model.rowCount()));
         for (int row = 0; std::string & name : names) {
@@ -227,6 +230,8 @@ TEST_F(Sessions, DisturbancesShowInTheDetailsAndUnderTheResults) {
 TEST_F(Sessions, AnExportedFileIsImportedByOpeningItAndABadOneIsRefused) {
     storeThree();
     clickEntry("Sessions", "beta");
+    clickTab("Examples"); // The menu then applies to the session on show.
+    canvas().setFocus();
     chooseFileInNextDialog(pathTo("beta.opscope"));
     action("export session").trigger();
     ASSERT_TRUE(waitUntil([this] { return !message().empty() || textOf("session notice").starts_with("Exported"); }));
