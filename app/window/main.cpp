@@ -32,10 +32,23 @@ struct Options {
     std::optional<std::string> point;
     std::optional<std::string> theme;
     QStringList choices;
+    QStringList against;
 };
 
 bool wantsReport(const Options& options) {
     return options.view ? options.view == "report" : options.exportPath && isReportName(*options.exportPath);
+}
+
+void checkAgainst(const Options& options) {
+    if (options.against.isEmpty()) {
+        return;
+    }
+    if (!options.session) {
+        throw InputError("--against needs --session, with the session to compare");
+    }
+    if (wantsReport(options) || (options.view && options.view != "compare" && options.view != "canvas")) {
+        throw InputError("--against goes with --view compare or --view canvas, as a picture or CSV");
+    }
 }
 
 void check(const Options& options) {
@@ -57,6 +70,7 @@ void check(const Options& options) {
     if (!wantsReport(options) && options.exportPath && isReportName(*options.exportPath)) {
         throw InputError("an .html file gets the report, which holds all the views; leave out --view");
     }
+    checkAgainst(options);
     if (options.theme && options.theme != "light" && options.theme != "dark") {
         throw InputError("--theme is light or dark");
     }
@@ -75,7 +89,10 @@ Options parseOptions(int argc, char** argv) {
          {"version", "Print the version."},
          {"db", "The database of sessions (default: in the user's data folder).", "PATH"},
          {"session", "A stored session to open or export, by id or name.", "SESSION"},
-         {"view", views::toQt("The view to export (default: scaling): " + viewNames() + ", report."), "VIEW"},
+         {"against", "A baseline to compare the session with. Repeat it for further sessions.", "SESSION"},
+         {"view",
+          views::toQt("The view to export (default: scaling, or compare with --against): " + viewNames() + ", report."),
+          "VIEW"},
          {"point", "The id of the point to export (default: a typical one).", "ID"},
          {"choose", "Pick from one of the view's lists, as in left=throughput. Repeat it for others.", "LIST=ENTRY"},
          {"theme", "Open the window light or dark, for this once.", "THEME"},
@@ -83,8 +100,8 @@ Options parseOptions(int argc, char** argv) {
           "OUT"}});
     if (!parser.parse(QCoreApplication::arguments())) {
         const std::string unknown = "--" + parser.unknownOptionNames().value(0).toStdString();
-        const std::string hint = didYouMean(unknown, {"--help", "--version", "--db", "--session", "--view", "--point",
-                                                      "--choose", "--theme", "--export"});
+        const std::string hint = didYouMean(unknown, {"--help", "--version", "--db", "--session", "--against", "--view",
+                                                      "--point", "--choose", "--theme", "--export"});
         throw InputError(parser.errorText().chopped(1).toStdString() + (hint.empty() ? "; see --help" : hint));
     }
     if (parser.isSet("help")) {
@@ -110,7 +127,8 @@ Options parseOptions(int argc, char** argv) {
             valueOf("export"),
             valueOf("point"),
             valueOf("theme"),
-            parser.values("choose")};
+            parser.values("choose"),
+            parser.values("against")};
 }
 
 /// Without this, Qt aborts with a long message about plug-ins.
@@ -136,12 +154,16 @@ int run(int argc, char** argv) {
     const std::filesystem::path database =
         options.database ? std::filesystem::absolute(*options.database) : defaultDatabasePath();
     std::optional<Session> session;
+    std::vector<SessionId> against;
     if (options.session) {
         if (!std::filesystem::exists(database)) {
             throw InputError("there is no database '" + database.string() + "'; name one with --db");
         }
         const SessionReader reader(database);
         session = reader.load(reader.find(*options.session));
+        for (const QString& name : options.against) {
+            against.push_back(reader.find(name.toStdString()));
+        }
     }
     if (options.exportPath) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -153,8 +175,9 @@ int run(int argc, char** argv) {
     views::applyTheme();
     if (options.exportPath && session) {
         const auto write = wantsReport(options) ? exportReport : exportView;
-        write({database, session->summary.id, options.view.value_or(isTrace(*session) ? "timeline" : "scaling"),
-               options.point, options.choices, *options.exportPath});
+        const char* usualView = !against.empty() ? "compare" : isTrace(*session) ? "timeline" : "scaling";
+        write({database, session->summary.id, options.view.value_or(usualView), options.point, options.choices,
+               *options.exportPath, against});
         return 0;
     }
     views::applyScheme(schemeNamed(options.theme ? views::toQt(*options.theme) : Preferences().theme()));
@@ -165,6 +188,10 @@ int run(int argc, char** argv) {
         window.workspace().openFile(views::toQt(*options.file));
     } else if (session) {
         window.workspace().openSession(session->summary.id);
+    }
+    if (!against.empty()) {
+        against.push_back(session->summary.id);
+        window.results().compared().compare(against);
     }
     if (!backupNotice->empty()) {
         window.statusBar()->showMessage(views::toQt(*backupNotice), kNoticeMs);

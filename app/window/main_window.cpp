@@ -1,5 +1,6 @@
 #include "app/window/main_window.h"
 
+#include "app/window/comparing.h"
 #include "app/window/dock.h"
 #include "app/window/editor_tabs.h"
 #include "app/window/file_drop.h"
@@ -48,6 +49,7 @@ MainWindow::MainWindow(const std::filesystem::path& database, const QString& wor
     new TraceTab(*m_editors, *m_panels, m_results);
     connectRuns();
     connectMessages();
+    connectComparing(*this);
     connect(&m_text, &WorkloadText::changed, this, &MainWindow::followEdits);
     connect(&m_workspace, &Workspace::saved, this, &MainWindow::followEdits);
     connect(&m_document.history(), &QUndoStack::cleanChanged, this, &MainWindow::followEdits);

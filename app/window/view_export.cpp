@@ -4,6 +4,7 @@
 #include "engine/errors.h"
 #include "engine/store/session_file.h"
 #include "views/canvas/canvas_view.h"
+#include "views/compare/compare_view.h"
 #include "views/report/report.h"
 #include "views/results/result_view.h"
 #include "views/results/view_table.h"
@@ -33,6 +34,15 @@ const views::ViewEntry& entryNamed(const std::string& name) {
         flags += std::string(", --view ") + entry.name;
     }
     throw InputError("there is no view '" + name + "' to export; use one of " + flags);
+}
+
+void applyChoices(views::ResultView& view, const QStringList& choices) {
+    for (const QString& choice : choices) {
+        if (!choice.contains('=')) {
+            throw InputError("--choose takes a list and one of its entries, as in --choose left=throughput");
+        }
+        view.choose(choice.section('=', 0, 0), choice.section('=', 1));
+    }
 }
 
 } // namespace
@@ -69,11 +79,20 @@ void exportView(const ExportRequest& request) {
     if (request.point) {
         results.selectPoint(pointNamed(*results.session(), *request.point));
     }
+    if (!request.against.empty()) {
+        std::vector<SessionId> sessions = request.against;
+        sessions.push_back(request.session);
+        results.compared().choose(std::move(sessions));
+    }
     if (request.view == "canvas") {
         if (isTrace(*results.session())) {
             throw InputError("an imported trace has no workload to draw; use --view timeline, breakdown or placement");
         }
-        if (!request.choices.isEmpty()) {
+        if (!request.against.empty()) {
+            views::CompareView comparison(document, results);
+            applyChoices(comparison, request.choices);
+            comparison.showOnCanvas();
+        } else if (!request.choices.isEmpty()) {
             throw InputError("the canvas has no lists to --choose from");
         }
         // With no pointer there are no previews, and so no worker.
@@ -81,12 +100,7 @@ void exportView(const ExportRequest& request) {
         return;
     }
     const std::unique_ptr<views::ResultView> view = entryNamed(request.view).make(document, results);
-    for (const QString& choice : request.choices) {
-        if (!choice.contains('=')) {
-            throw InputError("--choose takes a list and one of its entries, as in --choose left=throughput");
-        }
-        view->choose(choice.section('=', 0, 0), choice.section('=', 1));
-    }
+    applyChoices(*view, request.choices);
     view->exportTo(request.file);
 }
 

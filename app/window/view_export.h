@@ -18,6 +18,8 @@ struct ExportRequest {
     /// Each is "list=entry", and is applied in its turn.
     QStringList choices;
     std::filesystem::path file;
+    /// What to compare the session with, the baseline first.
+    std::vector<SessionId> against;
 };
 
 /// "canvas, scaling, …".

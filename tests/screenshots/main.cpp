@@ -3,6 +3,7 @@
 #include "app/window/main_window.h"
 #include "engine/errors.h"
 #include "engine/workload/examples.h"
+#include "engine/workload/workload_file.h"
 #include "tests/gui/private_desktop.h"
 #include "views/canvas/canvas_view.h"
 #include "views/results/result_view.h"
@@ -44,9 +45,19 @@ public:
         std::cerr << "measuring " << example << '\n';
         const auto found = std::ranges::find(builtInExamples(), example, &Example::key);
         m_window.workspace().openExample(static_cast<int>(found - builtInExamples().begin()));
+        toggle(chips);
+        runAgain();
+    }
+
+    void toggle(const QStringList& chips) {
         for (const QString& chip : chips) {
             find<QPushButton>(chip).click();
         }
+    }
+
+    void openText(const std::string& text) { m_window.workspace().adopt(parseWorkload(text), {}); }
+
+    void runAgain() {
         m_window.run();
         waitUntil([this] { return !m_window.runs().isRunning(); });
         if (const auto& message = find<QLabel>("message"); message.isVisible()) {
@@ -164,6 +175,32 @@ private:
     QStringList m_saved;
 };
 
+std::string comparedWorkload(bool isEdited) {
+    return std::string(R"json({"format": 1, "name": "Activation", "params": {"n": 4096}, "outputs": ["total"],
+        "sweep": {"n": [16, 256, 4096, 65536]}, "nodes": [{"id": "x", "op": "uniform", "shape": ["n"]},
+        {"id": "scaled", "op": "expr", "text": "x * 2.0 - 1.0"}, {"id": "total", "op": "sum", "inputs": ["active"]},
+        {"id": "active", "op": "expr", "text": ")json") +
+           (isEdited ? "scaled / (1.0 + exp(-scaled))" : "abs(scaled) * scaled") + R"("}]})";
+}
+
+/// Some runs of a workload, and some more after an edit that gives it more to do.
+void shootComparison(Studio& studio) {
+    constexpr int kRunsOfEach = 3;
+    studio.openText(comparedWorkload(false));
+    studio.toggle({"opencl:0", "vectorized", "eager", "fused"});
+    for (int run = 0; run < 2 * kRunsOfEach; ++run) {
+        if (run == kRunsOfEach) {
+            studio.openText(comparedWorkload(true));
+        }
+        studio.runAgain();
+    }
+    studio.selectPoint("graph", "n", 4096);
+    studio.shootPanel("history", {1100, 400});
+    const std::vector<SessionSummary> sessions = studio.window().results().reader().sessions();
+    studio.window().results().compared().compare({sessions.at(kRunsOfEach).id, sessions.front().id});
+    studio.shootPanel("compare", {1400, 760});
+}
+
 void shootAll(Studio& studio) {
     MainWindow& window = studio.window();
     studio.run("normalize-width");
@@ -185,7 +222,6 @@ void shootAll(Studio& studio) {
     studio.shootPanel("canvas", {1400, 460});
     studio.shootPanel("timeline", {1100, 370});
     studio.shootPanel("placement", {1100, 620});
-    studio.shootOtherViews();
 
     views::applyScheme(views::Scheme::Dark);
     window.editors().reveal(1);
@@ -195,6 +231,8 @@ void shootAll(Studio& studio) {
     views::applyScheme(views::Scheme::Light);
     window.editors().reveal(0);
     studio.shootSessions(first);
+    shootComparison(studio);
+    studio.shootOtherViews();
 }
 
 } // namespace

@@ -20,8 +20,8 @@ constexpr int kLeastWidth = 760;
 /// A PNG has twice as many pixels, and Qt paints on 32,767 at most.
 constexpr double kLongestSide = 8000;
 
-void addRows(CsvTable& table, const Document& document, const Results* results, const DrawnGraph& graph,
-             const std::string& graphPath) {
+void addRows(CsvTable& table, const Document& document, const Results* results, const NodeChanges* changes,
+             const DrawnGraph& graph, const std::string& graphPath) {
     for (const DrawnNode& node : graph.nodes) {
         const std::string path = nodePath(graphPath, node.id);
         JsonList row{path, node.op, node.label, nodeText(node), document.typeAt(path).toStdString()};
@@ -33,9 +33,13 @@ void addRows(CsvTable& table, const Document& document, const Results* results, 
         } else {
             row.insert(row.end(), 7, JsonValue());
         }
+        if (changes != nullptr) {
+            const auto change = changes->byNode.find(path);
+            row.push_back(change == changes->byNode.end() ? JsonValue() : JsonValue(change->second.changeNs()));
+        }
         table.addRow(row);
         for (const DrawnGraph& body : node.bodies) {
-            addRows(table, document, results, body, bodyPath(path, body.role));
+            addRows(table, document, results, changes, body, bodyPath(path, body.role));
         }
     }
 }
@@ -61,10 +65,15 @@ void writeCanvasPicture(const Document& document, const Results& results, const 
 }
 
 CsvTable canvasTable(const Document& document, const Results& results) {
-    CsvTable table{"node",     "op",    "label",   "formula",  "type",      "device",
-                   "total_ns", "share", "kernels", "launches", "transfers", "syncs"};
-    addRows(table, document, results.describes(document.workload()) ? &results : nullptr, document.workload().graph,
-            "");
+    std::vector<std::string> columns{"node",     "op",    "label",   "formula",  "type",      "device",
+                                     "total_ns", "share", "kernels", "launches", "transfers", "syncs"};
+    const Workload& workload = document.workload();
+    const NodeChanges* changes = results.compared().nodeChangesOf(workload);
+    if (changes != nullptr) {
+        columns.emplace_back("change_ns");
+    }
+    CsvTable table(columns);
+    addRows(table, document, results.describes(workload) ? &results : nullptr, changes, workload.graph, "");
     return table;
 }
 

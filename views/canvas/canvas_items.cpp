@@ -54,6 +54,12 @@ void paintShareBar(QPainter& painter, QRectF track, const NodeLook& look) {
     }
 }
 
+double paintFooter(QPainter& painter, const QRectF& area, const NodeLook& look, Qt::Alignment side) {
+    const bool standsOut = look.footerColour.isValid() && look.footerColour != colours().muted;
+    return drawLine(painter, area, look.footer, textFont(kSmall, standsOut ? QFont::DemiBold : QFont::Normal),
+                    standsOut ? look.footerColour : colours().muted, side);
+}
+
 /// Wraps the text, and ends it with an ellipsis where the area is full.
 void paintProblem(QPainter& painter, const QRectF& area, const QString& problem) {
     const QFont font = textFont(kSmall);
@@ -165,15 +171,14 @@ void NodeItem::paintCard(QPainter& painter) const {
     drawLine(painter, line(48), m_look.type, codeFont(kSmall), colours().muted);
     const QRectF footer = line(m_look.box.height() - 25);
     paintShareBar(painter, QRectF(footer.left(), footer.top() - 8, footer.width(), 5), m_look);
-    drawLine(painter, footer, m_look.footer, textFont(kSmall), colours().muted);
+    paintFooter(painter, footer, m_look, Qt::AlignLeft);
 }
 
 void NodeItem::paintContainer(QPainter& painter) const {
     drawLine(painter, paintTitle(painter), m_look.formula, codeFont(kSmall), colours().text);
     QRectF second = line(29);
     if (m_look.problem.isEmpty()) {
-        second.setRight(second.right() - 10 -
-                        drawLine(painter, second, m_look.footer, textFont(kSmall), colours().muted, Qt::AlignRight));
+        second.setRight(second.right() - 10 - paintFooter(painter, second, m_look, Qt::AlignRight));
         drawLine(painter, second, m_look.type, codeFont(kSmall), colours().muted);
     } else {
         paintProblem(painter, second.adjusted(0, -1, 0, 11), m_look.problem);

@@ -33,6 +33,8 @@ struct NodeLook {
     QString problem;
     QString device;
     QString footer;
+    /// Where the footer is to stand out.
+    QColor footerColour;
     std::optional<double> share;
     QColor shareColour;
     bool isSelected = false;

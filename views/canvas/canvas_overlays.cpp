@@ -55,7 +55,10 @@ void paintHeader(QPainter& painter, int width, const Document& document, const R
                    ? QObject::tr("drag a wire from a node to the outputs, or nothing will run")
                    : document.problemAt("");
     }
-    if (note.isEmpty() && results.point() != nullptr && !isTrace(*results.session())) {
+    if (const NodeChanges* changes = results.compared().nodeChangesOf(workload); note.isEmpty() && changes != nullptr) {
+        colour = colours().text;
+        note = changes->caption;
+    } else if (note.isEmpty() && results.point() != nullptr && !isTrace(*results.session())) {
         const bool isCurrent = results.describes(workload);
         colour = isCurrent ? colours().muted : colours().warning;
         note = isCurrent ? shownPointText(*results.session(), *results.point())

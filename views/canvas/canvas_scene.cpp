@@ -144,7 +144,7 @@ void CanvasScene::addPart(const std::string& path, QGraphicsItem* item) {
 void CanvasScene::addWires() {
     const Workload& workload = m_document.shownWorkload();
     const auto copies =
-        m_looks->isMeasured() ? copiesOnWires(workload, m_results.ops()) : std::map<Inlet, WireCopies>();
+        m_looks->ops().empty() ? std::map<Inlet, WireCopies>() : copiesOnWires(workload, m_looks->ops());
     for (const auto& [to, from] : m_sources) {
         if (!m_outlets.contains(from)) {
             continue;
@@ -168,8 +168,7 @@ void CanvasScene::addWires() {
 }
 
 void CanvasScene::addFusedOutlines() {
-    const std::vector<FusedGroup> groups =
-        m_looks->isMeasured() ? fusedGroups(m_results.ops()) : std::vector<FusedGroup>();
+    const std::vector<FusedGroup> groups = fusedGroups(m_looks->ops());
     for (int number = 0; const FusedGroup& group : groups) {
         std::vector<std::string> members;
         members.reserve(group.nodes.size());

@@ -1,14 +1,20 @@
 #include "views/canvas/node_looks.h"
 
+#include "engine/analysis/compared_pairs.h"
 #include "engine/analysis/scaling.h"
 #include "engine/edit/looks.h"
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/shown_types.h"
 #include "engine/edit/value_text.h"
+#include "engine/measure/units.h"
+#include "views/compare/verdict_looks.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace opscope::views {
 namespace {
@@ -36,6 +42,14 @@ QString costText(const NodeCost& cost, bool isContainer) {
         return share + countText(counts.launches, "launch", "launches");
     }
     return share + (counts.kernels > 0 ? countText(counts.kernels, "kernel", "kernels") : QObject::tr(" of the time"));
+}
+
+const std::vector<OpRecord>& opsOn(const Workload& workload, const Results& results, const NodeChanges* changes) {
+    static const std::vector<OpRecord> kNone;
+    if (changes != nullptr) {
+        return changes->sideOf(workload)->ops;
+    }
+    return results.describes(workload) ? results.ops() : kNone;
 }
 
 QString spareHint(const DrawnNode& node) {
@@ -105,7 +119,12 @@ QString outletText(const Document& document, const Outlet& outlet) {
 
 NodeLooks::NodeLooks(const Document& document, const Results& results)
     : m_document(document), m_results(results), m_unused(unusedNodes(document.shownWorkload())),
-      m_isMeasured(!results.ops().empty() && results.describes(document.shownWorkload())) {}
+      m_changes(results.compared().nodeChangesOf(document.shownWorkload())),
+      m_ops(opsOn(document.shownWorkload(), results, m_changes)) {
+    if (m_changes != nullptr) {
+        m_comparedCosts = nodeCosts(m_ops);
+    }
+}
 
 NodeLook NodeLooks::of(const DrawnNode& node, const NodeGeometry& geometry, const std::string& path) const {
     NodeLook look{.box = toRect(geometry.box),
@@ -117,7 +136,9 @@ NodeLook NodeLooks::of(const DrawnNode& node, const NodeGeometry& geometry, cons
                   .footer = footerOf(node, path),
                   .isContainer = !geometry.bodies.empty(),
                   .isCollapsed = isCollapsed(node)};
-    if (const NodeCost* cost = m_isMeasured ? m_results.costOf(path) : nullptr) {
+    if (m_changes != nullptr) {
+        showChange(look, path);
+    } else if (const NodeCost* cost = m_ops.empty() ? nullptr : m_results.costOf(path)) {
         look.device = toQt(cost->device);
         look.footer = costText(*cost, !node.bodies.empty());
         look.share = cost->share;
@@ -125,6 +146,35 @@ NodeLook NodeLooks::of(const DrawnNode& node, const NodeGeometry& geometry, cons
     }
     addBodies(look, node, geometry);
     return look;
+}
+
+void NodeLooks::showChange(NodeLook& look, const std::string& path) const {
+    if (const auto cost = m_comparedCosts.find(path); cost != m_comparedCosts.end()) {
+        look.device = toQt(cost->second.device);
+        look.footer = costText(cost->second, look.isContainer);
+    }
+    QString remark;
+    if (findNode(m_changes->before.workload, path) == nullptr) {
+        remark = QObject::tr("new node");
+    } else if (findNode(m_changes->after.workload, path) == nullptr) {
+        remark = QObject::tr("removed");
+    }
+    const auto found = m_changes->byNode.find(path);
+    if (found == m_changes->byNode.end()) {
+        look.footer = remark.isEmpty() ? look.footer : remark + " · " + look.footer;
+        return;
+    }
+    const OpChange& change = found->second;
+    if (remark.isEmpty()) {
+        // Such a kernel has the time of all its nodes, so this one may be blameless.
+        const bool ownsFused =
+            std::ranges::any_of(m_ops, [&](const OpRecord& op) { return op.node == path && op.op == "fused"; });
+        remark =
+            ownsFused ? QObject::tr("fused kernel") : QObject::tr("from %1").arg(toQt(formatDuration(change.beforeNs)));
+    }
+    look.footer = toQt(signedDuration(change.changeNs())) + " · " + remark;
+    look.footerColour = look.shareColour = changeColour(change.changeNs(), m_changes->callNs);
+    look.share = std::abs(change.changeNs()) / m_changes->callNs;
 }
 
 QString NodeLooks::footerOf(const DrawnNode& node, const std::string& path) const {
@@ -139,10 +189,10 @@ QString NodeLooks::footerOf(const DrawnNode& node, const std::string& path) cons
     if (!node.bodies.empty()) {
         return {};
     }
-    if (m_isMeasured && (isOfKind(node, OpKind::Stage) || isOfKind(node, OpKind::Sink))) {
+    if (!m_ops.empty() && (isOfKind(node, OpKind::Stage) || isOfKind(node, OpKind::Sink))) {
         return QObject::tr("timed in the Pipeline view");
     }
-    return m_isMeasured ? QObject::tr("no op of its own ran") : QObject::tr("not measured yet");
+    return m_ops.empty() ? QObject::tr("not measured yet") : QObject::tr("no op of its own ran");
 }
 
 QString NodeLooks::problemOf(const DrawnNode& node, const std::string& path) const {

@@ -8,6 +8,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
+#include <QTabBar>
 
 namespace opscope::views {
 namespace {
@@ -52,7 +53,7 @@ QString chosen(const QComboBox& list) {
 
 bool isChoosable(const QWidget& control) {
     const auto* button = qobject_cast<const QPushButton*>(&control);
-    return control.inherits("QComboBox") || control.inherits("QLineEdit") ||
+    return control.inherits("QComboBox") || control.inherits("QLineEdit") || control.inherits("QTabBar") ||
            (button != nullptr && button->menu() != nullptr);
 }
 
@@ -61,6 +62,11 @@ QStringList entriesOf(const QWidget& control) {
     if (const auto* list = qobject_cast<const QComboBox*>(&control)) {
         for (int index = 0; index < list->count(); ++index) {
             entries += nameOf(list->itemData(index), list->itemText(index));
+        }
+    }
+    if (const auto* tabs = qobject_cast<const QTabBar*>(&control)) {
+        for (int index = 0; index < tabs->count(); ++index) {
+            entries += tabs->tabData(index).toString();
         }
     }
     for (const QAction* action : actionsOf(control)) {
@@ -73,6 +79,10 @@ QStringList entriesOf(const QWidget& control) {
 bool pick(QWidget& control, const QString& entry) {
     if (auto* field = qobject_cast<QLineEdit*>(&control)) {
         field->setText(entry);
+        return true;
+    }
+    if (auto* tabs = qobject_cast<QTabBar*>(&control); tabs != nullptr && entriesOf(control).contains(entry)) {
+        tabs->setCurrentIndex(static_cast<int>(entriesOf(control).indexOf(entry)));
         return true;
     }
     if (auto* points = dynamic_cast<PointChooser*>(&control)) {

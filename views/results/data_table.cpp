@@ -25,9 +25,10 @@ constexpr double kLeastWideShare = 0.2;
 /// A taller picture is of no use, and a PNG has its limits.
 constexpr std::size_t kMostPaintedRows = 200;
 
-void paintBar(QPainter& painter, const QRectF& cell, double share) {
+void paintBar(QPainter& painter, const QRectF& cell, double share, const QColor& colour) {
     const double width = std::clamp(share, 0.0, 1.0) * (cell.width() - kPaintedPadding);
-    painter.fillRect(QRectF(cell.right() - kPaintedPadding - width, cell.bottom() - 5, width, 3), colours().accent);
+    painter.fillRect(QRectF(cell.right() - kPaintedPadding - width, cell.bottom() - 5, width, 3),
+                     colour.isValid() ? colour : colours().accent);
 }
 
 class BarDelegate : public QStyledItemDelegate {
@@ -36,7 +37,8 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         QStyledItemDelegate::paint(painter, option, index);
-        paintBar(*painter, option.rect, index.data(kBarRole).toDouble());
+        paintBar(*painter, option.rect, index.data(kBarRole).toDouble(),
+                 index.data(Qt::ForegroundRole).value<QColor>());
     }
 };
 
@@ -59,6 +61,13 @@ QFont paintedFont(bool isHeading) {
     return isHeading ? textFont(11, QFont::DemiBold) : textFont(12);
 }
 
+/// Between words, unless one is longer than a line, as the name of a kernel can be.
+Qt::TextFlag wrapOf(const QString& text, double width) {
+    const QRectF wrapped =
+        QFontMetricsF(paintedFont(false)).boundingRect(QRectF(0, 0, width, 0), Qt::TextWordWrap, text);
+    return wrapped.width() > width ? Qt::TextWrapAnywhere : Qt::TextWordWrap;
+}
+
 void paintCell(QPainter& painter, const QRectF& box, const TableCell& cell, const QFont& font, Qt::Alignment side,
                bool wraps) {
     const QRectF room = box.adjusted(kPaintedPadding, 0, -kPaintedPadding, 0);
@@ -66,7 +75,7 @@ void paintCell(QPainter& painter, const QRectF& box, const TableCell& cell, cons
     if (wraps) {
         painter.setFont(font);
         painter.setPen(colour);
-        painter.drawText(room, static_cast<int>(side) | Qt::TextWordWrap | Qt::TextDontClip, cell.text);
+        painter.drawText(room, static_cast<int>(side) | wrapOf(cell.text, room.width()) | Qt::TextDontClip, cell.text);
     } else {
         drawLine(painter, room, cell.text, font, colour, side);
     }
@@ -242,8 +251,9 @@ void DataTable::addTo(Picture& picture) const {
     std::vector<int> heights;
     heights.reserve(rows.size());
     for (const TableRow& row : rows) {
+        const QString& wide = row[m_wideColumn].text;
         const QRect text =
-            QFontMetrics(paintedFont(false)).boundingRect(wideRoom, Qt::TextWordWrap, row[m_wideColumn].text);
+            QFontMetrics(paintedFont(false)).boundingRect(wideRoom, wrapOf(wide, wideRoom.width()), wide);
         heights.push_back(std::max(kPaintedRowHeight, text.height() + kPaintedPadding));
     }
     picture.add(std::accumulate(heights.begin(), heights.end(), 0), [=, this](QPainter& painter) {
@@ -252,7 +262,7 @@ void DataTable::addTo(Picture& picture) const {
             for (int index = 0; const TableCell& cell : rows[row]) {
                 box = QRectF(box.right(), 0, widths[index], box.height());
                 if (box.width() > 0) {
-                    paintBar(painter, box, cell.bar);
+                    paintBar(painter, box, cell.bar, cell.colour);
                     paintCell(painter, box, cell, paintedFont(row == 0), sideOf(m_columns[index]),
                               index == m_wideColumn);
                 }

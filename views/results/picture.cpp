@@ -24,6 +24,13 @@ void Picture::add(int height, std::function<void(QPainter&)> paint) {
     m_sections.push_back({height, std::move(paint)});
 }
 
+void Picture::addTitle(const QString& text) {
+    add(kHeadingHeight, [text](QPainter& painter) {
+        drawLine(painter, QRectF(0, kHeadingHeight / 2.0, kWidth, kHeadingHeight / 2.0), text,
+                 textFont(12, QFont::DemiBold), colours().text);
+    });
+}
+
 void Picture::addNote(const QString& text) {
     if (text.isEmpty()) {
         return;

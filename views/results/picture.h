@@ -19,6 +19,8 @@ public:
 
     /// `paint` has its origin at the section's top left corner, and runs in write().
     void add(int height, std::function<void(QPainter&)> paint);
+    /// Of the section that follows.
+    void addTitle(const QString& text);
     /// Small text, which wraps. Nothing is added for none.
     void addNote(const QString& text);
     /// PNG, SVG or PDF, by the file's extension. Throws an Error.

@@ -2,6 +2,8 @@
 
 #include "views/breakdown/breakdown_view.h"
 #include "views/code/code_view.h"
+#include "views/compare/compare_view.h"
+#include "views/history/history_view.h"
 #include "views/pipeline/pipeline_view.h"
 #include "views/placement/placement_view.h"
 #include "views/scaling/scaling_view.h"
@@ -24,6 +26,8 @@ constexpr std::array kViews{
     ViewEntry{"placement", "Placement", "Where each op ran, and how long it took", make<PlacementView>},
     ViewEntry{"pipeline", "Pipeline", "The stages of streams, and the profile of sweeps and calls", make<PipelineView>},
     ViewEntry{"code", "Code", "The plan after each pass, and the generated kernels", make<CodeView>},
+    ViewEntry{"compare", "Compare", "What got faster or slower between sessions, and why", make<CompareView>},
+    ViewEntry{"history", "History", "One point across all sessions of the workload", make<HistoryView>},
 };
 
 } // namespace

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <set>
 
 namespace opscope::views {
 namespace {
@@ -144,23 +144,27 @@ AxisScale sizeScale(const Scaling& scaling, Zoom zoom) {
             sizes.insert(point.x);
         }
     }
+    return sizeScale(scaling.axis, sizes, zoom);
+}
+
+AxisScale sizeScale(const ScalingAxis& axis, const std::set<double>& sizes, Zoom zoom) {
     if (sizes.empty()) {
         return {};
     }
-    AxisScale whole{.low = *sizes.begin(), .high = *sizes.rbegin(), .isLogarithmic = scaling.axis.isLogarithmic};
+    AxisScale whole{.low = *sizes.begin(), .high = *sizes.rbegin(), .isLogarithmic = axis.isLogarithmic};
     pad(whole);
     AxisScale scale{whole.valueAt(zoom.start), whole.valueAt(zoom.start + zoom.length), whole.isLogarithmic};
     // The ticks are the measured sizes, less those that would crowd the one before.
-    const double mostTicks = scaling.axis.unit == SizeUnit::Bytes ? kMostByteTicks : kMostSizeTicks;
+    const double mostTicks = axis.unit == SizeUnit::Bytes ? kMostByteTicks : kMostSizeTicks;
     const double gap = 0.999 / (1 + (2 * kPadding)) / mostTicks;
     for (const double x : sizes) {
         if (x >= scale.low && x <= scale.high &&
             (scale.ticks.empty() || scale.fractionOf(x) - scale.fractionOf(scale.ticks.rbegin()->first) >= gap)) {
-            scale.ticks[x] = sizeText(scaling.axis, x);
+            scale.ticks[x] = sizeText(axis, x);
         }
     }
-    if (scale.ticks.empty() && scaling.axis.words.empty()) {
-        scale.ticks[scale.valueAt(0.5)] = "≈ " + roughSizeText(scaling.axis, scale.valueAt(0.5));
+    if (scale.ticks.empty() && axis.words.empty()) {
+        scale.ticks[scale.valueAt(0.5)] = "≈ " + roughSizeText(axis, scale.valueAt(0.5));
     }
     return scale;
 }
@@ -170,8 +174,29 @@ AxisScale valueScale(const Scaling& scaling, Measure measure, const AxisScale& s
     if (measure == Measure::SpeedUp) {
         values.insert(1);
     }
+    return valueScale(values, measure);
+}
+
+AxisScale valueScale(const std::set<double>& values, Measure measure) {
     AxisScale scale = measure == Measure::OverheadShare ? shareScale(values) : logScale(values, measure);
     pad(scale);
+    return scale;
+}
+
+AxisScale ratioScale(double least, double most) {
+    AxisScale scale{.low = std::min(least, 1.0), .high = std::max(most, 1.0), .isLogarithmic = true};
+    pad(scale);
+    // The rounder a ratio is, the earlier it gets its chance of a place.
+    constexpr std::array kRatios{1.0, 1e4, 1e-4, 1e3, 1e-3, 100.0, 0.01, 10.0, 0.1, 2.0,  0.5,  5.0,  0.2, 1.5,
+                                 3.0, 0.3, 1.2,  0.8, 0.7,  1.1,   0.9,  1.3,  0.6, 1.05, 0.95, 1.02, 0.98};
+    for (const double ratio : kRatios) {
+        const auto crowds = [&](const auto& tick) {
+            return std::abs(scale.fractionOf(tick.first) - scale.fractionOf(ratio)) < 1 / (kMostValueTicks + 2);
+        };
+        if (ratio >= scale.low && ratio <= scale.high && std::ranges::none_of(scale.ticks, crowds)) {
+            scale.ticks[ratio] = fmt::format("{:g}×", ratio);
+        }
+    }
     return scale;
 }
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace opscope::views {
@@ -36,9 +37,14 @@ struct Zoom {
     Zoom shifted(double by) const;
 };
 
+AxisScale sizeScale(const ScalingAxis& axis, const std::set<double>& sizes, Zoom zoom = {});
 AxisScale sizeScale(const Scaling& scaling, Zoom zoom = {});
+AxisScale valueScale(const std::set<double>& values, Measure measure);
 /// It holds the points in sight, and the next on each side, to which the curves run on.
 AxisScale valueScale(const Scaling& scaling, Measure measure, const AxisScale& sizes);
+
+/// For ratios, which must be positive. It holds 1.
+AxisScale ratioScale(double least, double most);
 
 /// An x as the axis writes it: "4K", "16 KiB", "0.25" or a word.
 std::string sizeText(const ScalingAxis& axis, double x);
