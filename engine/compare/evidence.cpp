@@ -5,33 +5,41 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
+#include <numeric>
 
-// The model: log time = the session's level + slope * log yardstick + noise. The slope says how much this point
-// follows the machine: about 1 for dispatch, and 0 for a spin, which runs by the clock.
+// The model: log time = the session's level + a curve in log yardstick + noise. The curve says how this point follows
+// the machine: its slope is about 1 for dispatch, and 0 for a spin, which runs by the clock.
 
 namespace opscope {
 namespace {
 
-/// What is assumed of the slope until the rounds show it.
+/// The terms of the model.
+enum Term : std::uint8_t { Level, Change, Slope, Bend, TermCount };
+using Terms = std::array<double, TermCount>;
+
+/// What is assumed of the curve until the rounds show it. It flattens: a core that has to be shared at all loses
+/// most, and a busier neighbour adds less.
 constexpr double kUsualSlope = 0.6;
-constexpr double kSlopeDeviation = 0.4;
-/// Huber's limit, in standard deviations: a round further from the line pulls no harder than one that far.
+constexpr double kUsualBend = -0.4;
+constexpr double kCurveDeviation = 0.4;
+/// Huber's limit, in standard deviations: a round further from the curve pulls no harder than one that far.
 constexpr double kOutlierLimit = 1.345;
 constexpr double kNormalMedianDeviation = 0.6745;
 /// No two processes agree more closely than this, whatever a few rounds say.
 constexpr double kLeastNoise = 0.002;
-/// The slope may bend where no round was taken. It is doubted there by this many times the noise, since a point that
-/// hardly varies hardly follows the machine.
-constexpr double kBendPerNoise = 6;
+/// The curve is unknown between the paces of two sessions that have none in common. Its slope is doubted there by this
+/// many times the noise, since a point that hardly varies hardly follows the machine.
+constexpr double kDoubtPerNoise = 6;
 
 struct Round {
     double time = 0;
     double pace = 0;
+    bool isAfter = false;
     double weight = 1;
-};
 
-using Side = std::vector<Round>;
-using Sides = std::array<Side, 2>;
+    Terms terms() const { return {1, isAfter ? 1.0 : 0.0, pace, pace * pace}; }
+};
 
 /// Interruptions only ever add time, so the slowest quarter is left out.
 double typicalLog(std::vector<double> values) {
@@ -44,79 +52,100 @@ double typicalLog(std::vector<double> values) {
     return sum / static_cast<double>(values.size());
 }
 
-Side sideOf(std::span<const RoundTimes> rounds, bool withPace) {
-    Side side;
-    for (const RoundTimes& round : rounds) {
-        side.push_back({typicalLog(round.callNs), withPace ? typicalLog(round.yardstickNs) : 0});
+/// With paces that count from their mean.
+std::vector<Round> roundsOf(std::span<const RoundTimes> before, std::span<const RoundTimes> after, bool withPace) {
+    std::vector<Round> rounds;
+    double paceSum = 0;
+    for (const bool isAfter : {false, true}) {
+        for (const RoundTimes& round : isAfter ? after : before) {
+            rounds.push_back({typicalLog(round.callNs), withPace ? typicalLog(round.yardstickNs) : 0, isAfter});
+            paceSum += rounds.back().pace;
+        }
     }
-    return side;
+    for (Round& round : rounds) {
+        round.pace -= paceSum / static_cast<double>(rounds.size());
+    }
+    return rounds;
 }
 
-Round centreOf(const Side& side) {
-    Round sum{.weight = 0};
-    for (const Round& round : side) {
-        sum = {sum.time + (round.weight * round.time), sum.pace + (round.weight * round.pace),
-               sum.weight + round.weight};
+/// The normal equations of weighted least squares, with what is assumed of the curve as two more observations.
+class Equations {
+public:
+    Equations(const std::vector<Round>& rounds, double noise) {
+        for (const Round& round : rounds) {
+            observe(round.terms(), round.time, round.weight);
+        }
+        const double assumed = std::pow(noise / kCurveDeviation, 2);
+        observe({0, 0, 1, 0}, kUsualSlope, assumed);
+        observe({0, 0, 0, 1}, kUsualBend, assumed);
     }
-    return {sum.time / sum.weight, sum.pace / sum.weight};
-}
 
-/// Two parallel lines, one through the centre of each side.
-struct Fit {
-    std::array<Round, 2> centres;
-    double slope = 0;
-    double slopeVariance = 0;
+    Terms fit() const { return solve(m_products, m_sums); }
+    /// In units of the variance of one round.
+    double varianceOfChange() const { return solve(m_products, {0, 1, 0, 0})[Change]; }
 
-    double residual(std::size_t side, const Round& round) const {
-        return round.time - centres.at(side).time - (slope * (round.pace - centres.at(side).pace));
+private:
+    void observe(const Terms& terms, double value, double weight) {
+        for (std::size_t row = 0; row < TermCount; ++row) {
+            m_sums[row] += weight * terms[row] * value;
+            for (std::size_t column = 0; column < TermCount; ++column) {
+                m_products[row][column] += weight * terms[row] * terms[column];
+            }
+        }
     }
+
+    /// The matrix is positive definite, so elimination needs no pivoting.
+    static Terms solve(std::array<Terms, TermCount> matrix, Terms values) {
+        for (std::size_t pivot = 0; pivot < TermCount; ++pivot) {
+            for (std::size_t row = 0; row < TermCount; ++row) {
+                const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
+                values[row] -= factor * values[pivot];
+                for (std::size_t column = 0; column < TermCount; ++column) {
+                    matrix[row][column] -= factor * matrix[pivot][column];
+                }
+            }
+        }
+        for (std::size_t row = 0; row < TermCount; ++row) {
+            values[row] /= matrix[row][row];
+        }
+        return values;
+    }
+
+    std::array<Terms, TermCount> m_products{};
+    Terms m_sums{};
 };
 
-Fit fitLines(const Sides& sides, double noise) {
-    Fit fit{{centreOf(sides[0]), centreOf(sides[1])}};
-    double squares = std::pow(noise / kSlopeDeviation, 2);
-    double products = squares * kUsualSlope;
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-        for (const Round& round : sides.at(side)) {
-            const double pace = round.pace - fit.centres.at(side).pace;
-            squares += round.weight * pace * pace;
-            products += round.weight * pace * (round.time - fit.centres.at(side).time);
-        }
-    }
-    fit.slope = products / squares;
-    fit.slopeVariance = noise * noise / squares;
-    return fit;
-}
-
-/// Lowers the weights of the rounds far from the lines, and gives the noise of one round as Huber's estimator feels it.
-double reweigh(Sides& sides, const Fit& fit, int degrees) {
-    std::vector<double> distances;
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-        for (const Round& round : sides.at(side)) {
-            distances.push_back(std::abs(fit.residual(side, round)));
-        }
-    }
-    const auto count = static_cast<double>(distances.size());
+/// Lowers the weights of the rounds far from the fit, and gives the noise of one round as Huber's estimator feels it.
+double reweigh(std::vector<Round>& rounds, const Terms& fit, int degrees) {
+    std::vector<double> distances(rounds.size());
+    std::ranges::transform(rounds, distances.begin(), [&](const Round& round) {
+        return std::abs(round.time - std::inner_product(fit.begin(), fit.end(), round.terms().begin(), 0.0));
+    });
+    const auto count = static_cast<double>(rounds.size());
     const double limit =
         kOutlierLimit * std::max(median(distances) / kNormalMedianDeviation * std::sqrt(count / degrees), kLeastNoise);
     double squares = 0;
     double within = 0;
-    auto distance = distances.begin();
-    for (Side& side : sides) {
-        for (Round& round : side) {
-            round.weight = *distance <= limit ? 1 : limit / *distance;
-            squares += std::pow(round.weight * *distance, 2);
-            within += *distance++ <= limit ? 1 : 0;
-        }
+    for (std::size_t index = 0; index < rounds.size(); ++index) {
+        const double pull = std::min(distances[index], limit);
+        rounds[index].weight = pull < limit ? 1 : limit / distances[index];
+        squares += pull * pull;
+        within += pull < limit ? 1 : 0;
     }
     return std::max(std::sqrt(squares / degrees) * count / within, kLeastNoise);
 }
 
 /// How far the paces of one side lie beyond all of the other.
-double gapBetween(const Sides& sides) {
-    const auto first = std::ranges::minmax(sides[0], {}, &Round::pace);
-    const auto second = std::ranges::minmax(sides[1], {}, &Round::pace);
+double gapBetween(std::span<const Round> before, std::span<const Round> after) {
+    const auto first = std::ranges::minmax(before, {}, &Round::pace);
+    const auto second = std::ranges::minmax(after, {}, &Round::pace);
     return std::max({first.min.pace - second.max.pace, second.min.pace - first.max.pace, 0.0});
+}
+
+double medianPace(std::span<const Round> rounds) {
+    std::vector<double> paces(rounds.size());
+    std::ranges::transform(rounds, paces.begin(), &Round::pace);
+    return median(std::move(paces));
 }
 
 } // namespace
@@ -127,22 +156,21 @@ std::optional<Evidence> weighRounds(std::span<const RoundTimes> before, std::spa
     }
     const auto lacksYardstick = [](const RoundTimes& round) { return round.yardstickNs.empty(); };
     const bool withPace = std::ranges::none_of(before, lacksYardstick) && std::ranges::none_of(after, lacksYardstick);
-    Sides sides{sideOf(before, withPace), sideOf(after, withPace)};
-    const int degrees = static_cast<int>(before.size() + after.size()) - (withPace ? 3 : 2);
+    const std::vector<Round> rounds = roundsOf(before, after, withPace);
+    const int degrees = static_cast<int>(rounds.size()) - (withPace ? 3 : 2);
 
     constexpr int kRefits = 10;
+    std::vector<Round> weighted = rounds;
     double noise = kLeastNoise;
     for (int refit = 0; refit < kRefits; ++refit) {
-        noise = reweigh(sides, fitLines(sides, noise), degrees);
+        noise = reweigh(weighted, Equations(weighted, noise).fit(), degrees);
     }
-    const Fit fit = fitLines(sides, noise);
-    const double paceChange = fit.centres[1].pace - fit.centres[0].pace;
-    const double variance =
-        (noise * noise * ((1.0 / static_cast<double>(before.size())) + (1.0 / static_cast<double>(after.size())))) +
-        (fit.slopeVariance * paceChange * paceChange) +
-        std::pow(gapBetween(sides) * std::min(kBendPerNoise * noise, kSlopeDeviation), 2);
-    return Evidence{fit.centres[1].time - fit.centres[0].time - (fit.slope * paceChange), std::sqrt(variance), degrees,
-                    withPace ? std::optional(std::exp(paceChange)) : std::nullopt};
+    const auto earlier = std::span(rounds).first(before.size());
+    const auto later = std::span(rounds).last(after.size());
+    const double doubt = gapBetween(earlier, later) * std::min(kDoubtPerNoise * noise, kCurveDeviation);
+    return Evidence{Equations(weighted, noise).fit()[Change],
+                    std::hypot(noise * std::sqrt(Equations(rounds, noise).varianceOfChange()), doubt), degrees,
+                    withPace ? std::optional(std::exp(medianPace(later) - medianPace(earlier))) : std::nullopt};
 }
 
 } // namespace opscope

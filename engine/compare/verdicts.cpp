@@ -34,11 +34,10 @@ void judge(ComparedPoint& point, const Evidence& evidence, int count, double min
 
     // Each end of the band gets a one-sided test, and a change can only lie beyond one of them.
     const double oneSidedMargin = evidence.standardError * studentQuantile(2 * kRisk, evidence.degreesOfFreedom);
-    const bool isSlower = evidence.logRatio > 0;
     if (change + oneSidedMargin < effect) {
         point.verdict = Verdict::Same;
-    } else if (change >= effect && change > margin && isSlower == (point.measuredRatio > 1)) {
-        point.verdict = isSlower ? Verdict::Slower : Verdict::Faster;
+    } else if (change >= effect && change > margin) {
+        point.verdict = evidence.logRatio > 0 ? Verdict::Slower : Verdict::Faster;
         if (!point.paceRatio) {
             point.note = "not adjusted for the machine's pace";
         }

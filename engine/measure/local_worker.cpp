@@ -10,6 +10,7 @@
 #include "engine/measure/traced_timeline.h"
 #include "engine/measure/units.h"
 #include "engine/measure/yardstick.h"
+#include "kernels/host/pool_use.h"
 #include "kernels/host/threads.h"
 
 #include <fmt/core.h>
@@ -61,11 +62,7 @@ public:
         return m_executable.traceCall(std::max(kMostLaneEvents, m_timelineEvents));
     }
     bool keepsTimeline() const override { return m_timelineEvents > 0; }
-    std::optional<double> timeYardstick() override {
-        const double startNs = clockNs();
-        runYardstick();
-        return clockNs() - startNs;
-    }
+    std::optional<double> timeYardstick() override { return timeYardstickNs(); }
     double nowNs() override { return clockNs(); }
     ResourceUsage usage() override { return resourceUsage(); }
 
@@ -149,6 +146,8 @@ void LocalWorker::run(const RoundRequest& request, RoundResult& result) {
     if (request.logsPlacement) {
         result.placementLog = placementLog(executable.placement());
     }
+    // Making the inputs may have used the pool, and the yardstick is to follow only the calls.
+    host::takePoolUse();
     const double firstCallNs = callFirst(executable, usesAccelerator, request, result);
     const double deadlineNs = clockNs() - firstCallNs + request.budgetNs;
     result.compiledKernels = executable.compiledKernels();

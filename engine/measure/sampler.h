@@ -23,7 +23,7 @@ public:
     /// Whether such a call is wanted even if it runs no stream.
     virtual bool keepsTimeline() const { return false; }
 
-    /// The time of runYardstick(). Nothing if the subject runs on no real core.
+    /// As timeYardstickNs(). Nothing if the subject runs on no real core.
     virtual std::optional<double> timeYardstick() { return std::nullopt; }
 
     virtual double nowNs() = 0;

@@ -1,7 +1,13 @@
 #include "engine/measure/yardstick.h"
 
+#include "kernels/host/pool_use.h"
+#include "kernels/host/threads.h"
+
 #include <array>
+#include <chrono>
 #include <cstdint>
+
+// Comparisons rely on the time of this work across releases, so it must never change.
 
 namespace opscope {
 namespace {
@@ -26,7 +32,7 @@ template <std::size_t Cell>
 }
 
 [[gnu::noinline, gnu::aligned(kLineBytes)]] void callThroughTable() {
-    constexpr std::uint64_t kPasses = 2000;
+    constexpr std::uint64_t kPasses = 500;
     alignas(kLineBytes) Cells cells{};
     std::array steps{step<0>, step<1>, step<2>, step<3>};
     for (std::uint64_t pass = 0; pass < kPasses; ++pass) {
@@ -39,7 +45,7 @@ template <std::size_t Cell>
 }
 
 [[gnu::noinline, gnu::aligned(kLineBytes)]] void scaleFloats() {
-    constexpr int kPasses = 60;
+    constexpr int kPasses = 15;
     struct alignas(kLineBytes) {
         std::array<float, 2048> from{};
         std::array<float, 2048> to{};
@@ -55,9 +61,25 @@ template <std::size_t Cell>
 
 } // namespace
 
-void runYardstick() {
-    callThroughTable();
-    scaleFloats();
+double timeYardstickNs() {
+    // Several pieces, so that threads share them as they share a kernel's: a slow or absent one leaves more to the
+    // rest.
+    constexpr std::int64_t kPiecesPerThread = 4;
+    const auto work = [](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t piece = begin; piece < end; ++piece) {
+            callThroughTable();
+            scaleFloats();
+        }
+    };
+    const auto start = std::chrono::steady_clock::now();
+    // Waking the pool for a call that does not use it would disturb that call.
+    if (host::takePoolUse()) {
+        host::parallelFor(kPiecesPerThread * host::threadLimit(), 1, work);
+        host::takePoolUse();
+    } else {
+        work(0, kPiecesPerThread);
+    }
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
 }
 
 } // namespace opscope

@@ -1,5 +1,6 @@
 #include "kernels/host/threads.h"
 
+#include "kernels/host/pool_use.h"
 #include "kernels/host/split_work.h"
 
 #include <oneapi/tbb/blocked_range.h>
@@ -36,6 +37,8 @@ std::atomic<Pool*>& currentPool() {
     return pool;
 }
 
+std::atomic<bool> g_isPoolUsed{false};
+
 #ifdef __SANITIZE_THREAD__
 constexpr bool kIsRaceChecked = true;
 #else
@@ -53,6 +56,10 @@ constexpr bool kIsRaceChecked = false;
 }
 
 void runIsolated(std::int64_t count, std::int64_t grain, RangeBody body) {
+    // Reading first keeps the flag's cache line shared.
+    if (!g_isPoolUsed.load(std::memory_order_relaxed)) {
+        g_isPoolUsed.store(true, std::memory_order_relaxed);
+    }
     tbb::this_task_arena::isolate([&] {
         // Were the loop tied to an outer one that fails, it would return early and leave its output half written.
         tbb::task_group_context context(tbb::task_group_context::isolated);
@@ -95,6 +102,10 @@ ThreadLimit::~ThreadLimit() {
         m_state->outer->allowThreads();
     }
     currentPool().store(m_state->outer);
+}
+
+bool takePoolUse() {
+    return g_isPoolUsed.exchange(false, std::memory_order_relaxed);
 }
 
 bool isWorthThreads(std::int64_t work) {

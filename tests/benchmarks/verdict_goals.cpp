@@ -59,7 +59,7 @@ Subject exampleWith(std::string_view key, std::string_view sweep, std::string st
     return {std::move(workload), std::move(strategies)};
 }
 
-/// A chain of equal ops on a tensor that stays in the cache.
+/// A chain of equal ops. At larger sizes one more op also makes malloc trim its heap, which costs more than the op.
 Workload chainOf(const std::vector<std::string>& ids) {
     std::string nodes = R"({"id": "x", "op": "uniform", "shape": ["n"]})";
     std::string last = "x";
@@ -67,10 +67,9 @@ Workload chainOf(const std::vector<std::string>& ids) {
         nodes += fmt::format(R"(, {{"id": "{}", "op": "tanh", "inputs": ["{}"]}})", id, last);
         last = id;
     }
-    return parseWorkload(
-        fmt::format(R"({{"format": 1, "params": {{"n": 1}}, "sweep": {{"n": [2048, 4096, 8192, 16384]}},
+    return parseWorkload(fmt::format(R"({{"format": 1, "params": {{"n": 1}}, "sweep": {{"n": [1024, 2048, 4096, 8192]}},
                                           "nodes": [{}], "outputs": ["{}"]}})",
-                    nodes, last));
+                                     nodes, last));
 }
 
 /// The point's workload with a spin after its output.

@@ -1,0 +1,1 @@
+opscope_add_test_suite(compare_tests opscope_engine GTest::gtest_main)
