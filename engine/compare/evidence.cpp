@@ -122,11 +122,18 @@ double reweigh(std::vector<Round>& rounds, const Terms& fit, int degrees) {
         return std::abs(round.time - std::inner_product(fit.begin(), fit.end(), round.terms().begin(), 0.0));
     });
     const auto count = static_cast<double>(rounds.size());
-    const double limit =
-        kOutlierLimit * std::max(median(distances) / kNormalMedianDeviation * std::sqrt(count / degrees), kLeastNoise);
+    // A steady session must not make all the rounds of an unsteady one look like outliers.
+    const auto firstAfter = distances.begin() + std::ranges::count(rounds, false, &Round::isAfter);
+    const auto limitOf = [&](std::vector<double> own) {
+        const double typical = std::max(median(distances), median(std::move(own)));
+        return kOutlierLimit * std::max(typical / kNormalMedianDeviation * std::sqrt(count / degrees), kLeastNoise);
+    };
+    const double limitBefore = limitOf({distances.begin(), firstAfter});
+    const double limitAfter = limitOf({firstAfter, distances.end()});
     double squares = 0;
     double within = 0;
     for (std::size_t index = 0; index < rounds.size(); ++index) {
+        const double limit = rounds[index].isAfter ? limitAfter : limitBefore;
         const double pull = std::min(distances[index], limit);
         rounds[index].weight = pull < limit ? 1 : limit / distances[index];
         squares += pull * pull;

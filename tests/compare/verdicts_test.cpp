@@ -139,6 +139,11 @@ TEST_F(Verdicts, OneWildRoundChangesNothing) {
     EXPECT_EQ(point.verdict, Verdict::Same);
 }
 
+TEST_F(Verdicts, ASteadySessionDoesNotVouchForAnUnsteadyOne) {
+    std::map<Verdict, int> verdicts = tally({.noise = 0.001, .rounds = 9}, {.noise = 0.4, .rounds = 6}, 20);
+    EXPECT_GE(verdicts[Verdict::Inconclusive], 180);
+}
+
 TEST_F(Verdicts, WithoutAYardstickTheVerdictSaysSo) {
     const ComparedPoint point = compare({.paceSpread = 0, .hasYardstick = false}, {.ns = 2000, .paceSpread = 0});
     EXPECT_EQ(point.verdict, Verdict::Slower);
