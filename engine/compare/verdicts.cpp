@@ -43,9 +43,8 @@ void judge(ComparedPoint& point, const Evidence& evidence, int count, double min
         }
     } else {
         point.verdict = Verdict::Inconclusive;
-        if (point.note.empty()) {
-            point.note = change > margin ? "a change close to the minimum effect" : "the rounds vary too much";
-        }
+        const std::string cause = change > margin ? "a change close to the minimum effect" : "the rounds vary too much";
+        point.note = point.note.empty() ? cause : cause + "; " + point.note;
     }
 }
 
