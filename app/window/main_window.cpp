@@ -177,6 +177,8 @@ void MainWindow::connectRuns() {
     setStatusBar(status);
     const auto showSession = [this, status] { status->showSession(m_results.session()); };
     connect(m_runBar, &RunBar::runPressed, this, &MainWindow::run);
+    connect(&m_workspace, &Workspace::sessionOpened, m_runBar,
+            [this] { m_runBar->adoptSettings(m_results.session()->settings); });
     connect(m_runBar, &RunBar::stopPressed, &m_runs, &RunController::stop);
     connect(&m_runs, &RunController::progressed, status, &StatusBar::showProgress);
     connect(&m_runs, &RunController::runningChanged, m_runBar, &RunBar::setRunning);

@@ -101,7 +101,9 @@ void Workspace::openSession(SessionId id) {
             }
             adopt(session.workload, {});
         }
-        m_results.show(id);
+        if (m_results.show(id)) {
+            emit sessionOpened();
+        }
     } catch (const Error& error) {
         emit failed(tr("Cannot open the session: %1").arg(toQt(error.what())));
     }

@@ -49,6 +49,8 @@ public:
 signals:
     /// `example` indexes builtInExamples(), or is -1.
     void opened(int example);
+    /// Its results are on show.
+    void sessionOpened();
     void saved();
     void importWanted(const QString& path);
     void failed(const QString& message);

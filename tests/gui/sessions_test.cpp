@@ -3,6 +3,7 @@
 #include "app/window/session_menu.h"
 #include "engine/store/session_writer.h"
 #include "engine/workload/workload_file.h"
+#include "views/bars/run_bar.h"
 #include "views/canvas/canvas_view.h"
 #include "views/sessions/session_list.h"
 #include "views/sessions/session_list_model.h"
@@ -34,10 +35,12 @@ protected:
     SessionCatalog catalog() const { return SessionCatalog(database()); }
 
     static Session plan(const std::string& name, std::vector<std::string> tags = {}) {
-        return {.summary = {.name = name, .tags = std::move(tags)},
-                .workload = parseWorkload(kWorkload),
-                .machine = {{"processor", std::string("<b>Z80</b>")}},
-                .points = {{.strategy = "graph", .device = "cpu", .data = "resident", .timeNs = Estimate{9, 8, 10}}}};
+        return {
+            .summary = {.name = name, .tags = std::move(tags)},
+            .workload = parseWorkload(kWorkload),
+            .settings = {{"strategies", JsonList{std::string("graph")}}, {"devices", JsonList{std::string("cuda:9")}}},
+            .machine = {{"processor", std::string("<b>Z80</b>")}},
+            .points = {{.strategy = "graph", .device = "cpu", .data = "resident", .timeNs = Estimate{9, 8, 10}}}};
     }
 
     SessionId store(const std::string& name, std::vector<std::string> tags = {}) const {
@@ -87,6 +90,8 @@ TEST_F(Sessions, SearchNarrowsTheListAndTheKeyboardOpensAMatch) {
     press(Qt::Key_Return);
     EXPECT_EQ(shown(), "alpha");
     EXPECT_EQ(workload().name, "Squares");
+    EXPECT_THAT(find<views::RunBar>().choices().strategies, ElementsAre("graph"));
+    EXPECT_THAT(find<views::RunBar>().choices().devices, ElementsAre("cpu")) << "this machine lacks its device";
     EXPECT_THAT(textOf("session facts"), HasSubstr("&lt;b&gt;Z80"));
 }
 

@@ -13,6 +13,7 @@
 #include <QPushButton>
 
 #include <algorithm>
+#include <utility>
 
 namespace opscope::views {
 namespace {
@@ -54,6 +55,28 @@ QStringList chosenIn(const Chips& group) {
         }
     }
     return names;
+}
+
+QStringList namesUnder(const JsonObject& settings, std::string_view key) {
+    QStringList names;
+    if (const JsonValue* value = findKey(settings, key); value != nullptr && value->as<JsonList>() != nullptr) {
+        for (const JsonValue& item : *value->as<JsonList>()) {
+            if (const auto* name = item.as<std::string>()) {
+                names += toQt(*name);
+            }
+        }
+    }
+    return names;
+}
+
+/// A group that has none of the names stays as it is.
+void switchOnOnly(const Chips& group, const QStringList& names) {
+    const auto isNamed = [&](const QAbstractButton* chip) { return names.contains(chip->text()); };
+    if (std::ranges::any_of(group, isNamed)) {
+        for (QAbstractButton* chip : group) {
+            chip->setChecked(isNamed(chip));
+        }
+    }
 }
 
 /// The last chip of a group that is on cannot be switched off.
@@ -143,7 +166,17 @@ void RunBar::addDevices() {
     m_deviceCaption->setToolTip(
         plainToolTip((QStringList{tr("Where the workload runs.")} + m_catalog.shortfalls()).join('\n')));
     m_dataChoice->setVisible(m_catalog.devices().size() > 1);
+    switchOnOnly(m_devices, std::exchange(m_awaitedDevices, {}));
     colourChips();
+    followDevices();
+}
+
+void RunBar::adoptSettings(const JsonObject& settings) {
+    const QStringList devices = namesUnder(settings, "devices");
+    m_awaitedDevices = m_catalog.isComplete() ? QStringList() : devices;
+    switchOnOnly(m_devices, devices);
+    switchOnOnly(m_strategies, namesUnder(settings, "strategies"));
+    switchOnOnly(m_dataModes, namesUnder(settings, "data"));
     followDevices();
 }
 

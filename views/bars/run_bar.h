@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/workload/json_value.h"
+
 #include <QFrame>
 
 class QAbstractButton;
@@ -31,6 +33,8 @@ public:
     RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* parent = nullptr);
 
     RunChoices choices() const;
+    /// Switches on what a session was measured with, as far as this machine has it.
+    void adoptSettings(const JsonObject& settings);
     void setRunning(bool isRunning);
 
 signals:
@@ -60,6 +64,8 @@ private:
     Chips m_strategies;
     Chips m_devices;
     Chips m_dataModes;
+    /// Of a session that was opened before the devices were known.
+    QStringList m_awaitedDevices;
     QLabel* m_deviceCaption;
     QHBoxLayout* m_deviceRow;
     QWidget* m_dataChoice;
