@@ -90,8 +90,14 @@ int reportFailures(const Session& session) {
             failures.push_back(&point);
         }
     }
+    const bool isCutShort = session.summary.status == SessionStatus::Interrupted;
+    if (isCutShort) {
+        printMessage(
+            fmt::format("a worker was killed, so session {0} lacks some rounds; `opscope-cli resume {0}` takes them",
+                        static_cast<std::int64_t>(session.summary.id)));
+    }
     if (failures.empty()) {
-        return kExitDone;
+        return isCutShort ? kExitFailed : kExitDone;
     }
     printMessage(fmt::format("{} of {} points went wrong, first {}: {}", failures.size(), session.points.size(),
                              describePoint(*failures.front(), session.workload.sweep), failures.front()->reason));

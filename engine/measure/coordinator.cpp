@@ -57,6 +57,11 @@ public:
         m_referenceParams.reset();
     }
 
+    void endSession() {
+        const bool isCutShort = std::ranges::any_of(m_points, &Point::isProvisional);
+        m_writer.finish(isCutShort ? SessionStatus::Interrupted : SessionStatus::Finished);
+    }
+
     /// Beside those of the session's earlier runs.
     void note(std::vector<Disturbance> disturbances) {
         for (const Disturbance& earlier : m_plan.disturbances) {
@@ -97,7 +102,8 @@ private:
             provideReference(request);
         }
         // A later round is meant to fit what is left, but only one that takes a whole budget shows a hang.
-        record(index, ask(request, m_settings.budgetNs));
+        RoundResult result = ask(request, m_settings.budgetNs);
+        record(index, std::move(result), m_wasWorkerKilled);
     }
 
     std::string reasonToSkip(const Point& planned) const {
@@ -111,6 +117,7 @@ private:
         }
         RoundResult result = m_worker->measure(request, limitNs);
         m_referenceParams = result.holdsReference ? std::optional(request.params) : std::nullopt;
+        m_wasWorkerKilled = m_worker->wasKilled();
         if (!m_worker->isUsable()) {
             m_worker.reset();
         }
@@ -173,7 +180,9 @@ private:
         return log;
     }
 
-    void record(std::size_t index, RoundResult result) {
+    /// A point whose worker was killed is not at fault. It stays provisional, with the rounds that it has, and waits
+    /// for the session to be resumed.
+    void record(std::size_t index, RoundResult result, bool wasKilled = false) {
         History& history = m_histories[index];
         Point& point = m_points[index];
         const int round = static_cast<int>(history.rounds.size());
@@ -192,16 +201,18 @@ private:
             point.stopReason = "budget";
             point.isProvisional = false;
             m_writer.commit(index, point, summariseOps(point, history.rounds), {}, summarisePipeline(history.rounds));
-        } else {
+        } else if (!wasKilled || round == 0) {
             point = m_plan.points[index];
+            point.isProvisional = wasKilled;
             point.status = result.status;
             point.reason = std::move(result.reason);
             point.failedNode = std::move(result.failedNode);
             point.checkedAgainst = std::move(result.checkedAgainst);
             m_writer.commit(index, point);
         }
-        m_progress.done += point.isProvisional ? 1 : m_settings.maxRounds - round;
-        m_paces[index] = {!point.isProvisional, point.rounds, point.rounds > 0 ? roundNs : 0, history.spentNs};
+        const bool goesOn = point.isProvisional && !wasKilled;
+        m_progress.done += goesOn ? 1 : m_settings.maxRounds - round;
+        m_paces[index] = {!goesOn, point.rounds, point.rounds > 0 ? roundNs : 0, history.spentNs};
         m_progress.text = fmt::format("round {}: {}", round + 1, describePoint(point, m_plan.workload.sweep));
         m_progress.placementLog = std::move(log);
         m_progress.leftNs = forecastTimeLeftNs(m_paces, m_settings);
@@ -221,6 +232,8 @@ private:
     std::set<std::tuple<std::string, std::string, std::string, std::vector<std::string>>> m_logs;
 
     std::unique_ptr<Worker> m_worker;
+    /// During the latest request.
+    bool m_wasWorkerKilled = false;
     /// The parameters for which the worker holds reference outputs.
     std::optional<Params> m_referenceParams;
     /// Points come in order of size, so a strategy that was too slow as a reference is not tried again.
@@ -259,9 +272,7 @@ void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& l
             session.note(disturbances);
         }
     }
-    for (const SessionJob& job : jobs) {
-        job.writer.finish();
-    }
+    std::ranges::for_each(sessions, &Coordinator::endSession);
 }
 
 } // namespace opscope

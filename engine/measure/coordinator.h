@@ -41,7 +41,7 @@ struct SessionJob {
 
 /// Measures the planned points in interleaved rounds, each round in a fresh worker, and finishes the session. Each
 /// round of each point is committed as it ends, and then told to the listener. Several sessions take turns, point by
-/// point, so that they meet the same machine.
+/// point, so that they meet the same machine. A session whose worker was killed ends as interrupted.
 void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& listener);
 
 } // namespace opscope

@@ -148,6 +148,10 @@ std::map<std::size_t, PointSoFar> pointsSoFar(const SessionReader& reader, const
                                               std::span<const Point> planned) {
     std::map<std::size_t, PointSoFar> all;
     for (const Point& point : stored.points) {
+        // Its worker was killed in its first round.
+        if (point.isProvisional && point.status != PointStatus::Ok) {
+            continue;
+        }
         const auto index = static_cast<std::size_t>(std::ranges::find(planned, point.id, &Point::id) - planned.begin());
         all[index] = point.isProvisional ? restore(reader, point) : PointSoFar{point};
     }

@@ -19,6 +19,8 @@ public:
     virtual RoundResult measure(const RoundRequest& request, double limitNs) = 0;
     /// False once it has crashed, been stopped or lost its device.
     virtual bool isUsable() const = 0;
+    /// Whether something outside the run ended it, such as a user or a lack of memory.
+    virtual bool wasKilled() const { return false; }
 };
 
 using WorkerFactory = std::function<std::unique_ptr<Worker>()>;

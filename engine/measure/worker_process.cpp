@@ -10,6 +10,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
 #include <istream>
 #include <ostream>
 
@@ -21,6 +23,8 @@ constexpr std::string_view kReady = "ready";
 constexpr std::string_view kStageDone = "stage ";
 constexpr double kLongestStartNs = 60e9;
 constexpr double kLongestSetUpNs = 60e9;
+/// Those that no fault of the worker's own raises.
+constexpr std::array kOutsideSignals{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
 
 class WorkerProcess final : public Worker {
 public:
@@ -60,7 +64,9 @@ public:
             return result;
         }
         if (m_process.hasEnded()) {
-            return {PointStatus::Failed, "the worker process " + m_process.stop()};
+            const std::string ending = m_process.stop();
+            m_wasKilled = std::ranges::count(kOutsideSignals, m_process.endingSignal()) > 0;
+            return {PointStatus::Failed, "the worker process " + ending};
         }
         m_process.stop();
         return {PointStatus::Timeout,
@@ -68,9 +74,11 @@ public:
     }
 
     bool isUsable() const override { return !m_process.hasEnded(); }
+    bool wasKilled() const override { return m_wasKilled; }
 
 private:
     ChildProcess m_process;
+    bool m_wasKilled = false;
 };
 
 } // namespace

@@ -132,6 +132,11 @@ std::string ChildProcess::stop() {
     return fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
+int ChildProcess::endingSignal() const {
+    const int status = m_waitStatus.value_or(0);
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
 void ChildProcess::kill() noexcept {
     if (m_waitStatus) {
         return;

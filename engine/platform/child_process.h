@@ -35,6 +35,8 @@ public:
 
     /// Kills it if it still runs, and says how it ended: "exited with status 1", "was ended by signal 9 (Killed)".
     std::string stop();
+    /// After stop(): the signal that ended it, or 0.
+    int endingSignal() const;
 
 private:
     void kill() noexcept;

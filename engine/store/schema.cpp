@@ -31,6 +31,7 @@ Marks marksInHeader(std::string_view header) {
     constexpr std::size_t kSchemaCookieOffset = 40;
     constexpr std::size_t kUserVersionOffset = 60;
     constexpr std::size_t kApplicationIdOffset = 68;
+    constexpr std::size_t kLibraryVersionOffset = 96;
     const auto numberAt = [&](std::size_t offset) {
         std::uint32_t number = 0;
         for (const char byte : header.substr(offset, sizeof number)) {
@@ -38,7 +39,8 @@ Marks marksInHeader(std::string_view header) {
         }
         return number;
     };
-    if (!header.starts_with(kSqliteMagic)) {
+    // A header that lacks its last field is cut short, which SQLite will say.
+    if (!header.starts_with(kSqliteMagic) || numberAt(kLibraryVersionOffset) == 0) {
         return {};
     }
     return {numberAt(kApplicationIdOffset), numberAt(kUserVersionOffset), numberAt(kSchemaCookieOffset) != 0};

@@ -222,8 +222,8 @@ void SessionWriter::setDisturbances(std::span<const Disturbance> disturbances) {
         .run();
 }
 
-void SessionWriter::finish() {
-    end(SessionStatus::Finished);
+void SessionWriter::finish(SessionStatus status) {
+    end(status);
     m_isFinished = true;
 }
 

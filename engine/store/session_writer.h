@@ -42,7 +42,7 @@ public:
                 std::span<const SampleSeries> samples = {}, const PipelineRecord& pipeline = {},
                 const Recording& recording = {});
     void setDisturbances(std::span<const Disturbance> disturbances);
-    void finish();
+    void finish(SessionStatus status = SessionStatus::Finished);
 
 private:
     void end(SessionStatus status);

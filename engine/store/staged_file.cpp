@@ -27,10 +27,12 @@ void copyTable(SchemaTable table, const Database& from, const Database& to) {
 }
 
 /// SQLite stores any value in any column, and sorts text after all numbers.
-void requireNumbers(const SchemaTable& table, const Database& database) {
+void requireUsableValues(const SchemaTable& table, const Database& database) {
     std::string cases;
     for (const TableColumn& column : table.columns) {
-        if (column.isNumber) {
+        if (!column.target.empty() && !column.isOwner) {
+            cases += fmt::format(" WHEN {0} NOT IN (SELECT rowid FROM {1}) THEN '{0}'", column.name, column.target);
+        } else if (column.isNumber) {
             cases += fmt::format(" WHEN {0} NOT BETWEEN -1e19 AND 1e19 THEN '{0}'", column.name);
         }
     }
@@ -39,8 +41,8 @@ void requireNumbers(const SchemaTable& table, const Database& database) {
     }
     Statement fault(database, fmt::format("SELECT CASE{} END AS fault FROM {} WHERE fault NOTNULL", cases, table.name));
     if (fault.next()) {
-        throw InputError(fmt::format("'{}' in its table '{}' holds something other than a usable number",
-                                     fault.text("fault"), table.name));
+        throw InputError(
+            fmt::format("'{}' in its table '{}' has a value that it cannot have", fault.text("fault"), table.name));
     }
 }
 
@@ -49,9 +51,12 @@ void copyRows(const Database& from, std::size_t version, Database& to) {
     to.execute("PRAGMA synchronous = OFF");
     Transaction transaction(to, Transaction::Access::Write);
     applyMigrations(to, std::span(migrations).first(version));
-    for (const SchemaTable& table : tablesOf(to)) {
+    const std::vector<SchemaTable> tables = tablesOf(to);
+    for (const SchemaTable& table : tables) {
         copyTable(table, from, to);
-        requireNumbers(table, to);
+    }
+    for (const SchemaTable& table : tables) {
+        requireUsableValues(table, to);
     }
     applyMigrations(to, migrations, version);
     to.execute("UPDATE session SET writer = '', status = replace(status, 'running', 'interrupted')");

@@ -43,4 +43,9 @@ std::vector<Goal> measurePlantedDelay();
 /// So does this one. Each figure is set beside another pipeline of the same run.
 std::vector<Goal> measureStreams();
 
+/// These run opscope-cli on databases of their own.
+std::vector<Goal> measureKills();
+std::vector<Goal> measureManySessions();
+std::vector<Goal> measureLongRuns();
+
 } // namespace opscope

@@ -26,6 +26,9 @@ constexpr auto kGroups = std::to_array<GoalGroup>({
     {"streams", measureStreams},
     {"examples", measureExamples},
     {"verdicts", measureVerdicts},
+    {"store", measureKills},
+    {"store", measureManySessions},
+    {"store", measureLongRuns},
 });
 
 /// Of the groups with these names, or of all if there is no name. Gives the exit status.

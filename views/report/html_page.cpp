@@ -26,7 +26,7 @@ a:hover, a:focus { text-decoration: underline; }
 aside { margin: 14px 0; padding: 10px 16px; border-left: 4px solid #c77700; background: #fff6e5; }
 aside ul { margin: 4px 0 0; padding-left: 20px; }
 dl { display: grid; grid-template-columns: minmax(9em, max-content) minmax(0, 1fr); gap: 2px 20px; margin: 0; }
-dd { margin: 0; }
+dd { margin: 0; white-space: pre-wrap; }
 img { display: block; max-width: 100%; margin: 12px 0; break-inside: avoid; }
 .table { overflow-x: auto; }
 table { min-width: 60%; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }

@@ -32,21 +32,21 @@ std::string inWords(const JsonValue& value) {
     if (const auto* list = value.as<JsonList>()) {
         std::ranges::transform(*list, std::back_inserter(parts), inWords);
         const bool isNested = !list->empty() && list->front().as<JsonObject>() != nullptr;
-        return fmt::format("{}", fmt::join(parts, isNested ? "; " : ", "));
+        return fmt::format("{}", fmt::join(parts, isNested ? "\n" : ", "));
     }
     if (const auto* object = value.as<JsonObject>()) {
         for (const auto& [name, text] : factsOf(*object)) {
             if (!text.empty()) {
-                parts.push_back(fmt::format("{} {}", name, text));
+                parts.push_back(fmt::format("{}: {}", name, text));
             }
         }
-        return fmt::format("{}", fmt::join(parts, ", "));
+        return fmt::format("{}", fmt::join(parts, " · "));
     }
     if (const auto* flag = value.as<bool>()) {
         return *flag ? "yes" : "no";
     }
     if (const auto* number = value.as<double>()) {
-        return fmt::format("{:g}", *number);
+        return fmt::format("{:.4g}", *number);
     }
     const auto* text = value.as<std::string>();
     return text != nullptr ? *text : value == JsonValue() ? "" : toJson(value);
