@@ -80,17 +80,6 @@ const Format& formatFrom(const Arguments& arguments) {
                                  fmt::join(names, ", "), arguments.format ? didYouMean(*arguments.format, names) : ""));
 }
 
-void refuseToOverwrite(const fs::path& database, const fs::path& output) {
-    std::error_code ignored;
-    const fs::path target = fs::weakly_canonical(fs::absolute(output), ignored);
-    for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
-        const fs::path own = fs::weakly_canonical(fs::absolute(database), ignored).concat(suffix);
-        if (own == target || fs::equivalent(own, output, ignored)) {
-            throw InputError(fmt::format("'{}' belongs to the database; export to another file", output.string()));
-        }
-    }
-}
-
 void keepOnlyPoint(Session& session, const std::string& id) {
     std::erase_if(session.points,
                   [&](const Point& point) { return std::to_string(static_cast<std::int64_t>(point.id)) != id; });
@@ -136,6 +125,9 @@ int exportSession(const Arguments& arguments) {
 std::string_view outcomeOf(const ImportedSession& imported) {
     if (imported.wasRestored) {
         return "had been deleted, and is restored";
+    }
+    if (imported.hasDiverged) {
+        return "was there already, and stays as it is: the file has further rounds, but lacks some of these";
     }
     if (imported.wasUpdated) {
         return "was there already, and now has the file's further results";

@@ -158,6 +158,8 @@ void Database::copyTo(Database& target) const {
     }
     const int result = sqlite3_backup_step(backup, -1);
     sqlite3_backup_finish(backup);
+    // Rolling back has replaced the error of the write that failed, which check() wants.
+    sqlite3_file_control(target.m_handle.get(), "main", SQLITE_FCNTL_LAST_ERRNO, &errno);
     target.check(result);
 }
 
