@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 constexpr int kLockWaitMs = 60'000;
 constexpr int kLockPauseMs = 2;
 constexpr int kHeaderBytes = 100;
+constexpr int kPrimaryCodeMask = 0xFF;
 /// Of the byte in the header that is 2 for a database in WAL mode.
 constexpr std::size_t kReadVersionOffset = 19;
 
@@ -158,9 +159,10 @@ void Database::copyTo(Database& target) const {
     }
     const int result = sqlite3_backup_step(backup, -1);
     sqlite3_backup_finish(backup);
-    // Rolling back has replaced the error of the write that failed, which check() wants.
+    // Rolling back may have replaced the error of the write that failed, which check() wants.
     sqlite3_file_control(target.m_handle.get(), "main", SQLITE_FCNTL_LAST_ERRNO, &errno);
-    target.check(result);
+    // Unlike the other calls, this one gives extended codes.
+    target.check(result & kPrimaryCodeMask);
 }
 
 std::string Database::serialize() const {

@@ -181,7 +181,7 @@ Database openSessionDatabase(const fs::path& path, Migrations migrations) {
             throw;
         }
         Database database = openReadOnly(path, migrations);
-        database.beforeFirstWrite([full](Database& /*opened*/) { throw full; });
+        database.beforeFirstWrite([problem = full.problem()](Database& /*opened*/) { throw DiskFull(problem); });
         return database;
     }
 }

@@ -60,10 +60,10 @@ TEST_F(Damage, AFileThatIsCutShortIsRefused) {
 }
 
 TEST_F(Damage, GarbageInAnyPageOfATableIsRefusedBeforeAMigrationOrAWrite) {
-    std::mt19937 random(7);
     for (const std::size_t version : {newestVersion() - 1, newestVersion()}) {
         copyOfFixture("sessions.db", version);
         for (const std::string& page : namesIn(file(), "SELECT rootpage AS v FROM sqlite_schema WHERE rootpage > 0")) {
+            std::mt19937_64 random(std::stoul(page));
             std::string garbage(kPageBytes, '\0');
             std::ranges::generate(garbage, [&] { return static_cast<char>(random()); });
             copyOfFixture("sessions.db", version);
