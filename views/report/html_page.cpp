@@ -17,7 +17,7 @@ h1 { margin: 0 0 8px; font-size: 26px; line-height: 1.2; }
 h2 { margin: 36px 0 12px; padding-bottom: 6px; border-bottom: 1px solid #d9dee6; font-size: 18px; break-after: avoid; }
 p { max-width: 90ch; margin: 10px 0; white-space: pre-wrap; }
 .remark, dt, th { color: #586274; }
-.remark { max-width: none; font-size: 13px; }
+.remark { max-width: none; font-size: 13px; break-after: avoid; }
 nav { display: flex; flex-wrap: wrap; gap: 4px 18px; margin-top: 18px; }
 a { color: #1f5fc4; text-decoration: none; }
 a:hover, a:focus { text-decoration: underline; }

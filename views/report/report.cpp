@@ -31,10 +31,12 @@ struct Plot {
     /// The entry of its list "show", or null.
     const char* show = nullptr;
     bool needsSweep = false;
+    /// Qt's SVG does not clip, so a long error bar would run out of its plot.
+    bool needsPixels = false;
 };
 
 constexpr std::array kPlots{
-    Plot{"Scaling", "scaling"},
+    Plot{.title = "Scaling", .view = "scaling", .needsPixels = true},
     Plot{"Costs", "scaling", "costs", true},
     Plot{"Winners", "scaling", "winners", true},
     Plot{"Breakdown", "breakdown"},
@@ -84,10 +86,10 @@ private:
         if (plot.show != nullptr) {
             view->choose("show", plot.show);
         }
-        addPicture(plot.title, *view);
+        addPicture(plot.title, *view, plot.needsPixels);
     }
 
-    void addPicture(std::string_view title, Exportable& view) {
+    void addPicture(std::string_view title, Exportable& view, bool needsPixels = false) {
         std::string svg;
         try {
             svg = pictureOf(view, "picture.svg");
@@ -96,7 +98,7 @@ private:
             return;
         }
         m_page.addSection(title);
-        if (svg.size() > kMostSvgBytes) {
+        if (needsPixels || svg.size() > kMostSvgBytes) {
             m_page.addPicture(title, "image/png", pictureOf(view, "picture.png"));
         } else {
             m_page.addPicture(title, "image/svg+xml", svg);

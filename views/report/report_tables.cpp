@@ -3,6 +3,7 @@
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 
+#include <QString>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,7 +26,12 @@ std::string countText(std::int64_t count) {
     return count > 0 ? std::to_string(count) : "";
 }
 
-std::pair<std::string, std::string> factOf(const std::string& key, const JsonValue& value);
+/// The name of a traced kernel can spell out its template's arguments for many lines.
+std::string shortened(const std::string& name) {
+    constexpr qsizetype kMostLetters = 120;
+    const QString letters = QString::fromStdString(name);
+    return letters.size() > kMostLetters ? letters.left(kMostLetters).toStdString() + "…" : name;
+}
 
 std::string inWords(const JsonValue& value) {
     std::vector<std::string> parts;
@@ -180,7 +186,7 @@ HtmlTable opsTable(const Session& session, std::span<const OpRecord> ops, std::s
                                 {"moved", kNumber},
                                 {"why"}}};
     for (const OpRecord& op : longest) {
-        table.rows.push_back({op.node, op.op, withSpaces(op.kind),
+        table.rows.push_back({op.node, shortened(op.op), withSpaces(op.kind),
                               op.requestedDevice == op.device ? "" : op.requestedDevice,
                               deviceLabel(op.device, session), countText(op.calls), durationText(op.totalNs),
                               op.bytes > 0 ? formatBytes(op.bytes) : "", op.reason});
