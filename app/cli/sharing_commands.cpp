@@ -102,7 +102,9 @@ int exportSession(const Arguments& arguments) {
         throw InputError("a session file cannot go to standard output; name a file with -o");
     }
     const fs::path database = databaseFrom(arguments);
-    refuseToOverwrite(database, output);
+    if (output != kStandardOutput) {
+        refuseToOverwrite(database, output);
+    }
     const SessionReader reader(database);
     const SessionId id = reader.find(arguments.session);
     if (format.name == "session") {
@@ -127,7 +129,7 @@ std::string_view outcomeOf(const ImportedSession& imported) {
         return "had been deleted, and is restored";
     }
     if (imported.hasDiverged) {
-        return "was there already, and stays as it is: the file has further rounds, but lacks some of these";
+        return "was there already with other rounds than the file's, and keeps its own";
     }
     if (imported.wasUpdated) {
         return "was there already, and now has the file's further results";

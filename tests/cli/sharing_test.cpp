@@ -14,7 +14,7 @@ class Sharing : public Cli {
 protected:
     void measure() const {
         write("w.json", R"("n": 4, "samples": 1)",
-              R"({"id": "x", "op": "random", "shape": ["n"]}, {"id": "y", "op": "tanh", "in": ["x"]})");
+              R"({"id": "x", "op": "uniform", "shape": ["n"]}, {"id": "y", "op": "tanh", "in": ["x"]})");
         ASSERT_EQ(points("w.json --sweep n=2,8 --strategy graph --rounds 1 --name '=1+1'").size(), 2);
     }
 
