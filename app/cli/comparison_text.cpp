@@ -5,6 +5,7 @@
 #include "engine/analysis/scaling.h"
 #include "engine/compare/op_changes.h"
 #include "engine/measure/units.h"
+#include "engine/traces/traced_names.h"
 
 #include <fmt/core.h>
 
@@ -79,7 +80,7 @@ void addOps(const Comparison& comparison, const ComparedPoint& point, const Sess
                       change.callsBefore == change.callsAfter
                           ? groupedDigits(change.callsAfter)
                           : groupedDigits(change.callsBefore) + " → " + groupedDigits(change.callsAfter),
-                      change.kind, change.node, fmt::format("{:.{}}", change.op, kLongestName)});
+                      change.kind, change.node, shortOpName(change.op, kLongestName)});
     }
     page.addText(fmt::format("Op by op, {}{}:", describePair(comparison, point),
                              changes.size() < count

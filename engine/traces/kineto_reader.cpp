@@ -154,7 +154,8 @@ private:
         std::string text;
         m_json.read(text);
         if (!text.empty() && facts.size() < kMostFacts) {
-            const std::optional<std::int64_t> number = text.ends_with(".0") ? std::nullopt : parseInteger(text);
+            const std::optional<std::int64_t> number =
+                key.ends_with("_version") && text.ends_with(".0") ? std::nullopt : parseInteger(text);
             setKey(facts, key, number ? JsonValue(*number) : JsonValue(text));
         }
     }

@@ -119,11 +119,12 @@ TEST_F(TraceImport, ReadsTheFormOf2021WithItsFaultyJson) {
 }
 }, {},
     ])json");
-    EXPECT_EQ(ops("node || ' ' || device || ' ' || total_ns", "kind = 'kernel'"), "C:\\model é😀\x01\uFFFD cuda:2 15.0");
-EXPECT_EQ(ops("op", "kind = 'annotation'"), "ProfilerStep");
-EXPECT_EQ(timeline().lanes.at(1).name, "cuda:2 stream 7");
-EXPECT_EQ(timeline().lanes.at(1).spans.at(0).startNs, 20'001);
-EXPECT_EQ(session().summary.started, "2021-03-03T19:41:59Z");
+    EXPECT_EQ(ops("node || ' ' || device || ' ' || total_ns", "kind = 'kernel'"),
+              "C:\\model é😀\x01\uFFFD cuda:2 15.0");
+    EXPECT_EQ(ops("op", "kind = 'annotation'"), "ProfilerStep");
+    EXPECT_EQ(timeline().lanes.at(1).name, "cuda:2 stream 7");
+    EXPECT_EQ(timeline().lanes.at(1).spans.at(0).startNs, 20'001);
+    EXPECT_EQ(session().summary.started, "2021-03-03T19:41:59Z");
 }
 
 TEST_F(TraceImport, CountsAmdLaunchesAndTiesAGraphToAllItsKernels) {

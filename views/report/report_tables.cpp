@@ -2,8 +2,8 @@
 
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
+#include "engine/traces/traced_names.h"
 
-#include <QString>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,13 +24,6 @@ std::string durationText(const std::optional<double>& ns) {
 
 std::string countText(std::int64_t count) {
     return count > 0 ? std::to_string(count) : "";
-}
-
-/// The name of a traced kernel can spell out its template's arguments for many lines.
-std::string shortened(const std::string& name) {
-    constexpr qsizetype kMostLetters = 120;
-    const QString letters = QString::fromStdString(name);
-    return letters.size() > kMostLetters ? letters.left(kMostLetters).toStdString() + "…" : name;
 }
 
 std::string inWords(const JsonValue& value) {
@@ -186,7 +179,7 @@ HtmlTable opsTable(const Session& session, std::span<const OpRecord> ops, std::s
                                 {"moved", kNumber},
                                 {"why"}}};
     for (const OpRecord& op : longest) {
-        table.rows.push_back({op.node, shortened(op.op), withSpaces(op.kind),
+        table.rows.push_back({op.node, shortOpName(op.op), withSpaces(op.kind),
                               op.requestedDevice == op.device ? "" : op.requestedDevice,
                               deviceLabel(op.device, session), countText(op.calls), durationText(op.totalNs),
                               op.bytes > 0 ? formatBytes(op.bytes) : "", op.reason});
