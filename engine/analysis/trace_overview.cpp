@@ -156,6 +156,7 @@ TraceBreakdown traceBreakdown(const Point& point, const std::vector<OpRecord>& o
         if (*stack.callNs > ns) {
             stack.note = fmt::format("They overlap, and together take {} of the trace.", formatDuration(ns));
         }
+        stack.label = stack.label == kApiCallKind ? "API call" : stack.label;
         std::ranges::replace(stack.label, '_', ' ');
     }
     breakdown.byKind.insert(breakdown.byKind.begin(), std::move(whole));

@@ -32,7 +32,9 @@ std::string withoutNamespaces(std::string_view name) {
         if (name.starts_with(kAnonymous)) {
             name.remove_prefix(kAnonymous.size());
         } else if (name.starts_with("::") && !text.empty() && isNamePart(text.back())) {
-            text.erase(std::find_if_not(text.rbegin(), text.rend(), isNamePart).base(), text.end());
+            while (!text.empty() && isNamePart(text.back())) {
+                text.pop_back();
+            }
             name.remove_prefix(2);
         } else {
             text += name.front();

@@ -14,7 +14,7 @@ class Sharing : public Cli {
 protected:
     void measure() const {
         write("w.json", R"("n": 4, "samples": 1)",
-              R"({"id": "x", "op": "uniform", "shape": ["n"]}, {"id": "y", "op": "tanh", "in": ["x"]})");
+              R"({"id": "x", "op": "uniform", "shape": ["n"]}, {"id": "y", "op": "tanh", "inputs": ["x"]})");
         ASSERT_EQ(points("w.json --sweep n=2,8 --strategy graph --rounds 1 --name '=1+1'").size(), 2);
     }
 
@@ -82,12 +82,13 @@ TEST_F(Sharing, RefusesBadExportsAndLeavesTheDatabase) {
     writeFileAtomically(folder() / "t.json", madeTrace());
     ASSERT_EQ(cli("import t.json --db own.db").status, 0);
     std::filesystem::create_symlink("own.db", folder() / "link.csv");
-    for (const char* words : {"1 --format csv -o own.db", "1 --format json -o ./own.db-wal", "1 -o link.csv", "1",
-                              "1 -o out.txt", "1 --format xml -o out.txt", "1 --format session -o -",
-                              "1 --format csv --point 9 -o out.txt", "2 --format csv -o out.txt", "1 -o no/out.csv"}) {
+    for (const char* words :
+         {"1 --format csv -o own.db", "1 --format json -o ./own.db-wal", "1 -o link.csv", "1", "1 -o made.txt",
+          "1 --format xml -o made.txt", "1 --format session -o -", "1 --format csv --point 9 -o made.txt",
+          "2 --format csv -o made.txt", "1 -o no/out.csv"}) {
         EXPECT_EQ(cli(std::string("export --db own.db ") + words).status, 2) << words;
     }
-    EXPECT_FALSE(std::filesystem::exists(folder() / "out.txt"));
+    EXPECT_FALSE(std::filesystem::exists(folder() / "made.txt"));
     EXPECT_EQ(cli("show 1 --db own.db").status, 0);
 }
 

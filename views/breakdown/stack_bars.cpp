@@ -20,6 +20,7 @@ constexpr int kComfortableRowHeight = 28;
 constexpr int kMostRowHeight = 40;
 constexpr int kTotalsWidth = 58;
 constexpr double kTickRoom = 48;
+constexpr double kLeastRoomForCutName = 80;
 constexpr int kDimAlpha = 0x58;
 
 QString duration(double ns) {
@@ -189,10 +190,10 @@ void StackBars::paintParts(QPainter& painter, std::size_t row) const {
         const bool isDimmed = !m_markedParts.empty() && !isMarked(row, index);
         paintKind(painter, box, part.kind, isDimmed);
         const QRectF room(box.topLeft(), QPointF(std::min(box.right(), end), box.bottom()));
-        if (part.kind != kUnattributed && box.height() >= 12 &&
-            QFontMetricsF(font).horizontalAdvance(nameOf(part)) + 6 < room.width()) {
-            drawLine(painter, room, nameOf(part), font, isDimmed ? colours().muted : textOn(kindColour(part.kind)),
-                     Qt::AlignHCenter);
+        if (part.kind != kUnattributed && box.height() >= 12 && room.width() > 6 &&
+            std::min(QFontMetricsF(font).horizontalAdvance(nameOf(part)), kLeastRoomForCutName) + 6 < room.width()) {
+            drawLine(painter, room.adjusted(3, 0, -3, 0), nameOf(part), font,
+                     isDimmed ? colours().muted : textOn(kindColour(part.kind)), Qt::AlignHCenter);
         }
     }
     // Where the parts run past the call's time, a mark shows where that ends.
@@ -207,7 +208,7 @@ void StackBars::paintRow(QPainter& painter, std::size_t row) const {
     const TimeStack& stack = m_list.stacks[row];
     const QRectF strip = stripOf(row);
     const QRectF area = frame();
-    const QFont font = textFont(11, stack.id == m_marked ? QFont::DemiBold : QFont::Normal);
+    const QFont font = textFont(11, row == markedRow() ? QFont::DemiBold : QFont::Normal);
     drawLine(painter, QRectF(4, strip.top(), area.left() - 10, strip.height()), toQt(stack.label), font, colours().text,
              Qt::AlignRight);
     if (!stack.callNs) {

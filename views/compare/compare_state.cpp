@@ -104,8 +104,9 @@ void CompareState::update() {
         const ComparedPoint& pair = m_chosen->in(m_comparisons);
         m_opsBefore = m_results.reader().ops(pair.before.id);
         m_opsAfter = m_results.reader().ops(pair.after.id);
-        m_opChanges = m_opsBefore.empty() || m_opsAfter.empty() ? std::vector<OpChange>()
-                                                                : opscope::opChanges(m_opsBefore, m_opsAfter);
+        m_opChanges = m_opsBefore.empty() || m_opsAfter.empty()
+                          ? std::vector<OpChange>()
+                          : opscope::opChanges(m_opsBefore, m_opsAfter, driftOf(pair));
     }
 }
 

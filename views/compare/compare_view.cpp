@@ -203,7 +203,11 @@ QString CompareView::opsNote() const {
     }
     const ComparedPoint& pair = m_state.chosen()->in(m_state.comparisons());
     const QString outcome = toQt(outcomeText(pair) + (pair.note.empty() ? "" : "; " + pair.note));
-    return m_state.opChanges().empty() ? tr("%1. Its ops were not traced in both sessions.").arg(outcome) : outcome;
+    if (m_state.opChanges().empty()) {
+        return tr("%1. Its ops were not traced in both sessions.").arg(outcome);
+    }
+    const std::string drift = driftNote(pair);
+    return drift.empty() ? outcome : outcome + ". " + toQt(drift);
 }
 
 void CompareView::presentPlots() {

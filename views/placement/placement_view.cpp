@@ -143,6 +143,7 @@ void PlacementView::offerKinds() {
 
 QString PlacementView::present() {
     offerKinds();
+    m_order->setItemText(0, showsTrace() ? tr("By kind and time") : tr("In the plan's order"));
     if (QString reason = whyNoPoint(tr("see where each op runs and how long it takes")); !reason.isEmpty()) {
         return reason;
     }
