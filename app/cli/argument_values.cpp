@@ -106,6 +106,23 @@ void readRounds(const Arguments& arguments, RunSettings& settings) {
     settings.rounds = std::min(settings.rounds, settings.maxRounds);
 }
 
+void readPython(const Arguments& arguments, RunSettings& settings) {
+    for (const std::string& file : arguments.functions) {
+        const OwnFunction function = ownFunctionIn(file);
+        const auto known = std::ranges::find(settings.functions, function.series, &OwnFunction::series);
+        if (known == settings.functions.end()) {
+            settings.functions.push_back(function);
+        } else if (known->file.empty() || known->file == function.file) {
+            *known = function;
+        } else {
+            throw InputError(fmt::format("--function: two files would be the series {}; rename one", function.series));
+        }
+    }
+    if (!settings.frameworks.empty() || !settings.functions.empty()) {
+        settings.python = surveyPython(arguments.python);
+    }
+}
+
 Sweep parseSweep(const Params& params, const std::vector<std::string>& assignments) {
     Sweep sweep;
     for (const std::string& assignment : assignments) {
@@ -146,6 +163,8 @@ RunSettings settingsFrom(const Arguments& arguments, RunSettings settings) {
     readList(arguments.devices, parseDevice, settings.devices);
     readList(arguments.threads, parseThreads, settings.threads);
     readList(arguments.dataModes, parseDataMode, settings.dataModes);
+    readList(arguments.frameworks, checkFrameworkChoice, settings.frameworks);
+    readPython(arguments, settings);
     readRounds(arguments, settings);
     if (arguments.budget) {
         settings.budgetNs = parsePositive("--budget", *arguments.budget, 1e6) * 1e9;

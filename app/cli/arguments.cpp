@@ -4,6 +4,7 @@
 #include "app/cli/command_builder.h"
 #include "app/cli/commands.h"
 #include "app/cli/compare_commands.h"
+#include "app/cli/framework_commands.h"
 #include "app/cli/sharing_commands.h"
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
@@ -37,6 +38,10 @@ void declareRun(const CommandBuilder& program) {
         .values("--threads", "A,B", &Arguments::threads, "Thread counts to measure with (default: one for each core)")
         .values("--data", "A,B", &Arguments::dataModes,
                 "resident (default), or host to count copies to and from the device")
+        .values("--framework", "A,B/WAY", &Arguments::frameworks,
+                "Also measure it in tensorflow, jax, torch, numpy or pipefunc")
+        .functions()
+        .python()
         .labels("the workload's")
         .value("--budget", "SECONDS", &Arguments::budget,
                fmt::format("Time for each point, over all its rounds (default: {:g})", defaults.budgetNs / 1e9))
@@ -68,12 +73,16 @@ void declareRepeats(const CommandBuilder& program) {
         .value("--rounds", "N", &Arguments::rounds, "Rounds for each point (default: the session's; 30 for two)")
         .flag("--inconclusive", &Arguments::choosesInconclusive, "Of two sessions, only the inconclusive points")
         .pairing()
+        .functions()
+        .python()
         .database()
         .json()
         .ops()
         .events();
     program.command("resume", "Measure what an interrupted session lacks", resumeSession)
         .session()
+        .functions()
+        .python()
         .database()
         .json()
         .ops()
@@ -93,11 +102,14 @@ void declareCommands(CommandBuilder program) {
         .values("--threads", "N", &Arguments::threads, "Threads to use (default: one for each core)")
         .values("--data", "MODE", &Arguments::dataModes,
                 "resident (default), or host to copy to and from the device inside the call")
+        .values("--framework", "NAME[/WAY]", &Arguments::frameworks, "Run its script for this framework instead")
+        .python()
         .value("--head", "N", &Arguments::head, "Print only the first N values of each output")
         .memoryCap()
         .placement()
         .flag("--json", &Arguments::printsJson, "Has no effect: the outputs are always JSON")
         .footer(strategyHelp());
+    declareFrameworkCommands(program);
     declareRun(program);
     declareRepeats(program);
     declareCatalogCommands(program);

@@ -24,6 +24,10 @@ struct Arguments {
     std::vector<std::string> threads;
     std::vector<std::string> dataModes;
     std::vector<std::string> subjects;
+    std::vector<std::string> frameworks;
+
+    std::vector<std::string> functions;
+    std::optional<std::string> python;
 
     std::optional<std::string> budget;
     std::optional<std::string> rounds;

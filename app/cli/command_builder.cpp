@@ -106,6 +106,16 @@ CommandBuilder& CommandBuilder::pairing() {
         .value("--min-effect", "PERCENT", &Arguments::minimumEffect, "The least change that counts (default: 10)");
 }
 
+CommandBuilder& CommandBuilder::python() {
+    return value("--python", "PATH", &Arguments::python,
+                 "The Python to run, or its environment's folder (default: the active environment)");
+}
+
+CommandBuilder& CommandBuilder::functions() {
+    return values("--function", "FILE", &Arguments::functions,
+                  "Also time a Python file of yours, with setup(**params) and run(...); repeat for others");
+}
+
 void CommandBuilder::footer(const std::string& text) {
     m_app->footer(text);
 }

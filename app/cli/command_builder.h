@@ -40,6 +40,8 @@ public:
     CommandBuilder& events();
     CommandBuilder& labels(const std::string& defaultName);
     CommandBuilder& pairing();
+    CommandBuilder& python();
+    CommandBuilder& functions();
 
 private:
     CLI::App* m_app;

@@ -18,6 +18,7 @@
 #include <fmt/core.h>
 
 #include <iostream>
+#include <set>
 
 namespace opscope::cli {
 namespace {
@@ -113,7 +114,18 @@ int report(const Arguments& arguments, SessionId id) {
     return reportFailures(session);
 }
 
+/// Before the run, so that there is time to stop it.
+void warnOfMissingFrameworks(const Session& plan) {
+    std::set<std::string> told;
+    for (const Point& point : plan.points) {
+        if (runsInPython(point) && point.status == PointStatus::Skipped && told.insert(point.reason).second) {
+            printMessage(point.reason);
+        }
+    }
+}
+
 int measureAndReport(const Arguments& arguments, const Run& run) {
+    warnOfMissingFrameworks(run.plan);
     catchInterrupts();
     SessionWriter writer(databaseFrom(arguments), run.plan);
     measure(arguments, {jobFor(run, writer)});
@@ -206,7 +218,7 @@ int resumeSession(const Arguments& arguments) {
     const SessionId id = reader.find(arguments.session);
     const Session stored = reader.load(id);
     const std::vector<Point> planned = reader.plannedPoints(id);
-    Run run = runAgain(stored, planned, settingsOf(stored));
+    Run run = runAgain(stored, planned, settingsFrom(arguments, settingsOf(stored)));
     run.plan.disturbances = stored.disturbances;
     requireResumable(stored, planned, run.plan);
 

@@ -1,6 +1,7 @@
 #include "app/cli/session_json.h"
 
 #include "app/cli/pipeline_output.h"
+#include "engine/measure/point_names.h"
 
 namespace opscope::cli {
 namespace {
@@ -38,10 +39,12 @@ JsonValue partsAsJson(const Point& point) {
     return point.overheadNs ? JsonValue(parts) : JsonValue();
 }
 
-JsonObject pointAsJson(const Point& point) {
+JsonObject pointAsJson(const Point& point, const Session& session) {
+    const Point* fastest = fastestRival(point, session);
     return {
         {"point_id", static_cast<std::int64_t>(point.id)},
         {"strategy", point.strategy},
+        {"framework_version", orNull(frameworkVersion(point, session))},
         {"device", point.device},
         {"threads", std::int64_t{point.threads}},
         {"data", point.data},
@@ -70,6 +73,7 @@ JsonObject pointAsJson(const Point& point) {
         {"overhead_parts_ns", partsAsJson(point)},
         {"probe_ns", orNull(point.probeNs)},
         {"excess_ns", orNull(point.excessNs)},
+        {"excess_over", fastest != nullptr ? JsonValue(fastest->strategy) : JsonValue()},
         {"setup_ns", orNull(point.setupNs)},
         {"compiled_kernels", std::int64_t{point.compiledKernels}},
         {"cached_kernels", std::int64_t{point.cachedKernels}},
@@ -114,7 +118,7 @@ JsonObject summaryAsJson(const SessionSummary& summary, const std::string& idKey
 JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps) {
     JsonList points;
     for (const Point& point : session.points) {
-        JsonObject fields = pointAsJson(point);
+        JsonObject fields = pointAsJson(point, session);
         for (auto& field : pipelineAsJson(point, reader.pipeline(point.id, false))) {
             fields.push_back(std::move(field));
         }

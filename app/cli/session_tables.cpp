@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace opscope::cli {
 namespace {
@@ -133,7 +134,7 @@ std::string noteOn(const Point& point, Footnotes& footnotes) {
     if (!point.checkNote.empty()) {
         notes.push_back("unchecked " + footnotes.markFor(point.checkNote));
     }
-    if (!point.overheadNs) {
+    if (!point.overheadNs && !runsInPython(point)) {
         notes.push_back("overhead unknown " + footnotes.markFor(point.overheadReason));
     }
     return fmt::format("{}", fmt::join(notes, "; "));
@@ -203,17 +204,34 @@ std::string opsTables(const Session& session, const std::vector<Trait>& traits, 
     std::string text;
     for (std::size_t index = 0; index < session.points.size(); ++index) {
         const Point& point = session.points[index];
-        if (!point.isTraced()) {
+        const std::vector<OpRecord> ops = reader.ops(point.id);
+        if (!point.isTraced() && ops.empty()) {
             continue;
         }
         std::string title;
         for (const Trait& trait : traits) {
             title += fmt::format("{}={} ", trait.name, trait.valueOfPoint[index]);
         }
-        text += fmt::format("\n{}(for one call; {} of probes taken out)\n{}", onOneLine(title),
-                            durationOrDash(point.probeNs), opsTable(session, reader.ops(point.id)));
+        const std::string remark =
+            point.isTraced() ? fmt::format("for one call; {} of probes taken out", durationOrDash(point.probeNs))
+                             : "as the framework logged them";
+        text += fmt::format("\n{}({})\n{}", onOneLine(title), remark, opsTable(session, ops));
     }
     return text;
+}
+
+std::string pythonNote(const Session& session) {
+    std::set<std::string> versions;
+    for (const Point& point : session.points) {
+        if (const std::string version = frameworkVersion(point, session); !version.empty()) {
+            versions.insert(point.strategy.substr(0, point.strategy.find('/')) + " " + version);
+        }
+    }
+    return versions.empty() ? ""
+                            : onOneLine(fmt::format("With {}. Their overhead is not measured; the excess is over the "
+                                                    "series marked fastest.",
+                                                    fmt::join(versions, ", "))) +
+                                  "\n";
 }
 
 /// For a run that was too short to show the load itself.
@@ -259,8 +277,8 @@ std::string sessionAsTables(const Session& session, const SessionReader& reader,
     }
     const Traits traits = traitsOf(session);
     const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));
-    return title + fixed + "\n" + warnings(session) + "\n" + pointsTable(session, traits.varying, reader) +
-           (withOps ? opsTables(session, traits.varying, reader) : "");
+    return title + fixed + "\n" + pythonNote(session) + warnings(session) + "\n" +
+           pointsTable(session, traits.varying, reader) + (withOps ? opsTables(session, traits.varying, reader) : "");
 }
 
 } // namespace opscope::cli

@@ -1,5 +1,6 @@
 #include "app/cli/argument_values.h"
 #include "app/cli/commands.h"
+#include "app/cli/framework_commands.h"
 #include "app/cli/output.h"
 #include "engine/check/inspect.h"
 #include "engine/check/lower.h"
@@ -70,6 +71,15 @@ void printOutput(const OutputView& output, std::int64_t head) {
     printText("]}");
 }
 
+void printOutputs(const std::vector<OutputView>& outputs, std::int64_t head) {
+    printText(R"({"outputs": [)");
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+        printText(k == 0 ? "" : ", ");
+        printOutput(outputs[k], head);
+    }
+    printText("]}\n");
+}
+
 template <class Value>
 Value onlyValue(std::string_view flag, const std::vector<Value>& values) {
     if (values.size() != 1) {
@@ -107,19 +117,20 @@ int evaluateWorkload(const Arguments& arguments) {
     const host::ThreadLimit threads(onlyValue("--threads", settings.threads));
     const Workload workload = workloadFrom(arguments);
     const std::shared_ptr<const Program> program = lower(workload, workload.params);
+    if (!settings.frameworks.empty()) {
+        onlyValue("--framework", settings.frameworks);
+        if (!arguments.strategies.empty()) {
+            throw InputError("eval takes --strategy or --framework, not both");
+        }
+        printOutputs(evaluateScript(*program, settings).views, head);
+        return kExitDone;
+    }
     Executable executable(program, makeInputs(*program, options.memoryCapBytes), options);
     if (settings.logsPlacement) {
         printLog(placementLog(executable.placement()));
     }
     executable.call();
-
-    const std::vector<OutputView> outputs = executable.outputs();
-    printText(R"({"outputs": [)");
-    for (std::size_t k = 0; k < outputs.size(); ++k) {
-        printText(k == 0 ? "" : ", ");
-        printOutput(outputs[k], head);
-    }
-    printText("]}\n");
+    printOutputs(executable.outputs(), head);
     return kExitDone;
 }
 

@@ -14,11 +14,6 @@
 namespace opscope {
 namespace {
 
-/// Marks the empty constant that stands in for a file that could not be read.
-struct UnreadFile : NodeDetail {
-    Problem problem;
-};
-
 struct Request {
     std::string path;
     std::string version;
@@ -93,12 +88,14 @@ ValueId checkFileSource(OpChecker& ops, const OpDef& op, const Attributes& attri
     request.version = fileVersion(request.path);
     const Loaded loaded = recentFiles.get(request);
 
-    Node node{.op = OpCode::Const, .site = ops.addSite(op, origin), .constant = loaded.elements};
+    auto source = std::make_shared<FileSource>();
+    source->path = request.path;
+    source->csv = request.csv;
     if (!loaded.failure.empty()) {
-        auto unread = std::make_shared<UnreadFile>();
-        unread->problem = {origin.path, loaded.failure};
-        node.detail = std::move(unread);
+        source->problem = {origin.path, loaded.failure};
     }
+    Node node{
+        .op = OpCode::Const, .site = ops.addSite(op, origin), .constant = loaded.elements, .detail = std::move(source)};
     return ops.builder().node(std::move(node), {{loaded.type}}).front();
 }
 
@@ -106,8 +103,8 @@ std::vector<Problem> unreadFiles(const Program& program) {
     std::vector<Problem> problems;
     for (const Block* block : {&program.sources, &program.graph.root}) {
         forEachNode(*block, [&](const Node& node) {
-            if (const auto* unread = dynamic_cast<const UnreadFile*>(node.detail.get())) {
-                problems.push_back(unread->problem);
+            if (const auto* source = dynamic_cast<const FileSource*>(node.detail.get()); source && source->problem) {
+                problems.push_back(*source->problem);
             }
         });
     }

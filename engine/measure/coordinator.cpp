@@ -53,6 +53,9 @@ public:
     }
 
     void endRound() {
+        if (m_worker) {
+            m_worker->finish();
+        }
         m_worker.reset();
         m_referenceParams.reset();
     }
@@ -82,7 +85,7 @@ private:
         const Point& planned = m_plan.points[index];
         const History& history = m_histories[index];
         RoundRequest request{.params = planned.params,
-                             .strategy = parseStrategy(planned.strategy),
+                             .strategy = runsInPython(planned) ? Strategy::Graph : parseStrategy(planned.strategy),
                              .device = planned.device,
                              .threads = planned.threads,
                              .startsOnHost = planned.data == "host",
@@ -91,19 +94,29 @@ private:
                              .memoryCapBytes = m_settings.memoryCapBytes,
                              .budgetNs = m_settings.budgetNs - history.spentNs,
                              .timelineEvents =
-                                 history.rounds.empty() ? static_cast<std::size_t>(m_settings.timelineEvents) : 0};
+                                 history.rounds.empty() ? static_cast<std::size_t>(m_settings.timelineEvents) : 0,
+                             .script = scriptOf(planned)};
         if (!history.rounds.empty()) {
             request.overheadMethod = history.rounds.front().timings.overheadMethod;
         } else if (std::string reason = reasonToSkip(planned); !reason.empty()) {
             record(index, {PointStatus::Skipped, std::move(reason)});
             return;
-        } else if (m_settings.checksOutputs) {
+        } else if (m_settings.checksOutputs && request.script.file.empty()) {
             request.checksOutputs = true;
             provideReference(request);
         }
         // A later round is meant to fit what is left, but only one that takes a whole budget shows a hang.
         RoundResult result = ask(request, m_settings.budgetNs);
         record(index, std::move(result), m_wasWorkerKilled);
+    }
+
+    ScriptRequest scriptOf(const Point& planned) const {
+        if (!runsInPython(planned)) {
+            return {};
+        }
+        const auto function = std::ranges::find(m_settings.functions, planned.strategy, &OwnFunction::series);
+        return {planned.strategy, m_settings.python.program,
+                function == m_settings.functions.end() ? "" : function->file};
     }
 
     std::string reasonToSkip(const Point& planned) const {
@@ -126,10 +139,10 @@ private:
 
     /// The outputs of the first point at some parameters serve those that follow. If there was no such point, or its
     /// worker is lost, a simpler strategy is called once. Retrace is slower than graph and no simpler than eager.
-    /// Only the host makes a reference, so for an accelerator any of the three will do.
+    /// Only the host makes a reference, so for an accelerator or a script any of the three will do.
     void provideReference(const RoundRequest& point) {
-        const bool isHostOnly =
-            point.device == kHostDeviceName && !pinsToAccelerator(*lower(m_plan.workload, point.params));
+        const bool isHostOnly = point.script.series.empty() && point.device == kHostDeviceName &&
+                                !pinsToAccelerator(*lower(m_plan.workload, point.params));
         for (const Strategy strategy : {Strategy::Eager, Strategy::Graph, Strategy::Vectorized}) {
             if (m_referenceParams == point.params || (isHostOnly && strategy >= point.strategy)) {
                 return;

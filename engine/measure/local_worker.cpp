@@ -96,7 +96,7 @@ RoundResult LocalWorker::measure(const RoundRequest& request, double /*limitNs*/
         result = std::move(failure);
     };
     try {
-        run(request, result);
+        request.script.series.empty() ? run(request, result) : runScript(request, result);
     } catch (const Unavailable& error) {
         fail({PointStatus::Skipped, error.what(), error.node()});
     } catch (const DeviceLost& error) {
@@ -175,6 +175,22 @@ void LocalWorker::run(const RoundRequest& request, RoundResult& result) {
     }
 }
 
+void LocalWorker::runScript(const RoundRequest& request, RoundResult& result) {
+    const double startNs = clockNs();
+    m_onStageDone(ScriptRounds::longestRoundNs(request.budgetNs));
+    prepare(request);
+    const auto check = [&](std::span<const OutputView> outputs) {
+        if (m_shared.reference) {
+            compareOutputs(outputs, true, "", result);
+        } else {
+            result.checkNote = "no strategy of Opscope's gave outputs to compare with in the time budget";
+        }
+    };
+    const double spentNs = m_scripts.measure(request, *m_shared.program, check, result);
+    // Starting Python and making its inputs are no part of the round.
+    result.elapsedNs = result.setupNs + spentNs - (clockNs() - startNs);
+}
+
 /// Drivers compile or load a kernel at its first launch, so what a first call takes more than a second is set-up.
 double LocalWorker::callFirst(Executable& executable, bool usesAccelerator, const RoundRequest& request,
                               RoundResult& result) const {
@@ -197,18 +213,23 @@ void LocalWorker::checkOutputs(const Executable& executable, Strategy strategy, 
         }
         return;
     }
+    compareOutputs(outputs, false, isHostOnly ? "" : " on the host", result);
+}
+
+void LocalWorker::compareOutputs(std::span<const OutputView> outputs, bool shufflesDiffer, std::string_view where,
+                                 RoundResult& result) const {
     result.checkedAgainst = strategyName(m_shared.referenceStrategy);
-    const std::vector<OutputOrder> orders =
-        m_shared.program->isOrdered ? std::vector<OutputOrder>() : outputOrders(m_workload, m_shared.params);
+    const std::vector<OutputOrder> orders = m_shared.program->isOrdered && !shufflesDiffer
+                                                ? std::vector<OutputOrder>()
+                                                : outputOrders(m_workload, m_shared.params, shufflesDiffer);
     const std::optional<OutputDifference> difference = m_shared.reference->compare(outputs, orders);
     if (difference && difference->isAllowed) {
-        result.checkNote =
-            difference->text +
-            " could not be checked: a stage has `ordered: false`, and the order of its elements may decide the result";
+        result.checkNote = fmt::format("{} could not be checked: a stage {}has `ordered: false`, and the order of its "
+                                       "elements may decide the result",
+                                       difference->text, shufflesDiffer ? "shuffles or " : "");
     } else if (difference) {
         result.status = PointStatus::Mismatch;
-        result.reason = fmt::format("compared with {}{}, {}", result.checkedAgainst, isHostOnly ? "" : " on the host",
-                                    difference->text);
+        result.reason = fmt::format("compared with {}{}, {}", result.checkedAgainst, where, difference->text);
         if (const std::string how = howRoundingCouldExplain(*difference, m_workload); !how.empty()) {
             result.reason += fmt::format("; rounding alone could explain it, as {} (--no-check times it anyway)", how);
         }

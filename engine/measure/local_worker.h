@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/measure/output_check.h"
+#include "engine/measure/script_rounds.h"
 #include "engine/measure/worker.h"
 
 #include <functional>
@@ -33,14 +34,18 @@ private:
 
     void prepare(const RoundRequest& request);
     void run(const RoundRequest& request, RoundResult& result);
+    void runScript(const RoundRequest& request, RoundResult& result);
     double callFirst(Executable& executable, bool usesAccelerator, const RoundRequest& request,
                      RoundResult& result) const;
     void checkOutputs(const Executable& executable, Strategy strategy, bool isHostOnly, RoundResult& result);
+    void compareOutputs(std::span<const OutputView> outputs, bool shufflesDiffer, std::string_view where,
+                        RoundResult& result) const;
 
     Workload m_workload;
     void (*m_onDispatch)();
     std::function<void(double)> m_onStageDone = [](double /*allowanceNs*/) {};
     Shared m_shared;
+    ScriptRounds m_scripts;
     bool m_hasLostDevice = false;
 };
 

@@ -31,10 +31,14 @@ bool isSurely(bool wanted, const DrawnNode& node, std::string_view key, bool byD
     return value != nullptr && *value == JsonValue(wanted);
 }
 
-bool holdsUnorderedStage(const DrawnNode& node, const Params& params) {
+bool isUnordered(const DrawnNode& node, const Params& params, bool shufflesDiffer) {
+    return !isSurely(true, node, "ordered", true, params) || (shufflesDiffer && node.op == "data.shuffle");
+}
+
+bool holdsUnorderedStage(const DrawnNode& node, const Params& params, bool shufflesDiffer) {
     return std::ranges::any_of(node.bodies, [&](const DrawnGraph& body) {
         return std::ranges::any_of(body.nodes, [&](const DrawnNode& inner) {
-            return !isSurely(true, inner, "ordered", true, params) || holdsUnorderedStage(inner, params);
+            return isUnordered(inner, params, shufflesDiffer) || holdsUnorderedStage(inner, params, shufflesDiffer);
         });
     });
 }
@@ -57,7 +61,7 @@ Disorder passThrough(Disorder input, const DrawnNode& node, const Params& params
 
 } // namespace
 
-std::vector<OutputOrder> outputOrders(const Workload& workload, const Params& params) {
+std::vector<OutputOrder> outputOrders(const Workload& workload, const Params& params, bool shufflesDiffer) {
     std::multimap<std::string, Wire> wiresInto;
     for (const Wire& wire : wiresOf(workload)) {
         if (wire.from.graph.empty()) {
@@ -67,7 +71,7 @@ std::vector<OutputOrder> outputOrders(const Workload& workload, const Params& pa
     std::map<std::string, Disorder> disorderOf;
     for (const std::size_t index : orderNodes(workload.graph).sorted) {
         const DrawnNode& node = workload.graph.nodes[index];
-        Disorder disorder = isSurely(true, node, "ordered", true, params) ? Disorder::None : Disorder::Permuted;
+        Disorder disorder = isUnordered(node, params, shufflesDiffer) ? Disorder::Permuted : Disorder::None;
         for (auto [entry, end] = wiresInto.equal_range(node.id); entry != end; ++entry) {
             const Wire& wire = entry->second;
             const Disorder input = disorderOf[wire.from.name];
@@ -77,7 +81,7 @@ std::vector<OutputOrder> outputOrders(const Workload& workload, const Params& pa
                 disorder = Disorder::Arbitrary;
             }
         }
-        disorderOf[node.id] = holdsUnorderedStage(node, params) ? Disorder::Arbitrary : disorder;
+        disorderOf[node.id] = holdsUnorderedStage(node, params, shufflesDiffer) ? Disorder::Arbitrary : disorder;
     }
     std::vector<OutputOrder> orders(workload.graph.outputs.size(), OutputOrder::Fixed);
     for (auto [entry, end] = wiresInto.equal_range(""); entry != end; ++entry) {

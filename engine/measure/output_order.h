@@ -16,7 +16,8 @@ enum class OutputOrder : std::uint8_t {
     Arbitrary,
 };
 
-/// For each output of a valid workload, how stages with `ordered: false` bear on it.
-std::vector<OutputOrder> outputOrders(const Workload& workload, const Params& params);
+/// For each output of a valid workload, how stages with `ordered: false` bear on it. With `shufflesDiffer`,
+/// as between two frameworks, data.shuffle counts as one.
+std::vector<OutputOrder> outputOrders(const Workload& workload, const Params& params, bool shufflesDiffer = false);
 
 } // namespace opscope

@@ -2,6 +2,8 @@
 
 #include "engine/devices/host_device.h"
 
+#include <algorithm>
+
 namespace opscope {
 namespace {
 
@@ -44,6 +46,23 @@ std::string deviceLabel(const std::string& name, const Session& session) {
         }
     }
     return name;
+}
+
+bool runsInPython(const Point& point) {
+    return point.strategy.find('/') != std::string::npos;
+}
+
+std::string frameworkVersion(const Point& point, const Session& session) {
+    const std::string key = point.strategy.substr(0, point.strategy.find('/')) + "_version";
+    const JsonValue* version = runsInPython(point) ? findKey(session.machine, key) : nullptr;
+    return version != nullptr ? formatParamValue(*version) : "";
+}
+
+const Point* fastestRival(const Point& point, const Session& session) {
+    const auto found = std::ranges::find_if(session.points, [&](const Point& other) {
+        return point.excessNs && other.excessNs == 0 && point.timeNs->value - other.timeNs->value == *point.excessNs;
+    });
+    return found == session.points.end() ? nullptr : &*found;
 }
 
 std::string describePoint(const Point& point, const Sweep& sweep) {

@@ -3,6 +3,7 @@
 #include "engine/devices/host_device.h"
 #include "engine/errors.h"
 #include "engine/measure/overhead.h"
+#include "engine/measure/point_names.h"
 #include "engine/measure/session_plan.h"
 #include "engine/store/session_reader.h"
 
@@ -57,7 +58,7 @@ OverheadMethod methodOf(const Point& point, std::span<const SampleSeries> sample
     if (std::ranges::count(samples, "empty_call", &SampleSeries::kind) > 0) {
         return OverheadMethod::EmptyKernels;
     }
-    return point.device == kHostDeviceName ? OverheadMethod::None : OverheadMethod::DeviceTimed;
+    return point.device == kHostDeviceName || runsInPython(point) ? OverheadMethod::None : OverheadMethod::DeviceTimed;
 }
 
 void addSeries(const SampleSeries& series, Timings& timings) {
@@ -130,12 +131,14 @@ void requireResumable(const Session& stored, std::span<const Point> planned, con
     if (stored.summary.status != SessionStatus::Interrupted) {
         refuse(fmt::format("it is {}", statusName(stored.summary.status)));
     }
-    for (const std::string_view key : {"processor", "cores", "devices", "opscope_version", "build_type"}) {
-        const JsonValue* then = findKey(stored.machine, key);
+    for (const auto& [key, then] : stored.machine) {
+        const bool isVersion = key.ends_with("_version");
+        const bool matters =
+            isVersion || key == "processor" || key == "cores" || key == "devices" || key == "build_type";
         const JsonValue* now = findKey(plan.machine, key);
-        if (then != nullptr && now != nullptr && *then != *now) {
-            refuse(fmt::format("its times would not go with new ones, as '{}' was {} and is now {}", key, toJson(*then),
-                               toJson(*now)));
+        if (matters && (now != nullptr ? then != *now : isVersion)) {
+            refuse(fmt::format("its times would not go with new ones, as '{}' was {} and is now {}", key, toJson(then),
+                               now != nullptr ? toJson(*now) : "missing"));
         }
     }
     if (!std::ranges::equal(planned, plan.points, {}, identityOf, identityOf) ||

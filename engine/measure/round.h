@@ -23,6 +23,15 @@ enum class OverheadMethod : std::uint8_t {
     None,
 };
 
+/// A point that runs in Python.
+struct ScriptRequest {
+    /// Empty for a point of Opscope's own.
+    std::string series;
+    std::string python;
+    /// That of a user's own function.
+    std::string file;
+};
+
 /// What a worker is asked for: one round of one point.
 struct RoundRequest {
     Params params;
@@ -43,6 +52,8 @@ struct RoundRequest {
     bool takesSamples = true;
     /// The most events that a first round keeps for the timeline.
     std::size_t timelineEvents = 0;
+    /// It takes the place of the strategy.
+    ScriptRequest script;
 };
 
 /// Timings of batches of calls, divided by the size of the batch.
@@ -58,7 +69,7 @@ struct Timings {
     Samples emptyCalls;
     /// The yardstick's time before each sample of `calls`, and after the last.
     std::vector<double> yardstickNs;
-    /// The mean of `tracedCalls` calls, without single events of ops.
+    /// The mean of `tracedCalls` calls, without single events of ops. For a script, only where its ops went.
     CallTrace trace;
     int tracedCalls = 0;
     /// Of the one call that the trace's stage events are from. Only a first round has them.

@@ -1,6 +1,7 @@
 #include "engine/measure/session_plan.h"
 
 #include "engine/check/lower.h"
+#include "engine/devices/host_device.h"
 #include "engine/errors.h"
 #include "engine/execute/executable.h"
 #include "engine/measure/point_names.h"
@@ -37,6 +38,13 @@ void addSeries(Point point, const RunSettings& settings, std::vector<Point>& ser
     }
 }
 
+Point seriesUnless(const std::string& obstacle, std::string name, std::string device) {
+    return {.strategy = std::move(name),
+            .device = std::move(device),
+            .status = obstacle.empty() ? PointStatus::Ok : PointStatus::Skipped,
+            .reason = obstacle};
+}
+
 /// Where the settings name no strategies, they get those that apply somewhere.
 std::vector<Point> planSeries(RunSettings& settings, const DeviceSurvey& survey) {
     const bool takesAll = settings.strategies.empty();
@@ -47,11 +55,7 @@ std::vector<Point> planSeries(RunSettings& settings, const DeviceSurvey& survey)
         for (const std::string& device : settings.devices) {
             const std::string obstacle = whyNotApplying(info.strategy, device, survey);
             if (takesAll ? obstacle.empty() : isNamed(info.strategy)) {
-                addSeries({.strategy = std::string(info.name),
-                           .device = device,
-                           .status = obstacle.empty() ? PointStatus::Ok : PointStatus::Skipped,
-                           .reason = obstacle},
-                          settings, series);
+                addSeries(seriesUnless(obstacle, std::string(info.name), device), settings, series);
             }
         }
         if (takesAll && series.size() > before) {
@@ -59,6 +63,50 @@ std::vector<Point> planSeries(RunSettings& settings, const DeviceSurvey& survey)
         }
     }
     return series;
+}
+
+/// One choice of ways serves the whole sweep.
+std::vector<const Way*> waysFor(const Workload& workload, const std::vector<std::string>& choices) {
+    Pattern pattern = Pattern::Plain;
+    for (const Params& params : choices.empty() ? std::vector<Params>() : expandSweep(workload)) {
+        pattern = std::max(pattern, patternOf(*lower(workload, params)));
+    }
+    std::vector<const Way*> ways;
+    for (const std::string& choice : choices) {
+        std::ranges::copy_if(waysOf(choice, pattern), std::back_inserter(ways),
+                             [&](const Way* way) { return std::ranges::count(ways, way) == 0; });
+    }
+    return ways;
+}
+
+void addPythonSeries(const Workload& workload, const RunSettings& settings, std::vector<Point>& series) {
+    for (const Way* way : waysFor(workload, settings.frameworks)) {
+        for (const std::string& device : settings.devices) {
+            addSeries(seriesUnless(settings.python.obstacle(way->framework), way->series(), device), settings, series);
+        }
+    }
+    // Such a function chooses its own device, and knows of no copies.
+    RunSettings once = settings;
+    once.dataModes.resize(1);
+    for (const OwnFunction& function : settings.functions) {
+        const std::string obstacle =
+            function.file.empty() ? "a session does not keep the file of your own function; name it with --function"
+                                  : settings.python.obstacle();
+        addSeries(seriesUnless(obstacle, function.series, std::string(kHostDeviceName)), once, series);
+    }
+}
+
+void addVersions(const RunSettings& settings, JsonObject& machine) {
+    if (!settings.python.version.empty()) {
+        machine.emplace_back("python_version", settings.python.version);
+    }
+    for (const auto& [framework, version] : settings.python.versions) {
+        const std::string_view name = infoOf(framework).name;
+        const auto isChosen = [&](const std::string& choice) { return choice.starts_with(name); };
+        if (framework == Framework::NumPy || std::ranges::any_of(settings.frameworks, isChosen)) {
+            machine.emplace_back(fmt::format("{}_version", name), version);
+        }
+    }
 }
 
 JsonList describeDevices(const DeviceSurvey& survey) {
@@ -102,13 +150,16 @@ std::vector<Point> checkSweep(const Workload& workload) {
 }
 
 Session planSession(std::string name, const Workload& workload, RunSettings settings, const DeviceSurvey& survey) {
-    const std::vector<Point> series = planSeries(settings, survey);
+    const std::vector<Point> sizes = checkSweep(workload);
+    std::vector<Point> series = planSeries(settings, survey);
+    addPythonSeries(workload, settings, series);
     Session session{.summary = {.name = std::move(name), .workload = workload.name},
                     .workload = workload,
                     .settings = describeSettings(settings),
                     .machine = describeMachine()};
     session.machine.emplace_back("devices", describeDevices(survey));
-    for (const Point& size : checkSweep(workload)) {
+    addVersions(settings, session.machine);
+    for (const Point& size : sizes) {
         for (Point point : series) {
             point.params = size.params;
             point.inputElements = size.inputElements;

@@ -1,8 +1,12 @@
 #include "engine/measure/settings.h"
 
 #include "engine/errors.h"
+#include "engine/frameworks/script_host.h"
+#include "engine/platform/input_file.h"
 #include "engine/platform/system_info.h"
+#include "engine/workload/source_text.h"
 
+#include <algorithm>
 #include <limits>
 
 namespace opscope {
@@ -50,6 +54,16 @@ void readSetting(const std::string& key, const JsonValue& value, RunSettings& se
             listOf(key, value, [&](const JsonValue& entry) { return numberOf(key, entry, 1, kMostThreads); });
     } else if (key == "data") {
         settings.dataModes = listOf(key, value, word);
+    } else if (key == "frameworks") {
+        settings.frameworks =
+            listOf(key, value, [&](const JsonValue& entry) { return checkFrameworkChoice(word(entry)); });
+    } else if (key == "functions") {
+        settings.functions = listOf(key, value, [&](const JsonValue& entry) {
+            if (!word(entry).starts_with(std::string(kOwnFunctions) + "/")) {
+                failSetting(key, value);
+            }
+            return OwnFunction{word(entry)};
+        });
     } else if (key == "budget_ns") {
         settings.budgetNs = numberOf(key, value, 0.0, 1e15);
     } else if (key == "rounds" || key == "max_rounds") {
@@ -81,7 +95,7 @@ JsonObject describeSettings(const RunSettings& settings) {
     for (const int count : settings.threads) {
         threads.emplace_back(std::int64_t{count});
     }
-    return {
+    JsonObject described{
         {"strategies", names},
         {"devices", JsonList(settings.devices.begin(), settings.devices.end())},
         {"threads", threads},
@@ -95,6 +109,24 @@ JsonObject describeSettings(const RunSettings& settings) {
         {"strict_placement", settings.isPlacementStrict},
         {"timeline_events", std::int64_t{settings.timelineEvents}},
     };
+    if (!settings.frameworks.empty()) {
+        described.emplace_back("frameworks", JsonList(settings.frameworks.begin(), settings.frameworks.end()));
+    }
+    if (!settings.functions.empty()) {
+        JsonList series(settings.functions.size());
+        std::ranges::transform(settings.functions, series.begin(), &OwnFunction::series);
+        described.emplace_back("functions", std::move(series));
+    }
+    return described;
+}
+
+OwnFunction ownFunctionIn(const std::string& file) {
+    requireRegularFile(file);
+    const std::filesystem::path path = std::filesystem::absolute(file);
+    std::string name = path.stem().string();
+    // A series is named in lists and filters, where other signs have meanings.
+    std::ranges::replace_if(name, [](char letter) { return !isNamePart(letter) && letter != '-'; }, '_');
+    return {std::string(kOwnFunctions) + "/" + name, path.string()};
 }
 
 RunSettings parseSettings(const JsonObject& described) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/execute/strategy.h"
+#include "engine/frameworks/python_survey.h"
 #include "engine/workload/json_value.h"
 #include "kernels/host/threads.h"
 
@@ -13,6 +14,17 @@ namespace opscope {
 /// Half of the memory that this process can use.
 std::int64_t defaultMemoryCapBytes();
 
+/// A Python file with `setup` and `run`.
+struct OwnFunction {
+    /// "python/NAME".
+    std::string series;
+    /// Never stored, so that no session can make Opscope run a file. Empty if it has not been given again.
+    std::string file;
+};
+
+/// Throws InputError if there is no such file.
+OwnFunction ownFunctionIn(const std::string& file);
+
 /// Everything, beside the workload, that decides what a session measures and how.
 struct RunSettings {
     /// Every combination of these four is one series. No strategies means those that apply on each device.
@@ -20,6 +32,11 @@ struct RunSettings {
     std::vector<std::string> devices{"cpu"};
     std::vector<int> threads{host::availableThreads()};
     std::vector<std::string> dataModes{"resident"};
+    /// Each is "FRAMEWORK" or "FRAMEWORK/WAY", and gives further series as a strategy does.
+    std::vector<std::string> frameworks;
+    std::vector<OwnFunction> functions;
+    /// For those two. It is not stored, for the same reason as a function's file.
+    PythonSurvey python;
 
     /// For one point, over all its rounds.
     double budgetNs = 10e9;

@@ -94,7 +94,8 @@ Point summarisePoint(Point planned, std::span<const RoundResult> rounds) {
 std::vector<OpRecord> summariseOps(const Point& summary, std::span<const RoundResult> rounds) {
     std::vector<const CallTrace*> traces = tracesOf(rounds);
     if (traces.empty()) {
-        return {};
+        // A script has no trace, but may say where its ops went.
+        traces.push_back(&rounds.front().timings.trace);
     }
     const CallTrace& first = *traces.front();
     std::erase_if(traces, [&](const CallTrace* trace) { return !haveSameRows(*trace, first); });
@@ -111,7 +112,7 @@ std::vector<OpRecord> summariseOps(const Point& summary, std::span<const RoundRe
                            isPart ? unlessNegative(partNs) : std::nullopt, op.bytes, op.source});
         otherPartsNs += records.back().exposedNs.value_or(0);
     }
-    if (summary.overheadNs) {
+    if (summary.overheadNs && summary.isTraced()) {
         const std::string dispatch(spanKindName(SpanKind::Dispatch));
         const std::optional<double> restNs = unlessNegative(summary.overheadNs->value - otherPartsNs);
         records.push_back({"", dispatch, dispatch, "cpu", "cpu", "", first.kernels, restNs, restNs});

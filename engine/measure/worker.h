@@ -17,6 +17,8 @@ public:
 
     /// What goes wrong with the point is in the result's status. A worker that can be stopped is, after `limitNs`.
     virtual RoundResult measure(const RoundRequest& request, double limitNs) = 0;
+    /// After its last round.
+    virtual void finish() {}
     /// False once it has crashed, been stopped or lost its device.
     virtual bool isUsable() const = 0;
     /// Whether something outside the run ended it, such as a user or a lack of memory.

@@ -42,6 +42,7 @@ public:
 
     RoundResult measure(const RoundRequest& request, double limitNs) override {
         m_process.writeLine(encodeRequest(request));
+        m_hasRunScripts = m_hasRunScripts || !request.script.series.empty();
         // Only the first call can hang. Compiling before it is no part of the budget, and the few calls after it,
         // traced ones among them, are bounded by its time. Making the recording is no part of it either.
         constexpr double kBudgetsAfterFirstCall = 4;
@@ -73,12 +74,22 @@ public:
                 fmt::format("it was stopped at the time budget of {}; raise --budget", formatDuration(limitNs))};
     }
 
+    /// The processor time of its Pythons counts as the run's own only if it is left to wait for them.
+    void finish() override {
+        constexpr double kLongestEndNs = 5e9;
+        if (m_hasRunScripts) {
+            m_process.closeInput();
+            m_process.readLine(kLongestEndNs);
+        }
+    }
+
     bool isUsable() const override { return !m_process.hasEnded(); }
     bool wasKilled() const override { return m_wasKilled; }
 
 private:
     ChildProcess m_process;
     bool m_wasKilled = false;
+    bool m_hasRunScripts = false;
 };
 
 } // namespace

@@ -40,9 +40,10 @@ struct nlohmann::adl_serializer<opscope::PackedTimeline> {
 
 namespace opscope {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptRequest, series, python, file)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundRequest, params, strategy, device, threads, startsOnHost, isPlacementStrict,
                                    logsPlacement, memoryCapBytes, budgetNs, overheadMethod, checksOutputs, takesSamples,
-                                   timelineEvents)
+                                   timelineEvents, script)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpTotal, node, op, kind, requestedDevice, device, reason, calls, isTimed, totalNs,
                                    exposedNs, bytes, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageShare, lane, elements, ownNs)

@@ -8,10 +8,10 @@
 
 namespace opscope {
 
-enum class CodeLanguage : std::uint8_t { Plan, C, OpenCl, Cuda };
+enum class CodeLanguage : std::uint8_t { Plan, C, OpenCl, Cuda, Python };
 
 /// In the order of the enum.
-inline constexpr std::array<std::string_view, 4> kCodeLanguageNames{"plan", "c", "opencl", "cuda"};
+inline constexpr std::array<std::string_view, 5> kCodeLanguageNames{"plan", "c", "opencl", "cuda", "python"};
 
 /// Says that a line does work for one op of one drawn node. A line of a fused kernel often has several.
 struct LineOwner {

@@ -100,6 +100,16 @@ void ChildProcess::writeLine(std::string line) const {
     }
 }
 
+void ChildProcess::closeInput() const {
+    shutdown(m_socket, SHUT_WR);
+}
+
+void ChildProcess::setPaused(bool isPaused) const {
+    if (!m_waitStatus) {
+        ::kill(m_id, isPaused ? SIGSTOP : SIGCONT);
+    }
+}
+
 std::optional<std::string> ChildProcess::readLine(double timeoutNs) {
     const auto start = std::chrono::steady_clock::now();
     std::size_t end = m_received.find('\n');

@@ -29,6 +29,10 @@ public:
     void writeLine(std::string line) const;
     /// Nothing if the time passes or the program ends first. Throws Interrupted.
     std::optional<std::string> readLine(double timeoutNs);
+    /// The program reads the end of its input.
+    void closeInput() const;
+    /// A paused program gets no processor time.
+    void setPaused(bool isPaused) const;
     /// For a program that talks in messages instead of lines.
     MessageChannel channel() const { return MessageChannel(m_socket); }
     bool hasEnded() const { return m_hasEnded; }

@@ -22,13 +22,22 @@ bool isIntact(std::string_view bytes, std::size_t count) {
     return maskedCrc32c(bytes.substr(0, count)) == loadLittleEndian<std::uint32_t>(&bytes[count]);
 }
 
+Packing packingOf(ReadBuffer& buffer) {
+    // A length can look like either wrapper, so its checksum is tried first.
+    if (buffer.fill(kHeaderBytes) && isIntact(buffer.bytes(), kLengthBytes)) {
+        return Packing::None;
+    }
+    if (startsAsGzip(buffer.bytes())) {
+        return Packing::Gzip;
+    }
+    return startsAsZlib(buffer.bytes()) ? Packing::Zlib : Packing::None;
+}
+
 class TfRecordReader : public RecordReader {
 public:
     TfRecordReader(const std::string& path, const std::vector<FeatureSpec>& features)
         : m_path(path), m_buffer(openBytes(path)), m_decoder(features) {
-        // A length can look like either wrapper, so its checksum is tried first.
-        const bool isPlain = m_buffer.fill(kHeaderBytes) && isIntact(m_buffer.bytes(), kLengthBytes);
-        if (!isPlain && (startsAsGzip(m_buffer.bytes()) || startsAsZlib(m_buffer.bytes()))) {
+        if (packingOf(m_buffer) != Packing::None) {
             m_buffer = unpack(std::move(m_buffer), path);
         } else {
             m_plainBytes = InputFile(path).sizeBytes();
@@ -98,6 +107,8 @@ class TfRecordFormat : public RecordFormat {
 public:
     explicit TfRecordFormat(std::vector<FeatureSpec> features) : m_features(std::move(features)) {}
 
+    const std::vector<FeatureSpec>& features() const { return m_features; }
+
     std::vector<TensorType> partTypes(const std::string& path) const override {
         if (!path.empty()) {
             const InputFile readable(path);
@@ -122,6 +133,15 @@ private:
 
 std::shared_ptr<const RecordFormat> makeTfRecordFormat(std::vector<FeatureSpec> features) {
     return std::make_shared<const TfRecordFormat>(std::move(features));
+}
+
+const std::vector<FeatureSpec>& featuresOfTfRecordFormat(const RecordFormat& format) {
+    return dynamic_cast<const TfRecordFormat&>(format).features();
+}
+
+Packing packingOfTfRecord(const std::string& path) {
+    ReadBuffer buffer = openBytes(path);
+    return packingOf(buffer);
 }
 
 } // namespace opscope

@@ -1,4 +1,5 @@
 #include "engine/sweeps/packed_body.h"
+#include "engine/check/file_sources.h"
 
 #include "engine/streams/stage_detail.h"
 #include "engine/sweeps/sweep_detail.h"
@@ -99,7 +100,7 @@ private:
         } else if (const auto* stageDetail = dynamic_cast<const StageDetail*>(detail)) {
             m_structure.put(DetailKind::Stage);
             stage(*stageDetail);
-        } else if (typeid(*detail) == typeid(NodeDetail)) {
+        } else if (typeid(*detail) == typeid(NodeDetail) || typeid(*detail) == typeid(FileSource)) {
             m_structure.put(DetailKind::Plain);
         } else {
             throw std::logic_error("a node's detail cannot be sent to a worker process");

@@ -226,6 +226,8 @@ class CsvFormat : public RecordFormat {
 public:
     explicit CsvFormat(CsvOptions options) : m_options(std::move(options)) {}
 
+    const CsvOptions& options() const { return m_options; }
+
     std::vector<TensorType> partTypes(const std::string& path) const override {
         const Dim found = path.empty() ? Dim::unknown() : columnsIn(path);
         return {
@@ -257,6 +259,10 @@ private:
 
 std::shared_ptr<const RecordFormat> makeCsvFormat(CsvOptions options) {
     return std::make_shared<const CsvFormat>(std::move(options));
+}
+
+const CsvOptions& optionsOfCsvFormat(const RecordFormat& format) {
+    return dynamic_cast<const CsvFormat&>(format).options();
 }
 
 FileTensor readCsv(const std::string& path, const CsvOptions& options, std::int64_t maxBytes) {
