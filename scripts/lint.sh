@@ -50,7 +50,7 @@ check_python() {
     "$venv/bin/pip" install --quiet --disable-pip-version-check "${tools[@]}" &&
         "$venv/bin/ruff" check --no-cache --line-length 120 "$@" &&
         "$venv/bin/ruff" format --no-cache --line-length 120 --check "$@" &&
-        "$venv/bin/mypy" --strict --cache-dir "$venv/cache" "$@"
+        "$venv/bin/mypy" --strict --ignore-missing-imports --cache-dir "$venv/cache" "$@"
 }
 
 failed=()

@@ -10,7 +10,7 @@ build_packages=(
 # PoCL is an OpenCL device that runs on the processor, so that every machine has an accelerator to try.
 device_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 display_packages=(qt6-qpa-plugins fonts-inter fonts-dejavu-core)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3)
 lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 jq shellcheck)
 
 is_debian_12() {

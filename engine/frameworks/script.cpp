@@ -16,7 +16,10 @@ namespace {
 using namespace emit;
 
 void requireDevice(const FrameworkInfo& framework, const std::string& device) {
-    if (device != kHostDeviceName && !(framework.usesCuda && device.starts_with("cuda:"))) {
+    constexpr std::string_view kCuda = "cuda:";
+    const bool isCuda = device.starts_with(kCuda) && device.size() > kCuda.size() &&
+                        device.find_first_not_of("0123456789", kCuda.size()) == std::string::npos;
+    if (device != kHostDeviceName && !(framework.usesCuda && isCuda)) {
         throw Unavailable(fmt::format("{} does not run on {}", framework.title, device));
     }
 }

@@ -1,12 +1,12 @@
 // Runs each workload under tests/cases against the .expected file beside it, which holds what `opscope-cli eval`
 // prints.
 
-#include "engine/platform/files.h"
 #include "engine/workload/workload_file.h"
 #include "tests/conformance/outcome.h"
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <set>
 
 namespace opscope {
@@ -25,21 +25,6 @@ std::set<std::string> caseNames() {
         }
     }
     return names;
-}
-
-Outcome readExpected(const fs::path& path) {
-    const auto expected = std::get<JsonObject>(parseJson(readFile(path)));
-    Outcome outcome{.mentions = listUnder<std::string>(expected, "mentions")};
-    if (const JsonValue* status = findKey(expected, "status")) {
-        outcome.status = static_cast<Status>(std::get<std::int64_t>(*status));
-    }
-    for (const JsonObject& output : listUnder<JsonObject>(expected, "outputs")) {
-        outcome.outputs.push_back({.dtype = std::get<std::string>(*findKey(output, "dtype")),
-                                   .shape = listUnder<std::int64_t>(output, "shape"),
-                                   .values = std::get<JsonList>(*findKey(output, "values")),
-                                   .rowLengths = listUnder<std::int64_t>(output, "row_lengths")});
-    }
-    return outcome;
 }
 
 class Case : public testing::TestWithParam<std::string> {};

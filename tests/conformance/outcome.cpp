@@ -82,12 +82,7 @@ void expectCall(Executable& executable, const Outcome& expected) {
         return;
     }
     ASSERT_TRUE(expected.status == Status::Done) << "the run should have failed";
-    const std::vector<OutputView> outputs = executable.outputs();
-    ASSERT_EQ(outputs.size(), expected.outputs.size());
-    for (std::size_t k = 0; k < outputs.size(); ++k) {
-        SCOPED_TRACE("output " + std::to_string(k));
-        expectTensor(outputs[k], expected.outputs[k], expected.tolerance);
-    }
+    expectOutputs(executable.outputs(), expected);
 }
 
 void expectRuns(const std::shared_ptr<const Program>& program, const std::shared_ptr<const Inputs>& inputs,
@@ -100,6 +95,29 @@ void expectRuns(const std::shared_ptr<const Program>& program, const std::shared
 }
 
 } // namespace
+
+Outcome readExpected(const std::filesystem::path& path) {
+    const auto expected = std::get<JsonObject>(parseJson(readFile(path)));
+    Outcome outcome{.mentions = listUnder<std::string>(expected, "mentions")};
+    if (const JsonValue* status = findKey(expected, "status")) {
+        outcome.status = static_cast<Status>(std::get<std::int64_t>(*status));
+    }
+    for (const JsonObject& output : listUnder<JsonObject>(expected, "outputs")) {
+        outcome.outputs.push_back({.dtype = std::get<std::string>(*findKey(output, "dtype")),
+                                   .shape = listUnder<std::int64_t>(output, "shape"),
+                                   .values = std::get<JsonList>(*findKey(output, "values")),
+                                   .rowLengths = listUnder<std::int64_t>(output, "row_lengths")});
+    }
+    return outcome;
+}
+
+void expectOutputs(const std::vector<OutputView>& outputs, const Outcome& expected) {
+    ASSERT_EQ(outputs.size(), expected.outputs.size());
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+        SCOPED_TRACE("output " + std::to_string(k));
+        expectTensor(outputs[k], expected.outputs[k], expected.tolerance);
+    }
+}
 
 void useTemporaryCache() {
     static const TemporaryFolder kCache;

@@ -3,6 +3,7 @@
 #include "engine/workload/workload.h"
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,12 @@ struct Outcome {
     std::optional<std::string> node;
     std::vector<std::string> mentions;
 };
+
+struct OutputView;
+
+/// From a file that holds what `opscope-cli eval` prints.
+Outcome readExpected(const std::filesystem::path& path);
+void expectOutputs(const std::vector<OutputView>& outputs, const Outcome& expected);
 
 /// Keeps compiled kernels out of the user's cache, so that every run compiles them afresh.
 void useTemporaryCache();
