@@ -103,7 +103,7 @@ CommandBuilder& CommandBuilder::pairing() {
     return value("--old-series", "SERIES", &Arguments::oldSeries,
                  "Pair only this series of the old session, such as graph or fused,opencl:0,width=16")
         .value("--new-series", "SERIES", &Arguments::newSeries, "The series of the new session to pair it with")
-        .value("--min-effect", "PERCENT", &Arguments::minimumEffect, "The least change that counts (default: 10)");
+        .value("--min-effect", "PERCENT", &Arguments::minimumEffect, "The least change that counts (default: 15)");
 }
 
 CommandBuilder& CommandBuilder::python() {

@@ -7,6 +7,7 @@
 #include "app/cli/output.h"
 #include "app/cli/table.h"
 #include "engine/analysis/scaling.h"
+#include "engine/compare/evidence.h"
 #include "engine/compare/history.h"
 #include "engine/compare/regressions.h"
 #include "engine/errors.h"
@@ -33,12 +34,27 @@ double minimumEffectFrom(const Arguments& arguments) {
     return limit > 0 ? std::min(limit, kDefaultMinimumEffect) : kDefaultMinimumEffect;
 }
 
+/// A gate must not pass what it could not have failed.
+void requireJudgeable(const Comparison& comparison) {
+    for (const SessionSummary* session : {&comparison.before.summary, &comparison.after.summary}) {
+        if (session->status != SessionStatus::Finished) {
+            throw InputError(fmt::format("--fail-over cannot pass session {}, which is {}",
+                                         static_cast<std::int64_t>(session->id), statusName(session->status)));
+        }
+    }
+    if (std::ranges::none_of(comparison.points, [](const ComparedPoint& point) {
+            return std::min(point.before.rounds, point.after.rounds) >= kLeastRounds;
+        })) {
+        throw InputError("--fail-over has nothing to judge: no point has a partner with a time, in two rounds or more");
+    }
+}
+
 int gate(const std::vector<Comparison>& comparisons, double limit) {
     int status = kExitDone;
     for (const Comparison& comparison : comparisons) {
         const std::vector<std::string> regressions = regressionsIn(comparison, limit);
-        if (regressions.empty() && comparison.points.empty()) {
-            throw InputError("--fail-over has nothing to judge: no point has a partner with a time");
+        if (regressions.empty()) {
+            requireJudgeable(comparison);
         }
         for (const std::string& regression : regressions) {
             printMessage("regression: " + onOneLine(regression));

@@ -139,6 +139,9 @@ std::string adviceOn(const Comparison& comparison) {
     if (!areMeasured || std::ranges::count(comparison.points, Verdict::Inconclusive, &ComparedPoint::verdict) == 0) {
         return {};
     }
+    if (!canBeSettledHere(comparison)) {
+        return "To settle what is inconclusive, run each again on its own machine and versions, with more --rounds.";
+    }
     const auto flag = [](const std::string& name, const SeriesFilter& filter) {
         return filter == SeriesFilter() ? "" : fmt::format(" {} {}", name, formatSeriesFilter(filter));
     };

@@ -25,6 +25,7 @@ namespace {
 
 /// Enough to halve the interval of an ordinary run.
 constexpr int kInterleavedRounds = 30;
+constexpr std::string_view kInterleavedSuffix = " (interleaved)";
 
 struct Run {
     Session plan;
@@ -139,11 +140,15 @@ Run runAgain(const Session& stored, std::span<const Point> points, const RunSett
 
 Run oneOfTwo(const Arguments& arguments, const Session& stored, std::span<const Point> points) {
     RunSettings settings = settingsOf(stored);
-    settings.rounds = kInterleavedRounds;
+    settings.rounds = settings.maxRounds = kInterleavedRounds;
     settings = settingsFrom(arguments, settings);
     // Every round of one needs its partner in the other.
     settings.maxRounds = settings.rounds;
     Run run = runAgain(stored, points, settings);
+    // It may have only some of the points, so it must not take the place of the session of that name.
+    if (std::string& name = run.plan.summary.name; !name.ends_with(kInterleavedSuffix)) {
+        name += kInterleavedSuffix;
+    }
     label(arguments, run.plan.summary);
     run.plan.settings.emplace_back(kInterleavedKey, fmt::format("{:x}", std::hash<std::string>()(processIdentity())));
     return run;
@@ -165,6 +170,9 @@ int rerunInterleaved(const Arguments& arguments, const SessionReader& reader) {
     }
     if (beforePoints.empty()) {
         throw InputError("there is nothing to run again: " + tallyOf(earlier));
+    }
+    if (!canBeSettledHere(earlier)) {
+        printMessage("the sessions differ in machine or versions, and both will now run on this one");
     }
     const Run before = oneOfTwo(arguments, earlier.before, beforePoints);
     const Run after = oneOfTwo(arguments, earlier.after, afterPoints);

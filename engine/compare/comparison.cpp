@@ -125,6 +125,14 @@ Comparison compareSessions(const SessionReader& reader, SessionId before, Sessio
     return comparison;
 }
 
+bool canBeSettledHere(const Comparison& comparison) {
+    return std::ranges::none_of(comparison.differences, [](const Difference& difference) {
+        const bool isInBoth = !difference.before.empty() && !difference.after.empty();
+        return isInBoth &&
+               (difference.topic == "versions" || (difference.topic == "machine" && difference.subject == "processor"));
+    });
+}
+
 std::string tallyOf(const Comparison& comparison) {
     std::vector<std::string> counts;
     for (const Verdict verdict : {Verdict::Slower, Verdict::Faster, Verdict::Same, Verdict::Inconclusive}) {

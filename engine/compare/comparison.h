@@ -15,7 +15,7 @@ enum class Verdict : std::uint8_t { Faster, Slower, Same, Inconclusive };
 
 std::string_view verdictName(Verdict verdict);
 
-inline constexpr double kDefaultMinimumEffect = 0.10;
+inline constexpr double kDefaultMinimumEffect = 0.15;
 
 struct CompareOptions {
     /// A change of less than this share of the time is no change.
@@ -62,6 +62,9 @@ struct Comparison {
 /// The two may be one session, whose series the options pair. Throws InputError.
 Comparison compareSessions(const SessionReader& reader, SessionId before, SessionId after,
                            const CompareOptions& options = {});
+
+/// False if the processor or a version differs, which running both again would hide.
+bool canBeSettledHere(const Comparison& comparison);
 
 /// "2 slower, 17 same, 1 inconclusive; 3 without a partner".
 std::string tallyOf(const Comparison& comparison);

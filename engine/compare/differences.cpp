@@ -124,6 +124,9 @@ Facts versionFacts(const Session& session) {
 
 Facts disturbanceFacts(const Session& session) {
     Facts facts;
+    if (session.summary.status != SessionStatus::Finished) {
+        facts.emplace_back("status", statusName(session.summary.status));
+    }
     for (const Disturbance& disturbance : session.disturbances) {
         facts.emplace_back(disturbance.kind, disturbance.text);
     }

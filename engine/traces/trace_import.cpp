@@ -1,4 +1,5 @@
 #include "engine/traces/trace_import.h"
+#include "engine/workload/source_text.h"
 
 #include "engine/errors.h"
 #include "engine/platform/files.h"
@@ -81,7 +82,15 @@ std::string nameAfter(std::filesystem::path file) {
             file.replace_extension();
         }
     }
-    return file.filename().string();
+    // A file's name may hold any bytes.
+    const std::string bytes = file.filename().string();
+    std::string name;
+    for (std::string_view rest = bytes; !rest.empty();) {
+        const std::size_t length = static_cast<unsigned char>(rest.front()) < ' ' ? 0 : characterLength(rest);
+        name += length > 0 ? rest.substr(0, length) : "?";
+        rest.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return name;
 }
 
 JsonObject describeDevice(const Trace& trace, std::int64_t number) {

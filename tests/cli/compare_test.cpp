@@ -91,6 +91,35 @@ TEST_F(CompareCli, RerunOfTwoMeasuresOnlyWhatIsInconclusive) {
     EXPECT_THAT(columnOf(listAt(settled, "differences"), "topic"), Not(HasSubstr("settings")));
 }
 
+TEST_F(CompareCli, RerunOfTwoTakesThirtyRoundsUnderNamesOfItsOwn) {
+    store("--name old", 100);
+    store("--name new", 100);
+    const JsonValue settled = json("rerun old new --old-series graph");
+    EXPECT_EQ(numberAt(at(listAt(settled, "points").at(0), "new"), "rounds"), 30);
+    EXPECT_EQ(columnOf(listAt(json("sessions"), "sessions"), "name"), "new (interleaved),old (interleaved),new,old");
+}
+
+TEST_F(CompareCli, TheGateDoesNotPassWhatItCouldNotJudge) {
+    store("", 100);
+    store("", 100);
+    EXPECT_EQ(cli("compare 1 2 --fail-over 10").status, 0);
+    sql("UPDATE session SET status = 'interrupted' WHERE id = 2");
+    EXPECT_THAT(cli("compare 1 2").out, HasSubstr("interrupted"));
+    EXPECT_EQ(cli("compare 1 2 --fail-over 10").status, 2);
+    sql("UPDATE session SET status = 'finished'");
+    sql("DELETE FROM sample WHERE round > 0");
+    sql("UPDATE point SET rounds = 1");
+    EXPECT_EQ(cli("compare 1 2 --fail-over 10").status, 2);
+}
+
+TEST_F(CompareCli, NoRerunIsAdvisedAcrossMachines) {
+    store("", 100);
+    store("", 100);
+    sql("UPDATE sample SET ns = 30 + 70 * round * round WHERE kind = 'call' AND point_id = 4");
+    sql("UPDATE session SET machine = json_set(machine, '$.processor', 'another') WHERE id = 1");
+    EXPECT_THAT(cli("compare 1 2").out, testing::AllOf(HasSubstr("its own machine"), Not(HasSubstr("cli rerun"))));
+}
+
 TEST_F(CompareCli, ResumeAddsTheMissingRoundsToTheSameSession) {
     store("", 100);
     EXPECT_THAT(cli("resume 1").err, HasSubstr("it is finished"));

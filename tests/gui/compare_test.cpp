@@ -255,7 +255,7 @@ TEST_F(CompareTab, AsksToRunTheInconclusivePointsAgain) {
     QObject::connect(&compared, &views::ComparedSessions::rerunWanted,
                      [&](const std::vector<SessionId>& /*sessions*/, const QStringList& flags) { asked = flags; });
     click("rerun");
-    EXPECT_EQ(asked.join(' ').toStdString(), "--min-effect=10 --old-series=graph --new-series=graph --inconclusive");
+    EXPECT_EQ(asked.join(' ').toStdString(), "--min-effect=15 --old-series=graph --new-series=graph --inconclusive");
 }
 
 TEST_F(CompareTab, ShowsTheNewSessionsAfterRunningBothAgain) {

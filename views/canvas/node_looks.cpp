@@ -173,7 +173,7 @@ void NodeLooks::showChange(NodeLook& look, const std::string& path) const {
             ownsFused ? QObject::tr("fused kernel") : QObject::tr("from %1").arg(toQt(formatDuration(change.beforeNs)));
     }
     look.footer = toQt(signedDuration(change.changeNs())) + " · " + remark;
-    look.footerColour = look.shareColour = changeColour(change.changeNs(), m_changes->callNs);
+    look.footerColour = look.shareColour = changeColour(change.changeNs(), m_changes->callNs, m_changes->isSame);
     look.share = std::abs(change.changeNs()) / m_changes->callNs;
 }
 

@@ -155,7 +155,8 @@ std::optional<NodeChanges> CompareState::nodeChanges() const {
                        {comparison.after.workload, m_opsAfter},
                        changesByNode(m_opChanges),
                        caption,
-                       callNs()};
+                       callNs(),
+                       isSame()};
 }
 
 QStringList CompareState::rerunFlags() const {

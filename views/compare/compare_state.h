@@ -39,6 +39,7 @@ public:
     const std::vector<OpChange>& opChanges() const { return m_opChanges; }
     /// The longer of the chosen pair's two times.
     double callNs() const;
+    bool isSame() const { return m_chosen && m_chosen->in(m_comparisons).verdict == Verdict::Same; }
     std::optional<NodeChanges> nodeChanges() const;
     /// For `opscope-cli rerun` to pair and judge the points as they are here.
     QStringList rerunFlags() const;

@@ -113,7 +113,7 @@ TableCell callsCell(const OpChange& change) {
     return cell;
 }
 
-TableRow rowFor(const OpChange& change, double callNs, double largestNs) {
+TableRow rowFor(const OpChange& change, double callNs, bool isSame, double largestNs) {
     const double sizeNs = std::abs(change.changeNs());
     const bool isNew = change.callsBefore == 0 && change.beforeNs == 0;
     const bool isGone = change.callsAfter == 0 && change.afterNs == 0;
@@ -126,7 +126,7 @@ TableRow rowFor(const OpChange& change, double callNs, double largestNs) {
             {.text = toQt(signedDuration(change.changeNs())),
              .number = sizeNs,
              .bar = largestNs > 0 ? sizeNs / largestNs : 0,
-             .colour = changeColour(change.changeNs(), callNs)}};
+             .colour = changeColour(change.changeNs(), callNs, isSame)}};
 }
 
 TableCell valueCell(const std::string& text) {
@@ -158,10 +158,10 @@ OpChangesTable::OpChangesTable() : DataTable("op changes", tr("The difference op
     header()->resizeSection(kChangeColumn, kChangeWidth);
 }
 
-void OpChangesTable::present(std::span<const OpChange> changes, double callNs) {
+void OpChangesTable::present(std::span<const OpChange> changes, double callNs, bool isSame) {
     std::vector<TableRow> rows;
     for (const OpChange& change : changes) {
-        rows.push_back(rowFor(change, callNs, std::abs(changes.front().changeNs())));
+        rows.push_back(rowFor(change, callNs, isSame, std::abs(changes.front().changeNs())));
     }
     setRows(std::move(rows));
     setColumnHidden(kNodeColumn,

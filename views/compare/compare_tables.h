@@ -17,7 +17,7 @@ public:
 class OpChangesTable : public DataTable {
 public:
     OpChangesTable();
-    void present(std::span<const OpChange> changes, double callNs);
+    void present(std::span<const OpChange> changes, double callNs, bool isSame);
 };
 
 class DifferencesTable : public DataTable {

@@ -207,7 +207,7 @@ QString CompareView::opsNote() const {
         return tr("%1. Its ops were not traced in both sessions.").arg(outcome);
     }
     const std::string drift = driftNote(pair);
-    return drift.empty() ? outcome : outcome + ". " + toQt(drift);
+    return drift.empty() ? outcome : toQt(drift) + " " + outcome;
 }
 
 void CompareView::presentPlots() {
@@ -245,7 +245,7 @@ void CompareView::presentOps() {
     offer(*m_pair, entries, current);
     m_pair->setVisible(entries.size() > 1);
     m_outcome->setText(opsNote());
-    m_ops->present(m_state.opChanges(), m_state.callNs());
+    m_ops->present(m_state.opChanges(), m_state.callNs(), m_state.isSame());
 }
 
 void CompareView::presentRerun() {
@@ -253,7 +253,7 @@ void CompareView::presentRerun() {
     const qsizetype open = inconclusiveIn(comparison);
     m_rerun->setVisible(comparison.before.summary.origin == SessionOrigin::Measured &&
                         comparison.after.summary.origin == SessionOrigin::Measured && !comparison.points.empty() &&
-                        (open > 0 || !comparison.isInterleaved));
+                        canBeSettledHere(comparison) && (open > 0 || !comparison.isInterleaved));
     m_rerun->setText(open > 0 ? tr("Re-run both, interleaved") : tr("Re-run all, interleaved"));
     setRole(*m_rerun, open > 0 ? "" : "quiet");
     m_rerun->setToolTip(

@@ -55,6 +55,7 @@ SessionLists::SessionLists(CompareState& state, ComparedSessions& compared, cons
         effects.push_back({tr("Effect ≥ %1%").arg(percent), QString::number(percent)});
     }
     offer(*m_effect, effects, QString::number(state.options().minimumEffect * 100));
+    m_effect->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
 
     for (std::size_t index = 0; Side * side : {&m_before, &m_after}) {
         connect(side->session, &QComboBox::activated, this,

@@ -53,8 +53,8 @@ void paintVerdictMark(QPainter& painter, QPointF centre, Verdict verdict, const 
     }
 }
 
-QColor changeColour(double changeNs, double callNs) {
-    if (std::abs(changeNs) <= kLeastColouredShare * callNs) {
+QColor changeColour(double changeNs, double callNs, bool isSame) {
+    if (isSame || std::abs(changeNs) <= kLeastColouredShare * callNs) {
         return colours().muted;
     }
     return verdictColour(changeNs > 0 ? Verdict::Slower : Verdict::Faster);

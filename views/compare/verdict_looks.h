@@ -20,6 +20,7 @@ QColor verdictColour(Verdict verdict);
 QString verdictText(Verdict verdict);
 void paintVerdictMark(QPainter& painter, QPointF centre, Verdict verdict, const QColor& colour);
 /// That of slower or faster, but muted for a change that is a tiny part of the call.
-QColor changeColour(double changeNs, double callNs);
+/// Where the verdict `isSame`, the changes are noise or cancel out, and none is coloured.
+QColor changeColour(double changeNs, double callNs, bool isSame);
 
 } // namespace opscope::views

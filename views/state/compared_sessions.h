@@ -24,6 +24,8 @@ struct NodeChanges {
     QString caption;
     /// The larger of the two calls' times, which the changes are drawn as shares of.
     double callNs = 0;
+    /// The verdict is `same`.
+    bool isSame = false;
 
     /// The one that computes what this workload does, the later if both do. Null if neither does.
     const Side* sideOf(const Workload& workload) const;
