@@ -193,6 +193,10 @@ double shareFrom(std::string_view flag, std::string_view percent, bool allowsZer
     return allowsZero && isZero ? 0 : parsePositive(flag, percent, kMostPercent) / 100;
 }
 
+int countFrom(std::string_view flag, std::string_view text) {
+    return parseCount(flag, text, std::numeric_limits<int>::max());
+}
+
 std::int64_t headFrom(const Arguments& arguments) {
     constexpr int kMostValues = 1'000'000'000;
     return arguments.head ? parseCount("--head", *arguments.head, kMostValues) : INT64_MAX;

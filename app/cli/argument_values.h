@@ -17,6 +17,9 @@ RunSettings settingsFrom(const Arguments& arguments, RunSettings settings = {});
 /// "10" or "10%" as 0.1. Throws InputError that names the flag.
 double shareFrom(std::string_view flag, std::string_view percent, bool allowsZero);
 
+/// A whole number from 1. Throws InputError that names the flag.
+int countFrom(std::string_view flag, std::string_view text);
+
 /// How many values of an output to print. Throws InputError.
 std::int64_t headFrom(const Arguments& arguments);
 

@@ -4,6 +4,7 @@
 #include "app/cli/command_builder.h"
 #include "app/cli/commands.h"
 #include "app/cli/compare_commands.h"
+#include "app/cli/finding_commands.h"
 #include "app/cli/framework_commands.h"
 #include "app/cli/sharing_commands.h"
 #include "engine/errors.h"
@@ -114,6 +115,7 @@ void declareCommands(CommandBuilder program) {
     declareRepeats(program);
     declareCatalogCommands(program);
     program.command("show", "Print the results of a stored session", showSession).session().database().json().ops();
+    declareFindingCommands(program);
     declareCompareCommands(program);
     declareSharingCommands(program);
     program.command("selftest", "Check every op and example on a device against the host's results", runSelfTest)

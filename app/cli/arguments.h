@@ -65,6 +65,9 @@ struct Arguments {
     std::optional<std::string> failOver;
     bool printsMarkdown = false;
     bool choosesInconclusive = false;
+
+    std::optional<std::string> calls;
+    std::optional<std::string> finding;
 };
 
 /// Nothing if it has printed the help or the version instead. Throws InputError.

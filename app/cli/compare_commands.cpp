@@ -80,29 +80,6 @@ int compare(const Arguments& arguments) {
     return limit ? gate(comparisons, *limit) : kExitDone;
 }
 
-const Point& pointFrom(const Arguments& arguments, const Session& session) {
-    if (!arguments.point) {
-        const Point* typical = defaultPoint(session);
-        if (typical == nullptr) {
-            throw InputError("the session has no point to follow");
-        }
-        return *typical;
-    }
-    const auto hasId = [&](const Point& point) {
-        return std::to_string(static_cast<std::int64_t>(point.id)) == *arguments.point;
-    };
-    if (const auto found = std::ranges::find_if(session.points, hasId); found != session.points.end()) {
-        return *found;
-    }
-    const SeriesFilter filter = parseSeriesFilter(*arguments.point, session);
-    const auto isPicked = [&](const Point& point) { return filter.picks(point); };
-    if (const auto count = std::ranges::count_if(session.points, isPicked); count > 1) {
-        throw InputError(fmt::format("--point '{}' fits {} points; add what tells them apart, as in graph,n=16",
-                                     *arguments.point, count));
-    }
-    return *std::ranges::find_if(session.points, isPicked);
-}
-
 std::string historyAsTable(const std::vector<HistoryEntry>& history) {
     constexpr Table::Align kRight = Table::Align::Right;
     Table table({{"session", kRight}, {"name"}, {"started"}, {"median", kRight}, {"95% interval"}, {"changed"}});
@@ -150,6 +127,29 @@ void declareCompareCommands(const CommandBuilder& program) {
         .value("--point", "POINT", &Arguments::point, "Its id, or words such as graph,n=16 (default: a typical one)")
         .database()
         .json();
+}
+
+const Point& pointFrom(const Arguments& arguments, const Session& session) {
+    if (!arguments.point) {
+        const Point* typical = defaultPoint(session);
+        if (typical == nullptr) {
+            throw InputError("the session has no point to follow");
+        }
+        return *typical;
+    }
+    const auto hasId = [&](const Point& point) {
+        return std::to_string(static_cast<std::int64_t>(point.id)) == *arguments.point;
+    };
+    if (const auto found = std::ranges::find_if(session.points, hasId); found != session.points.end()) {
+        return *found;
+    }
+    const SeriesFilter filter = parseSeriesFilter(*arguments.point, session);
+    const auto isPicked = [&](const Point& point) { return filter.picks(point); };
+    if (const auto count = std::ranges::count_if(session.points, isPicked); count > 1) {
+        throw InputError(fmt::format("--point '{}' fits {} points; add what tells them apart, as in graph,n=16",
+                                     *arguments.point, count));
+    }
+    return *std::ranges::find_if(session.points, isPicked);
 }
 
 Comparison comparisonFrom(const Arguments& arguments, const SessionReader& reader, SessionId before, SessionId after) {

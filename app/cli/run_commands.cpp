@@ -1,9 +1,8 @@
 #include "app/cli/argument_values.h"
 #include "app/cli/commands.h"
 #include "app/cli/compare_commands.h"
-#include "app/cli/events.h"
+#include "app/cli/measuring.h"
 #include "app/cli/output.h"
-#include "app/cli/progress_bar.h"
 #include "app/cli/session_commands.h"
 #include "engine/errors.h"
 #include "engine/measure/point_names.h"
@@ -12,7 +11,6 @@
 #include "engine/measure/worker_process.h"
 #include "engine/platform/child_process.h"
 #include "engine/platform/interrupt.h"
-#include "engine/platform/process_identity.h"
 #include "engine/store/session_labels.h"
 
 #include <fmt/core.h>
@@ -26,11 +24,6 @@ namespace {
 /// Enough to halve the interval of an ordinary run.
 constexpr int kInterleavedRounds = 30;
 constexpr std::string_view kInterleavedSuffix = " (interleaved)";
-
-struct Run {
-    Session plan;
-    RunSettings settings;
-};
 
 void checkOutputFlags(const Arguments& arguments) {
     if (arguments.printsEvents && (arguments.printsJson || arguments.printsOps)) {
@@ -48,40 +41,6 @@ void label(const Arguments& arguments, SessionSummary& summary) {
     }
     summary.notes = arguments.notes.value_or("");
     summary.tags = splitTags(arguments.tags);
-}
-
-SessionJob jobFor(const Run& run, SessionWriter& writer) {
-    return {run.plan, run.settings, [&run] { return startWorkerProcess(thisProgram(), run.plan.workload); }, writer};
-}
-
-void measure(const Arguments& arguments, const std::vector<SessionJob>& jobs) {
-    ProgressBar bar;
-    try {
-        for (const SessionJob& job : jobs) {
-            if (arguments.printsEvents) {
-                printSessionEvent(job.writer.id(), job.plan.plannedPoints);
-            }
-        }
-        measureSessions(jobs, [&](const Progress& progress) {
-            if (!progress.placementLog.empty()) {
-                bar.clear();
-                printLog(progress.placementLog);
-            }
-            if (arguments.printsEvents) {
-                printProgressEvent(progress);
-            } else {
-                bar.show(progress);
-            }
-        });
-    } catch (const Interrupted&) {
-        bar.clear();
-        for (const SessionJob& job : jobs) {
-            printMessage(fmt::format("interrupted; session {0} keeps the rounds that were finished, and "
-                                     "`opscope-cli resume {0}` takes the rest",
-                                     static_cast<std::int64_t>(job.writer.id())));
-        }
-        throw;
-    }
 }
 
 /// Names the first point that went wrong. The results hold the reasons of all.
@@ -150,7 +109,6 @@ Run oneOfTwo(const Arguments& arguments, const Session& stored, std::span<const 
         name += kInterleavedSuffix;
     }
     label(arguments, run.plan.summary);
-    run.plan.settings.emplace_back(kInterleavedKey, fmt::format("{:x}", std::hash<std::string>()(processIdentity())));
     return run;
 }
 
@@ -177,11 +135,8 @@ int rerunInterleaved(const Arguments& arguments, const SessionReader& reader) {
     const Run before = oneOfTwo(arguments, earlier.before, beforePoints);
     const Run after = oneOfTwo(arguments, earlier.after, afterPoints);
 
-    catchInterrupts();
-    SessionWriter beforeWriter(databaseFrom(arguments), before.plan);
-    SessionWriter afterWriter(databaseFrom(arguments), after.plan);
-    measure(arguments, {jobFor(before, beforeWriter), jobFor(after, afterWriter)});
-    const Comparison settled = compareSessions(reader, beforeWriter.id(), afterWriter.id(), earlier.options);
+    const auto [beforeId, afterId] = measureInterleaved(arguments, before, after);
+    const Comparison settled = compareSessions(reader, beforeId, afterId, earlier.options);
     if (!arguments.printsEvents) {
         printComparisons(arguments, reader, {settled});
     }

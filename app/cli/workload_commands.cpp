@@ -7,6 +7,7 @@
 #include "engine/devices/device_list.h"
 #include "engine/errors.h"
 #include "engine/execute/executable.h"
+#include "engine/findings/warnings.h"
 #include "engine/measure/placement_log.h"
 #include "engine/measure/session_plan.h"
 
@@ -100,6 +101,9 @@ int checkWorkload(const Arguments& arguments) {
         return kExitBadInput;
     }
     const std::size_t sizes = checkSweep(workload).size();
+    for (const Warning& warning : warningsAbout(workload)) {
+        printMessage("warning: " + warning.text);
+    }
     printText(fmt::format("{} is valid{}\n", onOneLine(arguments.file),
                           sizes > 1 ? fmt::format(" at all {} points of its sweep", sizes) : ""));
     return kExitDone;

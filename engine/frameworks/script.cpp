@@ -24,6 +24,20 @@ void requireDevice(const FrameworkInfo& framework, const std::string& device) {
     }
 }
 
+/// A pass numbers its values anew, and does not see the sources.
+void renumberSources(Program& program, const ValueTable& before) {
+    std::map<ValueId, ValueId> numbers;
+    for (Node& node : program.sources.nodes) {
+        for (ValueId& input : node.inputs) {
+            input = numbers.at(input);
+        }
+        node.outputs = {numbers[node.outputs[0]] = program.graph.values.add(before[node.outputs[0]])};
+    }
+    for (ValueId& output : program.sources.outputs) {
+        output = numbers.at(output);
+    }
+}
+
 /// NumPy has neither an index notation nor vmap, so Opscope's passes stand in for them.
 void rewriteForNumPy(Program& program, const Way& way) {
     const std::size_t drawnSites = program.sites.size();
@@ -120,6 +134,7 @@ std::string writeScript(const Program& drawn, const Way& way, const ScriptTarget
     Program program = drawn;
     if (way.framework == Framework::NumPy) {
         rewriteForNumPy(program, way);
+        renumberSources(program, drawn.graph.values);
     }
     ScriptWriter writer(program, way, target);
     if (way.framework == Framework::Jax && has64BitTensors(program)) {

@@ -8,11 +8,13 @@ namespace opscope {
 
 /// Users' own functions make up the series "python/NAME".
 inline constexpr std::string_view kOwnFunctions = "python";
+/// TensorFlow with its log of placements on, and so unfit for timing.
+inline constexpr std::string_view kLoggingTensorFlow = "tensorflow_log";
 
 /// What a framework fixes as it starts.
 struct HostSettings {
     std::string python;
-    /// The name of a framework, or kOwnFunctions.
+    /// The name of a framework, or one of the two above.
     std::string framework;
     std::string device = "cpu";
     int threads = 1;
@@ -55,7 +57,7 @@ public:
 
     /// Of the first call, before any other.
     ScriptOutputs outputs(const Program& program);
-    /// Where TensorFlow says that it puts the script's ops. It takes as long as a first call, or a few times that.
+    /// For kLoggingTensorFlow: makes a first call, and gives the devices of its ops.
     std::vector<OpTotal> placement(double limitNs);
 
 private:

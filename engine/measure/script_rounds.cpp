@@ -24,14 +24,15 @@ constexpr double kGraceNs = 1e9;
 constexpr double kLongestSetUpNs = 120e9;
 /// Logging each op makes a call several times as long.
 constexpr double kLongestLoggedCallNs = 0.3e9;
+constexpr double kCompilingNs = 30e9;
 
-/// What a first call may take beyond the budget, for tracing and compiling.
-double firstCallAllowanceNs(const Way* way) {
-    if (way == nullptr || way->staging == Staging::TorchCompile) {
-        return way == nullptr ? 30e9 : 180e9;
+/// What a first call may take beyond the budget.
+double firstCallAllowanceNs(const Way& way) {
+    if (way.staging == Staging::TorchCompile) {
+        return 6 * kCompilingNs;
     }
     // JAX compiles each op that it meets, even without jit.
-    return way->staging != Staging::None || way->framework == Framework::Jax ? 30e9 : 3e9;
+    return way.staging != Staging::None || way.framework == Framework::Jax ? kCompilingNs : 3 * kGraceNs;
 }
 
 /// Times a script that has had its first call.
@@ -97,74 +98,39 @@ private:
     double m_spentNs = 0;
 };
 
-class ScriptRound {
+/// A host runs for as long as this lives, and is then left without a script.
+class Turn {
 public:
-    ScriptRound(ScriptHost& host, const RoundRequest& request, const Way* way, RoundResult& result)
-        : m_host(host), m_request(request), m_way(way), m_result(result),
-          m_isFirst(request.overheadMethod == OverheadMethod::Undecided) {
-        m_host.setPaused(false);
-    }
-
-    ~ScriptRound() {
+    explicit Turn(ScriptHost& host) : m_host(host) { m_host.setPaused(false); }
+    ~Turn() {
         try {
             if (m_host.isUsable()) {
                 m_host.unload();
                 m_host.setPaused(true);
             }
-        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): a host that fails here is not used again
+        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the next round will meet the fault again
         }
     }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
 
-    ScriptRound(const ScriptRound&) = delete;
-    ScriptRound& operator=(const ScriptRound&) = delete;
-
-    double run(const std::string& script, const Program& program, const ScriptRounds::OutputCheck& check) {
-        if (m_way != nullptr) {
-            m_host.loadScript(script, m_request.startsOnHost, kLongestSetUpNs);
-        } else {
-            m_host.loadOwnFunction(m_request.params, kLongestSetUpNs);
-        }
-        const double firstNs = m_host.firstCallNs(m_request.budgetNs + firstCallAllowanceNs(m_way));
-        if (m_way == nullptr) {
-            m_result.checkNote = "your own function makes its own inputs, so its outputs are not compared";
-        } else if (m_request.checksOutputs) {
-            check(m_host.outputs(program).views);
-        }
-        if (m_result.status != PointStatus::Ok) {
-            return 0;
-        }
-        ScriptSampler sampler(m_host, m_request.budgetNs);
-        m_result.timings = sampler.run(m_isFirst);
-        const double callNs = median(m_result.timings.calls.timesNs);
-        m_result.setupNs = std::max(firstNs - callNs, 0.0);
-        if (m_isFirst && m_way != nullptr) {
-            m_result.recording.code = {listingOf(*m_way, script)};
-            logPlacement(callNs);
-        }
-        return sampler.spentNs() + (firstNs - m_result.setupNs);
-    }
+    ScriptHost& host() const { return m_host; }
 
 private:
-    void logPlacement(double callNs) {
-        if (m_way->framework != Framework::TensorFlow || callNs > kLongestLoggedCallNs) {
-            return;
-        }
-        m_result.timings.trace.ops = m_host.placement(kLongestSetUpNs);
-        for (OpTotal& op : m_result.timings.trace.ops) {
-            op.requestedDevice = m_request.device;
-            if (m_request.logsPlacement) {
-                m_result.placementLog.push_back(fmt::format("{} on {}: {}", op.op, op.device, op.reason));
-            }
-        }
-    }
-
     ScriptHost& m_host;
-    const RoundRequest& m_request;
-    /// Null for a user's own function.
-    const Way* m_way;
-    RoundResult& m_result;
-    bool m_isFirst;
 };
+
+bool isFirstRound(const RoundRequest& request) {
+    return request.overheadMethod == OverheadMethod::Undecided;
+}
+
+/// Gives the time that counts against the budget.
+double sample(ScriptHost& host, const RoundRequest& request, double firstCallNs, RoundResult& result) {
+    ScriptSampler sampler(host, request.budgetNs);
+    result.timings = sampler.run(isFirstRound(request));
+    result.setupNs = std::max(firstCallNs - median(result.timings.calls.timesNs), 0.0);
+    return sampler.spentNs() + (firstCallNs - result.setupNs);
+}
 
 } // namespace
 
@@ -173,10 +139,9 @@ double ScriptRounds::longestRoundNs(double budgetNs) {
     return kAllChoresNs + (10 * budgetNs);
 }
 
-ScriptHost& ScriptRounds::hostFor(const RoundRequest& request) {
-    const ScriptRequest& script = request.script;
-    const HostSettings settings{script.python, script.series.substr(0, script.series.find('/')), request.device,
-                                request.threads, script.file};
+ScriptHost& ScriptRounds::hostFor(const RoundRequest& request, std::string_view framework) {
+    const HostSettings settings{request.script.python, std::string(framework), request.device, request.threads,
+                                request.script.file};
     std::unique_ptr<ScriptHost>& host = m_hosts[settings];
     if (!host || !host->isUsable()) {
         host.reset();
@@ -188,14 +153,56 @@ ScriptHost& ScriptRounds::hostFor(const RoundRequest& request) {
 double ScriptRounds::measure(const RoundRequest& request, const Program& program, const OutputCheck& check,
                              RoundResult& result) {
     const Way* way = findWay(request.script.series);
-    const std::string script = way != nullptr ? writeScript(program, *way, {request.device, request.threads}) : "";
-    ScriptHost& host = hostFor(request);
     try {
-        return ScriptRound(host, request, way, result).run(script, program, check);
+        return way != nullptr ? measureWay(*way, request, program, check, result) : measureOwnFunction(request, result);
     } catch (const PythonTimeout& timeout) {
         result = {PointStatus::Timeout, fmt::format("it was stopped at the time budget of {}, as {}; raise --budget",
                                                     formatDuration(request.budgetNs), timeout.what())};
         return 0;
+    }
+}
+
+double ScriptRounds::measureOwnFunction(const RoundRequest& request, RoundResult& result) {
+    const Turn turn(hostFor(request, kOwnFunctions));
+    turn.host().loadOwnFunction(request.params, kLongestSetUpNs);
+    result.checkNote = "your own function makes its own inputs, so its outputs are not compared";
+    return sample(turn.host(), request, turn.host().firstCallNs(request.budgetNs + kCompilingNs), result);
+}
+
+double ScriptRounds::measureWay(const Way& way, const RoundRequest& request, const Program& program,
+                                const OutputCheck& check, RoundResult& result) {
+    const std::string script = writeScript(program, way, {request.device, request.threads});
+    double spentNs = 0;
+    {
+        const Turn turn(hostFor(request, infoOf(way.framework).name));
+        turn.host().loadScript(script, request.startsOnHost, kLongestSetUpNs);
+        const double firstCallNs = turn.host().firstCallNs(request.budgetNs + firstCallAllowanceNs(way));
+        if (request.checksOutputs) {
+            check(turn.host().outputs(program).views);
+        }
+        if (result.status != PointStatus::Ok) {
+            return 0;
+        }
+        spentNs = sample(turn.host(), request, firstCallNs, result);
+    }
+    if (isFirstRound(request)) {
+        result.recording.code = {listingOf(way, script)};
+        if (way.framework == Framework::TensorFlow && result.timings.calls.timesNs.front() < kLongestLoggedCallNs) {
+            logPlacement(request, script, result);
+        }
+    }
+    return spentNs;
+}
+
+void ScriptRounds::logPlacement(const RoundRequest& request, const std::string& script, RoundResult& result) {
+    const Turn turn(hostFor(request, kLoggingTensorFlow));
+    turn.host().loadScript(script, request.startsOnHost, kLongestSetUpNs);
+    result.timings.trace.ops = turn.host().placement(kLongestSetUpNs);
+    for (OpTotal& op : result.timings.trace.ops) {
+        op.requestedDevice = request.device;
+        if (request.logsPlacement) {
+            result.placementLog.push_back(fmt::format("{} on {}: {}", op.op, op.device, op.reason));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/frameworks/script_host.h"
+#include "engine/frameworks/ways.h"
 #include "engine/measure/round.h"
 
 #include <functional>
@@ -21,7 +22,11 @@ public:
     static double longestRoundNs(double budgetNs);
 
 private:
-    ScriptHost& hostFor(const RoundRequest& request);
+    double measureOwnFunction(const RoundRequest& request, RoundResult& result);
+    double measureWay(const Way& way, const RoundRequest& request, const Program& program, const OutputCheck& check,
+                      RoundResult& result);
+    ScriptHost& hostFor(const RoundRequest& request, std::string_view framework);
+    void logPlacement(const RoundRequest& request, const std::string& script, RoundResult& result);
 
     std::map<HostSettings, std::unique_ptr<ScriptHost>> m_hosts;
 };

@@ -60,8 +60,6 @@ class Adapter:
 class TensorFlow(Adapter):
     def __init__(self, gpu: int | None, threads: int) -> None:
         super().__init__(gpu, threads)
-        # Its log of placements is at the level of information.
-        os.environ["TF_CPP_MIN_LOG_LEVEL"] = "0"
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
         self.tf = importlib.import_module("tensorflow")
         self.tf.config.threading.set_intra_op_parallelism_threads(threads)
@@ -93,6 +91,15 @@ class TensorFlow(Adapter):
             values = values.numpy()
             return [values[start:stop] for start, stop in zip(splits, splits[1:])]
         return super().rows(output)
+
+
+class LoggingTensorFlow(TensorFlow):
+    """Says where it puts each op. That is slow, and cannot be switched on or off once an op has run."""
+
+    def __init__(self, gpu: int | None, threads: int) -> None:
+        os.environ["TF_CPP_MIN_LOG_LEVEL"] = "0"
+        super().__init__(gpu, threads)
+        self.tf.debugging.set_log_device_placement(True)
 
 
 class Jax(Adapter):
@@ -164,7 +171,13 @@ class OwnFunction(Adapter):
         return waits[0] if waits else None
 
 
-ADAPTERS: dict[str, type[Adapter]] = {"tensorflow": TensorFlow, "jax": Jax, "torch": Torch, "python": OwnFunction}
+ADAPTERS: dict[str, type[Adapter]] = {
+    "tensorflow": TensorFlow,
+    "tensorflow_log": LoggingTensorFlow,
+    "jax": Jax,
+    "torch": Torch,
+    "python": OwnFunction,
+}
 
 
 def adapter_for(framework: str, device: str, threads: int) -> Adapter:

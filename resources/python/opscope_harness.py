@@ -136,12 +136,8 @@ class Harness:
         return {"outputs": described}
 
     def placement(self) -> Message:
-        """TensorFlow places a graph only once, so this calls a new copy of the script."""
-        run = load_module("placed", self.path).run
-        inputs = self.arguments
-        if self.function == self._run_from_host:
-            inputs = tuple(map(self.adapter.to_device, inputs))
-        return {"ops": opscope_placement.placements_during(lambda: run(*inputs))}
+        """In place of a first call."""
+        return {"ops": opscope_placement.placements_during(self.first_call)}
 
     def unload(self) -> Message:
         self.function, self.arguments, self.result = print, (), None
@@ -202,7 +198,7 @@ def main() -> None:
         return reply({"error": describe(error, FOLDER)})
     reply({})
     harness = Harness(adapter, Path(own_file[0]) if own_file else None)
-    if framework in ("tensorflow", "pipefunc"):
+    if framework.startswith(("tensorflow", "pipefunc")):
         # What they leave there then goes with the folder, even after a kill.
         tempfile.tempdir = str(FOLDER)
     with adapter.scope():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import collections
 import os
 import re
-import sys
 import tempfile
 from collections.abc import Callable, Iterable
 
@@ -37,15 +36,12 @@ def placements(log: Iterable[str]) -> list[dict[str, object]]:
 
 
 def placements_during(call: Callable[[], object]) -> list[dict[str, object]]:
-    debugging = sys.modules["tensorflow"].debugging
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         standard_error = os.dup(2)
         os.dup2(log.fileno(), 2)
-        debugging.set_log_device_placement(True)
         try:
             call()
         finally:
-            debugging.set_log_device_placement(False)
             os.dup2(standard_error, 2)
             os.close(standard_error)
         log.seek(0)

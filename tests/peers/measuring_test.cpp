@@ -26,14 +26,15 @@ TEST_F(Frameworks, JoinTheSessionAsCheckedSeries) {
     for (const JsonValue& point : std::span(all).subspan(1)) {
         SCOPED_TRACE(toJson(point));
         EXPECT_EQ(textAt(point, "status"), "ok");
-        EXPECT_EQ(textAt(point, "checked_against"), "graph");
+        EXPECT_EQ(textAt(point, "checked_against"), "eager");
         EXPECT_EQ(textAt(point, "overhead_ns"), "null");
         EXPECT_NE(textAt(point, "setup_ns"), "null");
         EXPECT_THAT(textAt(point, "framework_version"), testing::ContainsRegex("^[0-9]+\\."));
     }
 
-    const std::string multiplies = "SELECT ops.device || ' ' || calls FROM ops JOIN points USING (point_id) WHERE op = "
-                                   "'Mul' AND strategy = 'tensorflow/";
+    const std::string multiplies =
+        "SELECT ops.device || ' ' || calls AS v FROM ops JOIN points USING (point_id) WHERE op = "
+        "'Mul' AND strategy = 'tensorflow/";
     EXPECT_EQ(sql(multiplies + "for_loop'"), "cpu 3");
     EXPECT_EQ(sql(multiplies + "map_fn'"), "cpu 0");
 
@@ -48,7 +49,7 @@ TEST_F(Frameworks, OtherResultsAreAMismatch) {
                                {"id": "y", "op": "expr", "text": "cast(x * (x / x), dtype=int32)"})j");
     const JsonList all = points("cast.json --framework numpy" + once, 1);
     EXPECT_EQ(columnOf(all, "status"), "ok,mismatch");
-    EXPECT_THAT(textAt(all[1], "reason"), HasSubstr("compared with graph, output 0 differs"));
+    EXPECT_THAT(textAt(all[1], "reason"), HasSubstr("compared with eager, output 0 differs"));
 }
 
 TEST_F(Frameworks, WhatOneCannotExpressOrReachIsSkipped) {

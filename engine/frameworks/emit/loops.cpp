@@ -119,7 +119,7 @@ void pythonScan(ScriptWriter& writer, const Node& node) {
     const Names names = startCarried(writer, node);
     Names lists;
     for (std::size_t index = carried; index < node.outputs.size(); ++index) {
-        lists.push_back(writer.claim(writer.idOf(node) + std::to_string(index)));
+        lists.push_back(writer.claim(fmt::format("{}_{}", writer.idOf(node), index)));
         writer.line(lists.back() + " = []");
     }
     Names slices;
@@ -169,7 +169,7 @@ void tensorFlowScan(ScriptWriter& writer, const Node& node) {
     Loop loop = carriedLoop(writer, node);
     for (std::size_t index = carried; index < node.outputs.size(); ++index) {
         const TensorType& row = writer.type(body.outputs[index]);
-        loop.wishes.push_back(writer.idOf(node) + std::to_string(index));
+        loop.wishes.push_back(fmt::format("{}_{}", writer.idOf(node), index));
         loop.initial.push_back(writer.spell("tf.TensorArray($dtype, $count, element_shape=$shape)", row.dtype,
                                             {{"$count", count()}, {"$shape", sizesOf(row.shape)}}));
     }

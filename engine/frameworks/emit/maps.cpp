@@ -61,7 +61,16 @@ private:
                 const std::string otherwise = whole.find_first_of("([") == std::string::npos ? whole + "_i" : "item";
                 parameters.push_back(m_writer.bindName(block.args[index], m_writer.argName(m_node, index, otherwise)));
             }
-            return oneOrTuple(m_writer.block(block));
+            Exprs outputs = m_writer.block(block);
+            // tf.vectorized_map fails on an output that was made outside its function.
+            for (std::size_t index = 0;
+                 context.isInVmap && context.uses(Framework::TensorFlow) && index < outputs.size(); ++index) {
+                if (std::ranges::count(m_node.captures, block.outputs[index]) > 0 ||
+                    !m_writer.variesBySlice(block.outputs[index])) {
+                    outputs[index] = callOf({"tf.identity"}, {outputs[index]});
+                }
+            }
+            return oneOrTuple(outputs);
         });
     }
 

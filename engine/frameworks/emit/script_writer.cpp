@@ -328,7 +328,8 @@ void ScriptWriter::bindConstant(const Node& node, const Expr& expr) {
 Names ScriptWriter::bindOutputs(const Node& node) {
     Names names;
     for (const ValueId output : node.outputs) {
-        names.push_back(bindName(output, idOf(node) + (node.outputs.size() > 1 ? std::to_string(names.size()) : "")));
+        names.push_back(
+            bindName(output, idOf(node) + (node.outputs.size() > 1 ? "_" + std::to_string(names.size()) : "")));
     }
     return names;
 }
