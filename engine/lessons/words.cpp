@@ -1,0 +1,94 @@
+#include "engine/lessons/words.h"
+
+#include "engine/errors.h"
+#include "engine/workload/source_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace opscope::lessons {
+namespace {
+
+constexpr std::string_view kMarkdownSigns = "\\`*_[]<>|#!&~";
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = std::min(text.find(separator, start), text.size());
+        pieces.push_back(text.substr(start, end - start));
+        start = end + 1;
+    }
+    return pieces;
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view kSpaces = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(kSpaces);
+    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kSpaces) + 1 - first);
+}
+
+std::vector<std::string> piecesOf(std::string_view text, char separator) {
+    std::vector<std::string> pieces;
+    for (const std::string_view piece : split(text, separator)) {
+        if (!trimmed(piece).empty()) {
+            pieces.emplace_back(trimmed(piece));
+        }
+    }
+    return pieces;
+}
+
+std::vector<std::string_view> linesOf(std::string_view text) {
+    return split(text, '\n');
+}
+
+bool isFence(std::string_view line) {
+    return trimmed(line).starts_with("```");
+}
+
+bool startsItem(std::string_view line) {
+    const std::size_t digits = std::min(line.find_first_not_of("0123456789"), line.size());
+    return digits > 0 ? line.substr(digits).starts_with(". ") : line.starts_with("- ") || line.starts_with("* ");
+}
+
+std::string escapedForMarkdown(std::string_view text) {
+    std::string escaped;
+    for (const char letter : text) {
+        if (kMarkdownSigns.find(letter) != std::string_view::npos) {
+            escaped += '\\';
+        }
+        escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    }
+    return escaped;
+}
+
+std::string plainText(std::string_view markdown) {
+    std::string plain;
+    bool isCode = false;
+    for (std::size_t at = 0; at < markdown.size(); ++at) {
+        const char letter = markdown[at];
+        const std::string_view rest = markdown.substr(at);
+        if (letter == '`') {
+            isCode = !isCode;
+        } else if (isCode) {
+            plain += letter;
+        } else if (letter == '\\' && rest.size() > 1 && !isNamePart(rest[1] == '_' ? '-' : rest[1])) {
+            plain += markdown[++at];
+        } else if (rest.starts_with("](") && rest.find(')') != std::string_view::npos) {
+            at += rest.find(')');
+        } else if (rest.starts_with("**")) {
+            ++at;
+        } else if (letter != '[' || !rest.substr(std::min(rest.find(']'), rest.size())).starts_with("](")) {
+            plain += letter;
+        }
+    }
+    return plain;
+}
+
+void failAtLine(int line, std::string_view problem) {
+    throw InputError(fmt::format("line {}: {}", line, problem));
+}
+
+} // namespace opscope::lessons
