@@ -8,6 +8,7 @@
 #include "engine/platform/child_process.h"
 #include "engine/platform/files.h"
 #include "engine/platform/run_program.h"
+#include "engine/store/recorded_sessions.h"
 #include "engine/store/session_catalog.h"
 #include "engine/store/session_labels.h"
 #include "engine/traces/chrome_trace.h"
@@ -137,12 +138,19 @@ std::string_view outcomeOf(const ImportedSession& imported) {
     return imported.wasPresent ? "was there already" : "is imported";
 }
 
+std::vector<ImportedSession> importFrom(const std::string& source, const fs::path& database, const std::string& name) {
+    constexpr std::string_view kRecorded = "recorded:";
+    if (source.starts_with(kRecorded) && !fs::exists(source)) {
+        return {importRecorded(source.substr(kRecorded.size()), database)};
+    }
+    return isSqliteFile(source) ? importSessionFile(database, source)
+                                : std::vector{importTrace(database, source, name)};
+}
+
 int importFile(const Arguments& arguments) {
     const std::optional<std::string> name = arguments.name ? std::optional(checkedName(*arguments.name)) : std::nullopt;
     const fs::path database = databaseFrom(arguments);
-    const std::vector<ImportedSession> sessions =
-        isSqliteFile(arguments.file) ? importSessionFile(database, arguments.file)
-                                     : std::vector{importTrace(database, arguments.file, name.value_or(""))};
+    const std::vector<ImportedSession> sessions = importFrom(arguments.file, database, name.value_or(""));
     const ImportedSession& last = sessions.back();
     SessionCatalog catalog(database);
     // A session that was there keeps the name that it has been given.
@@ -180,7 +188,7 @@ void declareSharingCommands(const CommandBuilder& program) {
                 "  trace    .trace.json  the timelines, for Perfetto\n"
                 "  html     .html        a report in one file");
     program.command("import", "Store a session file or a PyTorch profiler trace as a session", importFile)
-        .operand("FILE", &Arguments::file, "A session file, or a trace as .json or .json.gz")
+        .operand("FILE", &Arguments::file, "A session file, a trace as .json or .json.gz, or a built-in recorded:KEY")
         .value("--name", "NAME", &Arguments::name,
                "The new session's name (default: its own, or that of the trace's file)")
         .database()

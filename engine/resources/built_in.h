@@ -9,7 +9,7 @@ namespace opscope {
 struct Resource {
     /// Such as "examples/square.json".
     std::string_view path;
-    /// Its bytes, which under "examples/data/" need not be text.
+    /// Its bytes, which under "examples/data/" and "recorded/" need not be text.
     std::string_view text;
 };
 
