@@ -275,7 +275,9 @@ TEST_F(Rules, ALockMattersOnlyAmongThreads) {
         row("m/h/s", "sleep", "sleep", 96);
         EXPECT_EQ(found().starts_with("lock m/h 72: Take the lock off m/h"), isLocked) << found();
     }
+    start(stream("", true));
     stages(1, 96, 0, 99);
+    row("m/h/s", "sleep", "sleep", 96);
     EXPECT_EQ(found(), "bottleneck m 96: Set parallel to 4 on m");
 }
 
