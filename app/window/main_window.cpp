@@ -5,6 +5,7 @@
 #include "app/window/editor_tabs.h"
 #include "app/window/file_drop.h"
 #include "app/window/menus.h"
+#include "app/window/preferences.h"
 #include "app/window/session_menu.h"
 #include "app/window/session_transfers.h"
 #include "app/window/tab_stops.h"
@@ -35,8 +36,9 @@ using namespace views;
 
 MainWindow::MainWindow(const std::filesystem::path& database, const QString& worker)
     : m_worker(worker), m_text(m_document), m_results(database), m_sessions(m_results), m_devices(worker),
-      m_workspace(m_document, m_text, m_results, *this), m_runs(m_document, m_results, worker), m_live(worker),
-      m_recovery(m_workspace), m_runBar(new RunBar(m_document, m_devices)), m_banner(new Banner),
+      m_frameworks(worker, Preferences().python()), m_workspace(m_document, m_text, m_results, *this),
+      m_runs(m_document, m_results, m_frameworks, worker), m_live(worker), m_recovery(m_workspace),
+      m_runBar(new RunBar(m_document, m_devices, m_frameworks)), m_banner(new Banner),
       m_canvas(new CanvasView(m_document, m_results, worker)),
       m_editors(new EditorTabs(m_canvas, new TextView(m_document, m_text), m_text)),
       m_panels(new Panels(*this, *m_editors)) {
@@ -179,6 +181,8 @@ void MainWindow::connectRuns() {
     connect(m_runBar, &RunBar::runPressed, this, &MainWindow::run);
     connect(&m_workspace, &Workspace::sessionOpened, m_runBar,
             [this] { m_runBar->adoptSettings(m_results.session()->settings); });
+    connect(&m_frameworks, &FrameworkCatalog::pythonChosen, this,
+            [](const QString& python) { Preferences().setPython(python); });
     connect(m_runBar, &RunBar::stopPressed, &m_runs, &RunController::stop);
     connect(&m_runs, &RunController::progressed, status, &StatusBar::showProgress);
     connect(&m_runs, &RunController::runningChanged, m_runBar, &RunBar::setRunning);

@@ -7,6 +7,7 @@
 #include "app/window/workspace.h"
 #include "views/state/device_catalog.h"
 #include "views/state/document.h"
+#include "views/state/framework_catalog.h"
 #include "views/state/results.h"
 #include "views/state/stored_sessions.h"
 #include "views/text/workload_text.h"
@@ -41,6 +42,7 @@ public:
     views::StoredSessions& sessions() { return m_sessions; }
     SessionMenu& sessionMenu() { return *m_sessionMenu; }
     const views::DeviceCatalog& devices() const { return m_devices; }
+    const views::FrameworkCatalog& frameworks() const { return m_frameworks; }
     Workspace& workspace() { return m_workspace; }
     RunController& runs() { return m_runs; }
     const RunController& runs() const { return m_runs; }
@@ -76,6 +78,7 @@ private:
     views::Results m_results;
     views::StoredSessions m_sessions;
     views::DeviceCatalog m_devices;
+    views::FrameworkCatalog m_frameworks;
     Workspace m_workspace;
     RunController m_runs;
     LiveMeter m_live;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr const char* kRecentFiles = "recent_files";
 constexpr const char* kTheme = "theme";
+constexpr const char* kPython = "python";
 constexpr const char* kGeometry = "layout/geometry";
 constexpr const char* kDocks = "layout/docks";
 constexpr qsizetype kMostRecentFiles = 9;
@@ -47,6 +48,14 @@ QString Preferences::theme() const {
 
 void Preferences::setTheme(const QString& name) {
     m_settings.setValue(kTheme, name);
+}
+
+QString Preferences::python() const {
+    return m_settings.value(kPython).toString();
+}
+
+void Preferences::setPython(const QString& path) {
+    m_settings.setValue(kPython, path);
 }
 
 QByteArray Preferences::geometry() const {

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// What the window remembers between starts, in `$XDG_CONFIG_HOME/opscope/window.ini`. Nothing here changes a timing.
+/// What the window remembers between starts, in `$XDG_CONFIG_HOME/opscope/window.ini`.
 /// Make one for each use, so that it sees what other windows and programs have stored.
 class Preferences {
 public:
@@ -22,6 +22,10 @@ public:
     /// "light", "dark" or "desktop".
     QString theme() const;
     void setTheme(const QString& name);
+
+    /// The interpreter that runs frameworks. Empty for that of the active environment.
+    QString python() const;
+    void setPython(const QString& path);
 
     QByteArray geometry() const;
     QByteArray docks() const;

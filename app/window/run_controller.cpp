@@ -1,14 +1,17 @@
 #include "app/window/run_controller.h"
 
 #include "engine/errors.h"
+#include "engine/measure/settings.h"
 #include "engine/measure/time_left.h"
 #include "views/bars/run_bar.h"
 #include "views/state/document.h"
+#include "views/state/framework_catalog.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
 #include <QTimer>
 
+#include <algorithm>
 #include <utility>
 
 namespace opscope {
@@ -23,10 +26,21 @@ QString problemText(const Problem& problem) {
     return toQt(Error(problem.node, problem.message).what());
 }
 
+bool hasMeasured(const SessionReader& reader, SessionId session, const QString& functionFile) {
+    try {
+        const std::vector<Point> points = reader.plannedPoints(session);
+        return std::ranges::count(points, ownFunctionIn(functionFile.toStdString()).series, &Point::strategy) > 0;
+    } catch (const Error&) {
+        // The run itself tells of a session or a file that has gone.
+        return false;
+    }
+}
+
 } // namespace
 
-RunController::RunController(views::Document& document, views::Results& results, const QString& program)
-    : m_document(document), m_results(results), m_worker(new WorkerRun(program, this)),
+RunController::RunController(views::Document& document, views::Results& results,
+                             const views::FrameworkCatalog& frameworks, const QString& program)
+    : m_document(document), m_results(results), m_frameworks(frameworks), m_worker(new WorkerRun(program, this)),
       m_redrawTimer(new QTimer(this)) {
     m_redrawTimer->setSingleShot(true);
     m_redrawTimer->setInterval(kRedrawIntervalMs);
@@ -69,6 +83,10 @@ void RunController::start(const QString& title, const views::RunChoices& choices
     if (!choices.strategies.isEmpty()) {
         flags += {"--strategy", choices.strategies.join(',')};
     }
+    if (!choices.frameworks.isEmpty()) {
+        flags += {"--framework", choices.frameworks.join(',')};
+    }
+    flags += pythonFlags();
     if (m_document.workload().name.empty()) {
         flags += "--name=" + title;
     }
@@ -89,14 +107,28 @@ void RunController::rerun(const std::vector<SessionId>& sessions, const QStringL
         command += QString::number(static_cast<qint64>(id));
     }
     begin(false);
-    m_worker->start(command + extraFlags, m_results.database());
+    m_worker->start(command + extraFlags + pythonFlags(sessions), m_results.database());
 }
 
 void RunController::resume(SessionId session) {
     if (!isRunning()) {
         begin(false);
-        m_worker->start({"resume", QString::number(static_cast<qint64>(session))}, m_results.database());
+        m_worker->start(QStringList{"resume", QString::number(static_cast<qint64>(session))} + pythonFlags({session}),
+                        m_results.database());
     }
+}
+
+QStringList RunController::pythonFlags(const std::vector<SessionId>& stored) const {
+    QStringList flags;
+    if (!m_frameworks.python().isEmpty()) {
+        flags += "--python=" + m_frameworks.python();
+    }
+    const QString& file = m_frameworks.ownFunction();
+    const auto wantsIt = [&](SessionId session) { return hasMeasured(m_results.reader(), session, file); };
+    if (!file.isEmpty() && (stored.empty() || std::ranges::any_of(stored, wantsIt))) {
+        flags += "--function=" + file;
+    }
+    return flags;
 }
 
 void RunController::begin(bool isOfDocument) {

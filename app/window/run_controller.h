@@ -7,6 +7,7 @@ namespace opscope {
 
 namespace views {
 class Document;
+class FrameworkCatalog;
 class Results;
 struct RunChoices;
 } // namespace views
@@ -18,7 +19,8 @@ class RunController : public QObject {
 
 public:
     /// `program` is the path of opscope-cli.
-    RunController(views::Document& document, views::Results& results, const QString& program);
+    RunController(views::Document& document, views::Results& results, const views::FrameworkCatalog& frameworks,
+                  const QString& program);
 
     bool isRunning() const { return m_worker->isRunning(); }
     /// A faulty workload does not start. The session is named after the workload, or by `title` if that has no name.
@@ -40,6 +42,8 @@ signals:
 
 private:
     bool refuseIfFaulty();
+    /// The user's Python, and their own function unless there are stored sessions and none of them measured it.
+    QStringList pythonFlags(const std::vector<SessionId>& stored = {}) const;
     void begin(bool isOfDocument);
     void tellOf(const Problem& problem);
     void markFailedNodes();
@@ -48,6 +52,7 @@ private:
 
     views::Document& m_document;
     views::Results& m_results;
+    const views::FrameworkCatalog& m_frameworks;
     WorkerRun* m_worker;
     QTimer* m_redrawTimer;
     RunProgress m_progress;

@@ -3,6 +3,7 @@
 #include "engine/analysis/node_costs.h"
 #include "engine/analysis/scaling.h"
 #include "engine/analysis/sweep_values.h"
+#include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 
 #include <fmt/core.h>
@@ -78,6 +79,11 @@ TimeStack stackOf(const Point& point, const std::vector<OpRecord>& ops) {
     }
     const double callNs = point.timeNs->value;
     stack.callNs = callNs;
+    if (runsInPython(point)) {
+        stack.parts.push_back({std::string(kInPython), "", "", callNs});
+        stack.note = "Opscope cannot see into Python, so the call is one part.";
+        return stack;
+    }
     for (const OpRecord& op : ops) {
         if (const double ns = chargedNs(op).value_or(0); ns > 0) {
             stack.parts.push_back({op.kind, op.node, op.op, ns});
@@ -121,6 +127,11 @@ Breakdown breakdownOf(const Session& session, const Point& point, const OpsReade
     const auto add = [&](std::vector<TimeStack>& stacks, const Point& each, std::string label) {
         stacks.push_back(stackOf(each, readOps(each.id)));
         stacks.back().label = std::move(label);
+        if (const Point* fastest = runsInPython(each) ? fastestRival(each, session) : nullptr;
+            fastest != nullptr && fastest->id != each.id) {
+            stacks.back().note += fmt::format(" Its excess over {} is {}.", wayOfRunning(session, *fastest),
+                                              formatDuration(each.excessNs.value_or(0)));
+        }
     };
     for (const JsonValue& value : along == nullptr ? JsonList() : risingValues(*along)) {
         if (const Point* found = counterpartOn(session, point, {.fixed = {{along->param, value}}})) {

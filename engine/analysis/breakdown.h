@@ -11,6 +11,8 @@ namespace opscope {
 
 /// The kind of the time that no row of the trace accounts for.
 inline constexpr std::string_view kUnattributed = "unattributed";
+/// The kind of the one part of a call that ran in Python.
+inline constexpr std::string_view kInPython = "in_python";
 
 struct TimePart {
     /// As in OpRecord, or kUnattributed.

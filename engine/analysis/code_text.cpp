@@ -56,9 +56,56 @@ std::size_t endOfWord(std::string_view line, std::size_t at, bool isPlan) {
     return at;
 }
 
+std::size_t endOfString(std::string_view line, std::size_t at) {
+    const std::string_view quote = line.substr(at, line.substr(at).starts_with(R"(""")") ? 3 : 1);
+    for (at += quote.size(); at < line.size() && !line.substr(at).starts_with(quote);) {
+        at += line[at] == '\\' ? 2 : 1;
+    }
+    return std::min(at + quote.size(), line.size());
+}
+
+std::vector<CodeToken> pythonTokensOf(std::string_view line) {
+    static const std::set<std::string_view> kKeywords{
+        "and",      "as",      "assert", "break", "class",  "continue", "def",    "del",   "elif", "else",
+        "except",   "finally", "for",    "from",  "global", "if",       "import", "in",    "is",   "lambda",
+        "nonlocal", "not",     "or",     "pass",  "raise",  "return",   "try",    "while", "with", "yield"};
+    std::vector<CodeToken> tokens;
+    for (std::size_t start = 0, end = 1; start < line.size(); start = end++) {
+        std::optional<TokenKind> kind;
+        if (line[start] == '#') {
+            end = line.size();
+            kind = TokenKind::Comment;
+        } else if (line[start] == '"' || line[start] == '\'') {
+            end = endOfString(line, start);
+            kind = TokenKind::Quoted;
+        } else if (line[start] == '@' && line.find_first_not_of(' ') == start) {
+            end = std::min(line.find('(', start), line.size());
+            kind = TokenKind::Directive;
+        } else if (isDigit(line[start])) {
+            end = endOfNumber(line, start);
+            kind = TokenKind::Number;
+        } else if (isNameStart(line[start])) {
+            end = endOfWord(line, start, false);
+            const std::string_view word = line.substr(start, end - start);
+            if (kKeywords.contains(word)) {
+                kind = TokenKind::Keyword;
+            } else if (word == "True" || word == "False" || word == "None") {
+                kind = TokenKind::Number;
+            }
+        }
+        if (kind) {
+            tokens.push_back({start, end - start, *kind});
+        }
+    }
+    return tokens;
+}
+
 } // namespace
 
 std::vector<CodeToken> tokensOf(std::string_view line, CodeLanguage language) {
+    if (language == CodeLanguage::Python) {
+        return pythonTokensOf(line);
+    }
     const bool isPlan = language == CodeLanguage::Plan;
     std::vector<CodeToken> tokens;
     for (std::size_t start = 0, end = 1; start < line.size(); start = end++) {
@@ -82,6 +129,14 @@ std::vector<CodeToken> tokensOf(std::string_view line, CodeLanguage language) {
         }
     }
     return tokens;
+}
+
+std::vector<CodeToken> tokensOf(std::string_view text, const CodeListing& listing, std::int64_t line) {
+    const std::string_view whole = listing.text;
+    const bool isInDocstring = listing.language == CodeLanguage::Python && whole.starts_with(R"(""")") &&
+                               line <= std::ranges::count(whole.substr(0, endOfString(whole, 0)), '\n');
+    return isInDocstring ? std::vector<CodeToken>{{0, text.size(), TokenKind::Quoted}}
+                         : tokensOf(text, listing.language);
 }
 
 std::vector<std::string_view> linesOf(const CodeListing& listing) {

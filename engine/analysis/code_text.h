@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-enum class TokenKind : std::uint8_t { Keyword, Type, Number, Comment, Directive };
+enum class TokenKind : std::uint8_t { Keyword, Type, Number, Comment, Directive, Quoted };
 
 /// A stretch of a line that has a colour of its own.
 struct CodeToken {
@@ -16,8 +16,10 @@ struct CodeToken {
     TokenKind kind = TokenKind::Keyword;
 };
 
-/// In order. Nothing that Opscope writes carries a token over from one line to the next.
+/// In order. Only a script's docstring carries a token over from one line to the next.
 std::vector<CodeToken> tokensOf(std::string_view line, CodeLanguage language);
+/// The same for a line of a listing, counted from 0, which may lie in that docstring.
+std::vector<CodeToken> tokensOf(std::string_view text, const CodeListing& listing, std::int64_t line);
 
 std::vector<std::string_view> linesOf(const CodeListing& listing);
 std::span<const LineOwner> ownersOf(const CodeListing& listing, std::int64_t line);

@@ -18,6 +18,11 @@ double xBetween(const ScalingAxis& axis, double from, double to, double fraction
     return axis.isLogarithmic ? logLerp(from, to, fraction) : std::lerp(from, to, fraction);
 }
 
+/// Empty for Opscope's own.
+std::string_view frameworkOf(const Series& series) {
+    return std::string_view(series.strategy).substr(0, series.way ? series.strategy.find('/') : 0);
+}
+
 /// Two series at one size.
 struct Match {
     const SeriesPoint* winner;
@@ -99,8 +104,10 @@ std::vector<Crossover> crossovers(const Scaling& scaling) {
         return scaling.series[each.winner].strategy == scaling.series[each.loser].strategy;
     };
     std::erase_if(found, [&](const Crossover& each) {
+        const Series& winner = scaling.series[each.winner];
+        const Series& loser = scaling.series[each.loser];
         return !each.takesLead && !isOneStrategy(each) &&
-               scaling.series[each.winner].device != scaling.series[each.loser].device;
+               (winner.device != loser.device || frameworkOf(winner) != frameworkOf(loser));
     });
     std::ranges::stable_partition(found, isOneStrategy);
     std::ranges::stable_partition(found, &Crossover::takesLead);

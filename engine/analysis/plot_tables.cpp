@@ -1,5 +1,7 @@
 #include "engine/analysis/plot_tables.h"
 
+#include "engine/measure/point_names.h"
+
 #include <array>
 
 namespace opscope {
@@ -45,7 +47,8 @@ std::vector<std::string> scalingColumns(const Sweep& sweep) {
             columns.push_back(std::string(name) + end);
         }
     }
-    columns.insert(columns.end(), {"baseline", "peak_bytes"});
+    columns.insert(columns.end(), {"baseline", "peak_bytes", "excess_over", "framework_version", "iterations",
+                                   "ns_per_iteration", "ns_per_iteration_low", "ns_per_iteration_high"});
     return columns;
 }
 
@@ -81,6 +84,12 @@ CsvTable scalingTable(const Session& session, const Scaling& scaling) {
             addEstimate(cells, figures == nullptr ? std::nullopt : figures->estimate(measure));
         }
         cells.insert(cells.end(), {scaling.slice.baseline, figures == nullptr ? JsonValue() : cellOf(point.peakBytes)});
+        const std::optional<Estimate> each =
+            figures == nullptr ? std::nullopt : figures->estimate(Measure::TimePerIteration);
+        cells.insert(cells.end(),
+                     {figures == nullptr ? JsonValue() : JsonValue(figures->fastest), frameworkVersion(point, session),
+                      each ? JsonValue(figures->iterations) : JsonValue()});
+        addEstimate(cells, each);
         table.addRow(cells);
     };
     for (const Series& series : scaling.series) {

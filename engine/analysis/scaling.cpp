@@ -176,6 +176,24 @@ std::map<int, std::string> devicesOf(const Session& session, const Points& point
     return labels;
 }
 
+/// A way has the same number in every slice, and whichever others fail.
+std::optional<int> wayNumber(const Session& session, const Point& point) {
+    if (!runsInPython(point)) {
+        return std::nullopt;
+    }
+    const std::string framework = point.strategy.substr(0, point.strategy.find('/') + 1);
+    std::set<std::string_view> before;
+    for (const Point& other : session.points) {
+        if (other.strategy == point.strategy) {
+            break;
+        }
+        if (other.strategy.starts_with(framework)) {
+            before.insert(other.strategy);
+        }
+    }
+    return static_cast<int>(before.size());
+}
+
 std::vector<Series> seriesOf(const Session& session, const SweepSlice& slice, const Points& points,
                              const AxisMapping& mapping) {
     std::map<std::string, int> numberOfWords;
@@ -193,7 +211,8 @@ std::vector<Series> seriesOf(const Session& session, const SweepSlice& slice, co
             const int device = deviceNumber(session, point->device);
             const auto variant = static_cast<int>(std::ranges::count_if(
                 all, [&](const Series& other) { return other.strategy == point->strategy && other.device == device; }));
-            series = all.insert(all.end(), Series{point->strategy, label, device, variant, words, {}});
+            series = all.insert(all.end(),
+                                Series{point->strategy, label, device, variant, words, {}, wayNumber(session, *point)});
         }
         series->points.push_back({.id = point->id,
                                   .x = mapping.x(*point),
@@ -220,12 +239,13 @@ void compareSeries(const Points& points, const SweepSlice& slice, std::vector<Se
     for (const Point* point : points) {
         valueOf[point->id] = toJson(paramOf(point->params, slice.param));
     }
-    std::map<std::string, double> fastestAt;
+    std::map<std::string, std::pair<double, std::string>> fastestAt;
     std::map<std::string, const SeriesPoint*> baselineAt;
     for (const Series& series : all) {
         for (const SeriesPoint& point : series.points) {
-            double& fastest = fastestAt.try_emplace(valueOf[point.id], point.timeNs.value).first->second;
-            fastest = std::min(fastest, point.timeNs.value);
+            const std::pair own(point.timeNs.value, series.label);
+            auto& fastest = fastestAt.try_emplace(valueOf[point.id], own).first->second;
+            fastest = std::min(fastest, own);
             if (series.label == slice.baseline) {
                 baselineAt[valueOf[point.id]] = &point;
             }
@@ -233,7 +253,7 @@ void compareSeries(const Points& points, const SweepSlice& slice, std::vector<Se
     }
     for (Series& series : all) {
         for (SeriesPoint& point : series.points) {
-            point.fastestNs = fastestAt[valueOf[point.id]];
+            std::tie(point.fastestNs, point.fastest) = fastestAt[valueOf[point.id]];
             if (const SeriesPoint* baseline = baselineAt[valueOf[point.id]]) {
                 point.speedUp = baseline == &point ? Estimate{1, 1, 1} : ratioOf(baseline->timeNs, point.timeNs);
             }
@@ -277,7 +297,9 @@ struct Gap {
 std::vector<Gap> gapsOf(const Session& session, const Points& points, const SweepSlice& slice) {
     std::vector<Gap> gaps;
     for (const Point* point : points) {
-        if (point->status == PointStatus::Ok && (point->overheadReason.empty() || point->isProvisional)) {
+        // Python never has an overhead figure, so that is no gap.
+        if (point->status == PointStatus::Ok &&
+            (point->overheadReason.empty() || point->isProvisional || runsInPython(*point))) {
             continue;
         }
         const Gap own{seriesLabel(session, slice, *point), lackOf(*point), point, {}};
@@ -332,6 +354,8 @@ std::optional<Estimate> SeriesPoint::estimate(Measure measure) const {
         return Estimate{timeNs.value - fastestNs, timeNs.low - fastestNs, timeNs.high - fastestNs};
     case Measure::TimePerElement:
         return elements > 0 ? std::optional(ratioOf(timeNs, exactly(count))) : std::nullopt;
+    case Measure::TimePerIteration:
+        return iterations > 0 ? std::optional(ratioOf(timeNs, exactly(static_cast<double>(iterations)))) : std::nullopt;
     case Measure::Throughput:
         return elements > 0 ? std::optional(ratioOf(exactly(count * kNsPerSecond), timeNs)) : std::nullopt;
     case Measure::SpeedUp:
@@ -361,7 +385,8 @@ Scaling scalingOf(const Session& session, const SweepSlice& wanted) {
             std::move(series),
             omissionsOf(session, points, slice),
             devicesOf(session, points),
-            missingOf(session, slice, points, mapping)};
+            missingOf(session, slice, points, mapping),
+            frameworksOf(session)};
 }
 
 bool holdsWords(const SweepAxis& axis) {

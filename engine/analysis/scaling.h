@@ -11,14 +11,15 @@
 namespace opscope {
 
 enum class Measure : std::uint8_t {
-    Time,           ///< of one call, in ns
-    OverheadShare,  ///< overhead over time, where 1 is all of it
-    OverheadTime,   ///< in ns
-    Excess,         ///< time less that of the fastest series at the same size, in ns
-    TimePerElement, ///< of the inputs, in ns
-    Throughput,     ///< input elements a second
-    SpeedUp,        ///< the baseline's time at the same size, over this one
-    PeakMemory,     ///< in bytes
+    Time,             ///< of one call, in ns
+    OverheadShare,    ///< overhead over time, where 1 is all of it
+    OverheadTime,     ///< in ns
+    Excess,           ///< time less that of the fastest series at the same size, in ns
+    TimePerElement,   ///< of the inputs, in ns
+    TimePerIteration, ///< of maps and mapspecs, in ns
+    Throughput,       ///< input elements a second
+    SpeedUp,          ///< the baseline's time at the same size, over this one
+    PeakMemory,       ///< in bytes
 };
 
 /// What x counts.
@@ -37,8 +38,13 @@ struct SeriesPoint {
     std::optional<std::int64_t> peakBytes;
     /// Its interval runs between the ratios of the two intervals' far ends, so it errs on the wide side.
     std::optional<Estimate> speedUp;
+    /// The label of the series that took `fastestNs`.
+    std::string fastest;
+    /// 0 until IterationCounts adds it.
+    std::int64_t iterations = 0;
 
-    /// Nothing where it was not measured, the inputs have no elements, or the baseline has no time.
+    /// Nothing where it was not measured, the inputs have no elements, there are no iterations, or the baseline has no
+    /// time.
     std::optional<Estimate> estimate(Measure measure) const;
 };
 
@@ -55,6 +61,8 @@ struct Series {
     int words = 0;
     /// By rising x.
     std::vector<SeriesPoint> points;
+    /// Counts the ways of one framework, and the user's own functions. Nothing for a series of Opscope's own.
+    std::optional<int> way;
 };
 
 /// A point that has no time.
@@ -114,6 +122,8 @@ struct Scaling {
     /// The labels of the series' devices, by Series::device.
     std::map<int, std::string> devices;
     std::vector<MissingPoint> missing;
+    /// As frameworksOf() gives them.
+    std::string frameworks;
 };
 
 /// Bytes are not stored, so they come from checking the workload again. Throws an InputError if that fails.

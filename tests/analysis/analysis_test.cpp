@@ -173,7 +173,8 @@ TEST(Crossovers, BetweenDevicesCompareOneStrategyUnlessTheLeadChanges) {
     }
     const Scaling scaling = scalingOf(session);
     EXPECT_THAT(scaling.devices, ElementsAre(testing::Pair(0, "cpu"), testing::Pair(1, "opencl:0 (on the CPU)")));
-    EXPECT_THAT(scaling.series.at(2), testing::FieldsAre("graph", "graph on opencl:0", 1, 0, 0, testing::_));
+    EXPECT_THAT(scaling.series.at(2),
+                testing::FieldsAre("graph", "graph on opencl:0", 1, 0, 0, testing::_, std::nullopt));
     EXPECT_EQ(scaling.series.at(3).device, 1);
     EXPECT_THAT(crossovers(scaling), ElementsAre(testing::FieldsAre(2, 0, testing::_, testing::_, false)));
 }

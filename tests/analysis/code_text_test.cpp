@@ -37,5 +37,20 @@ TEST(CodeText, TheFinalPlanIsTheLastThatChanged) {
     EXPECT_EQ(finalPlanOf(listings), 1U);
 }
 
+TEST(CodeText, PythonHasItsOwnTokens) {
+    const CodeListing script{
+        .language = CodeLanguage::Python,
+        .text =
+            "\"\"\"A \\\"\"\" b.\n\nAt n = 4.\n\"\"\"\n@tf.function(jit=True)\nreturn f(\"a\\\"#\", a // 2)  # if\n"};
+    std::vector<std::string_view> coloured;
+    for (std::int64_t number = 0; const std::string_view line : linesOf(script)) {
+        for (const CodeToken& token : tokensOf(line, script, number++)) {
+            coloured.push_back(line.substr(token.start, token.length));
+        }
+    }
+    EXPECT_EQ(coloured, (std::vector<std::string_view>{R"("""A \""" b.)", "", "At n = 4.", R"(""")", "@tf.function",
+                                                       "True", "return", R"("a\"#")", "2", "# if"}));
+}
+
 } // namespace
 } // namespace opscope

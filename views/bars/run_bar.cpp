@@ -2,6 +2,7 @@
 
 #include "engine/edit/value_text.h"
 #include "engine/execute/strategy.h"
+#include "views/bars/framework_chooser.h"
 #include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/theme/theme.h"
@@ -92,9 +93,9 @@ QPushButton* addChip(QBoxLayout& row, Chips& group, const QString& name, const Q
 
 } // namespace
 
-RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* parent)
-    : QFrame(parent), m_document(document), m_catalog(catalog), m_deviceRow(new QHBoxLayout),
-      m_dataChoice(new QWidget) {
+RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, FrameworkCatalog& frameworks, QWidget* parent)
+    : QFrame(parent), m_document(document), m_catalog(catalog), m_frameworks(new FrameworkChooser(frameworks)),
+      m_deviceRow(new QHBoxLayout), m_dataChoice(new QWidget) {
     setObjectName("runBar");
     // However many chips there are, they must not push the window past the screen.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -107,6 +108,7 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* 
     m_stop = addButton(*row, "Stop", "quiet", tr("Stop, and keep the points so far (Ctrl+.)"));
 
     addStrategies(*row);
+    row->addWidget(m_frameworks);
     m_deviceCaption = addCaption(*row, tr("Devices"), {});
     row->addLayout(m_deviceRow);
     addDataModes(*row);
@@ -120,6 +122,7 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* 
     connect(m_stop, &QPushButton::clicked, this, &RunBar::stopPressed);
     connect(m_sweep, &QPushButton::clicked, this, &RunBar::sweepPressed);
     connect(&document, &Document::changed, this, &RunBar::fitSweep);
+    connect(m_frameworks, &FrameworkChooser::relabelled, this, &RunBar::fitSweep);
     connect(&catalog, &DeviceCatalog::completed, this, &RunBar::addDevices);
     setRunning(false);
 }
@@ -147,7 +150,7 @@ void RunBar::addDevices() {
     for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
         if (index == m_devices.size()) {
             QPushButton* added = addChip(*m_deviceRow, m_devices, device.name, {}, index == 0);
-            setTabOrder(index == 0 ? m_strategies.back() : m_devices.at(index - 1), added);
+            setTabOrder(index == 0 ? m_frameworks : m_devices.at(index - 1), added);
             connect(added, &QPushButton::clicked, this, &RunBar::followDevices);
         }
         QAbstractButton* chip = m_devices.at(index);
@@ -177,6 +180,7 @@ void RunBar::adoptSettings(const JsonObject& settings) {
     switchOnOnly(m_devices, devices);
     switchOnOnly(m_strategies, namesUnder(settings, "strategies"));
     switchOnOnly(m_dataModes, namesUnder(settings, "data"));
+    m_frameworks->choose(namesUnder(settings, "frameworks"));
     followDevices();
 }
 
@@ -227,7 +231,8 @@ void RunBar::resizeEvent(QResizeEvent* /*event*/) {
 RunChoices RunBar::choices() const {
     const bool takesAll = std::ranges::all_of(
         m_strategies, [](const QAbstractButton* chip) { return chip->isChecked() || chip->isHidden(); });
-    return {takesAll ? QStringList() : chosenIn(m_strategies), chosenIn(m_devices), chosenIn(m_dataModes)};
+    return {takesAll ? QStringList() : chosenIn(m_strategies), chosenIn(m_devices), chosenIn(m_dataModes),
+            m_frameworks->choices()};
 }
 
 void RunBar::setRunning(bool isRunning) {

@@ -13,6 +13,8 @@ namespace opscope::views {
 
 class DeviceCatalog;
 class Document;
+class FrameworkCatalog;
+class FrameworkChooser;
 
 /// No QButtonGroup, which would let the keyboard reach only one of them.
 using Chips = QList<QAbstractButton*>;
@@ -23,14 +25,16 @@ struct RunChoices {
     QStringList strategies;
     QStringList devices;
     QStringList dataModes;
+    QStringList frameworks;
 };
 
-/// Run and Stop, and what a run covers: strategies, devices, data modes and the sweep.
+/// Run and Stop, and what a run covers: strategies, frameworks, devices, data modes and the sweep.
 class RunBar : public QFrame {
     Q_OBJECT
 
 public:
-    RunBar(const Document& document, const DeviceCatalog& catalog, QWidget* parent = nullptr);
+    RunBar(const Document& document, const DeviceCatalog& catalog, FrameworkCatalog& frameworks,
+           QWidget* parent = nullptr);
 
     RunChoices choices() const;
     /// Switches on what a session was measured with, as far as this machine has it.
@@ -61,6 +65,7 @@ private:
     QPushButton* m_run;
     QPushButton* m_stop;
     QPushButton* m_sweep;
+    FrameworkChooser* m_frameworks;
     Chips m_strategies;
     Chips m_devices;
     Chips m_dataModes;

@@ -3,6 +3,7 @@
 #include "engine/analysis/conditions.h"
 #include "engine/analysis/plot_tables.h"
 #include "engine/analysis/trace_overview.h"
+#include "engine/measure/point_names.h"
 #include "engine/store/session_writer.h"
 #include "views/breakdown/kind_key.h"
 #include "views/breakdown/samples_plot.h"
@@ -26,14 +27,17 @@ namespace {
 constexpr int kPanelGap = 14;
 
 /// A picture has no tooltips, so it spells out what each bar's would say.
-QStringList notesOn(const Breakdown& breakdown) {
+QStringList notesOn(const Breakdown& breakdown, const Session& session, PointId selected) {
     QStringList notes;
     std::set<PointId> told;
     for (const auto* stacks : {&breakdown.byStrategy, &breakdown.bySize}) {
         const QString lead =
             stacks == &breakdown.bySize && !breakdown.param.empty() ? toQt(breakdown.param) + " = " : "";
         for (const TimeStack& stack : *stacks) {
-            if (!stack.note.empty() && told.insert(stack.id).second) {
+            // The notes of calls in Python are all alike.
+            const Point* point = findPoint(session, stack.id);
+            const bool isRoutine = stack.callNs && stack.id != selected && point != nullptr && runsInPython(*point);
+            if (!stack.note.empty() && !isRoutine && told.insert(stack.id).second) {
                 notes += lead + toQt(stack.label + ": " + stack.note);
             }
         }
@@ -203,7 +207,7 @@ void BreakdownView::writePicture(const std::filesystem::path& path) {
         key.present(kindsIn(m_breakdown));
         key.resize(Picture::kWidth, key.heightForWidth(Picture::kWidth));
         picture.add(key.height(), [&](QPainter& painter) { key.paint(painter); });
-        picture.addNote(notesOn(m_breakdown).join('\n'));
+        picture.addNote(notesOn(m_breakdown, *results().session(), point.id).join('\n'));
     }
     SamplesPlot samples;
     if (shows("samples") && !showsTrace()) {

@@ -7,6 +7,7 @@
 #include "engine/edit/paths.h"
 #include "engine/edit/shown_types.h"
 #include "engine/edit/value_text.h"
+#include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 #include "views/compare/verdict_looks.h"
 #include "views/state/document.h"
@@ -188,6 +189,9 @@ QString NodeLooks::footerOf(const DrawnNode& node, const std::string& path) cons
     }
     if (!node.bodies.empty()) {
         return {};
+    }
+    if (const Point* point = m_results.point(); m_changes == nullptr && point != nullptr && runsInPython(*point)) {
+        return QObject::tr("not timed in Python");
     }
     if (!m_ops.empty() && (isOfKind(node, OpKind::Stage) || isOfKind(node, OpKind::Sink))) {
         return QObject::tr("timed in the Pipeline view");

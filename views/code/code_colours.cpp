@@ -11,6 +11,7 @@ QColor colourOf(TokenKind kind) {
     case TokenKind::Keyword:
         return colours().keyword;
     case TokenKind::Type:
+    case TokenKind::Quoted:
         return colours().quoted;
     case TokenKind::Number:
         return colours().number;
@@ -24,10 +25,10 @@ QColor colourOf(TokenKind kind) {
 
 } // namespace
 
-QList<QTextLayout::FormatRange> colouredTokens(const QString& line, CodeLanguage language) {
+QList<QTextLayout::FormatRange> colouredTokens(const QString& line, const CodeListing& listing, int number) {
     QList<QTextLayout::FormatRange> ranges;
     // Latin-1 has one byte for each of the string's units, so positions carry over.
-    for (const CodeToken& token : tokensOf(line.toLatin1().toStdString(), language)) {
+    for (const CodeToken& token : tokensOf(line.toLatin1().toStdString(), listing, number)) {
         QTextCharFormat format;
         format.setForeground(colourOf(token.kind));
         ranges.push_back({static_cast<int>(token.start), static_cast<int>(token.length), format});

@@ -8,6 +8,6 @@
 namespace opscope::views {
 
 /// The colours of one line's tokens, in the current scheme.
-QList<QTextLayout::FormatRange> colouredTokens(const QString& line, CodeLanguage language);
+QList<QTextLayout::FormatRange> colouredTokens(const QString& line, const CodeListing& listing, int number);
 
 } // namespace opscope::views

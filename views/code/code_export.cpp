@@ -33,8 +33,8 @@ double letterWidth() {
 }
 
 /// Run by run, each at its own column, so that it lines up whatever font a viewer takes.
-void paintCode(QPainter& painter, QPointF baseline, const QString& line, CodeLanguage language, qsizetype start,
-               qsizetype end) {
+void paintCode(QPainter& painter, QPointF baseline, const QString& line, const CodeListing& listing, int number,
+               qsizetype start, qsizetype end) {
     const double advance = letterWidth();
     painter.setFont(codeFont(kFontPixels));
     qsizetype done = start;
@@ -46,7 +46,7 @@ void paintCode(QPainter& painter, QPointF baseline, const QString& line, CodeLan
             done = until;
         }
     };
-    for (const QTextLayout::FormatRange& token : colouredTokens(line, language)) {
+    for (const QTextLayout::FormatRange& token : colouredTokens(line, listing, number)) {
         paintUntil(token.start, colours().text);
         paintUntil(token.start + token.length, token.format.foreground().color());
     }
@@ -93,7 +93,7 @@ void exportListing(const QString& heading, const CodeListing& listing, const std
             if (start == 0) {
                 paintMargin(painter, listing, line);
             }
-            paintCode(painter, {codeLeft, kFontPixels}, lines[line], listing.language, start, start + columns);
+            paintCode(painter, {codeLeft, kFontPixels}, lines[line], listing, line, start, start + columns);
             painter.translate(0, kLineHeight);
         }
     });

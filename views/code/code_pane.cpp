@@ -35,7 +35,7 @@ public:
 
 protected:
     void highlightBlock(const QString& text) override {
-        for (const QTextLayout::FormatRange& range : colouredTokens(text, m_listing.language)) {
+        for (const QTextLayout::FormatRange& range : colouredTokens(text, m_listing, currentBlock().blockNumber())) {
             setFormat(range.start, range.length, range.format);
         }
     }

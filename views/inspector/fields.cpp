@@ -6,6 +6,7 @@
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
 #include "engine/edit/wires.h"
+#include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 #include "engine/workload/file_paths.h"
 #include "views/state/document.h"
@@ -229,7 +230,18 @@ void addCounts(Fields& fields, const CallCounts& counts) {
     add(tr("Syncs"), counts.syncs, tr("Waits of the host for a device"));
 }
 
-void addPointFacts(Fields& fields, const Point& point) {
+void addPythonFacts(Fields& fields, const Point& point, const Session& session) {
+    addFact(fields, tr("Overhead"), tr("not measured"), toQt(point.overheadReason));
+    if (const Point* fastest = fastestRival(point, session); fastest != nullptr && fastest->id != point.id) {
+        addFact(fields, tr("Excess"),
+                tr("%1 over %2").arg(durationText(point.excessNs), toQt(wayOfRunning(session, *fastest))),
+                tr("Its time, less that of the fastest series at the same parameters."));
+    }
+    addFact(fields, tr("Version"), toQt(frameworkVersion(point, session)),
+            tr("Of its framework, or of Python for your own function."));
+}
+
+void addPointFacts(Fields& fields, const Point& point, const Session& session) {
     if (point.status != PointStatus::Ok) {
         addText(fields, Kind::Problem, "status", toQt(statusName(point.status)) + ": " + toQt(point.reason));
         return;
@@ -239,6 +251,10 @@ void addPointFacts(Fields& fields, const Point& point) {
                 tr("The median time of one call of the workload."));
         addFact(fields, tr("95% interval"), tr("%1 to %2").arg(durationText(time->low), durationText(time->high)),
                 tr("Where the true median lies, going by the differences between rounds."));
+    }
+    if (runsInPython(point)) {
+        addPythonFacts(fields, point, session);
+    } else if (point.timeNs) {
         addFact(fields, tr("Overhead"),
                 point.overheadShare ? percentText(point.overheadShare->value) : toQt(point.overheadReason),
                 tr("The share of a call in which no kernel was running."));
@@ -333,7 +349,7 @@ Fields measuredFields(const Document& document, const Results& results, const st
     addText(fields, Kind::Heading, "measured", tr("MEASURED"));
     addText(fields, Kind::Note, "point", toQt(pointCaption(*results.session(), *point)));
     if (cost == nullptr) {
-        addPointFacts(fields, *point);
+        addPointFacts(fields, *point, *results.session());
     } else {
         addNodeFacts(fields, *cost);
     }

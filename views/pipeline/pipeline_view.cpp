@@ -6,6 +6,7 @@
 #include "views/pipeline/pipeline_export.h"
 #include "views/pipeline/stage_flow.h"
 #include "views/results/point_chooser.h"
+#include "views/results/python_points.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
@@ -50,6 +51,9 @@ QString PipelineView::present() {
     }
     if (QString reason = whyNoPoint(tr("see where the time of data stages, a mapspec or a call goes"));
         !reason.isEmpty()) {
+        return reason;
+    }
+    if (QString reason = pythonLacks(*results().point(), tr("figures for stages or functions")); !reason.isEmpty()) {
         return reason;
     }
     m_record = results().reader().pipeline(results().point()->id);

@@ -1,10 +1,13 @@
 #include "views/placement/placement_view.h"
 
+#include "engine/measure/point_names.h"
 #include "engine/traces/traced_names.h"
+#include "views/placement/peer_tables.h"
 #include "views/results/choices.h"
 #include "views/results/kinds.h"
 #include "views/results/picture.h"
 #include "views/results/point_chooser.h"
+#include "views/results/python_points.h"
 #include "views/results/table_cells.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
@@ -80,7 +83,7 @@ bool matches(const OpRecord& op, const TableRow& row, const QStringList& words) 
 
 PlacementView::PlacementView(Document& document, Results& results)
     : ResultView(document, results),
-      m_table(new DataTable("placement", tr("Placement of each op"), kColumns, kWhyColumn)),
+      m_table(new DataTable("placement", tr("Placement of each op"), kColumns, kWhyColumn)), m_peers(new PeerTables),
       m_summary(plainLabel({}, "muted")), m_filter(new QLineEdit) {
     m_summary->setObjectName("summary");
     m_summary->setWordWrap(true);
@@ -89,6 +92,7 @@ PlacementView::PlacementView(Document& document, Results& results)
     column->setContentsMargins(10, 4, 10, 4);
     column->setSpacing(4);
     column->addWidget(m_table, 1);
+    column->addWidget(m_peers, 1);
     column->addWidget(m_summary);
     content->setFocusProxy(m_table);
     setContent(content);
@@ -141,11 +145,37 @@ void PlacementView::offerKinds() {
     offer(*m_kind, entries, current);
 }
 
+bool PlacementView::showsPython() const {
+    return results().point() != nullptr && runsInPython(*results().point());
+}
+
+QString PlacementView::presentPython() {
+    const Point& point = *results().point();
+    m_shown.clear();
+    m_table->setRows({});
+    m_summary->hide();
+    if (results().ops().empty()) {
+        return point.strategy.starts_with("tensorflow/") ? tr("This point has no log of TensorFlow's devices. It is "
+                                                              "kept only for short calls, so try a smaller size.")
+                                                         : pythonLacks(point, tr("list of ops"));
+    }
+    m_peers->present(results(), m_filter->text().split(' ', Qt::SkipEmptyParts));
+    return {};
+}
+
 QString PlacementView::present() {
+    for (QWidget* own : std::initializer_list<QWidget*>{m_table, m_kind, m_order}) {
+        own->setVisible(!showsPython());
+    }
+    m_peers->setVisible(showsPython());
+    m_table->parentWidget()->setFocusProxy(showsPython() ? static_cast<QWidget*>(m_peers) : m_table);
     offerKinds();
     m_order->setItemText(0, showsTrace() ? tr("By kind and time") : tr("In the plan's order"));
     if (QString reason = whyNoPoint(tr("see where each op runs and how long it takes")); !reason.isEmpty()) {
         return reason;
+    }
+    if (showsPython()) {
+        return presentPython();
     }
     const std::vector<OpRecord>& ops = results().ops();
     if (ops.empty()) {
@@ -188,6 +218,12 @@ void PlacementView::markSelection() {
 
 void PlacementView::writePicture(const std::filesystem::path& path) {
     Picture picture(exportHeading(true));
+    if (showsPython()) {
+        m_peers->addTo(picture);
+        picture.addNote(conditions());
+        picture.write(path);
+        return;
+    }
     m_table->addTo(picture);
     picture.addNote(m_summary->isHidden() ? QString() : m_summary->text());
     picture.addNote(showsTrace() ? tr("Calls, bytes and times are those of the whole trace. A host op's time leaves "
@@ -198,6 +234,9 @@ void PlacementView::writePicture(const std::filesystem::path& path) {
 }
 
 CsvTable PlacementView::tableOfData() {
+    if (showsPython()) {
+        return m_peers->tableOfData();
+    }
     CsvTable table{"node",  "op",    "kind",     "requested_device", "device", "reason",
                    "calls", "bytes", "total_ns", "exposed_ns",       "share",  "source"};
     for (const std::size_t row : m_table->order()) {

@@ -8,6 +8,7 @@ class QLineEdit;
 namespace opscope::views {
 
 class DataTable;
+class PeerTables;
 
 /// Where each op of the selected point ran, and how long it took.
 class PlacementView : public ResultView {
@@ -21,10 +22,13 @@ protected:
     CsvTable tableOfData() override;
 
 private:
+    bool showsPython() const;
+    QString presentPython();
     void offerKinds();
     void offerOrders();
 
     DataTable* m_table;
+    PeerTables* m_peers;
     QLabel* m_summary;
     QLineEdit* m_filter;
     QComboBox* m_kind = nullptr;

@@ -3,6 +3,7 @@
 #include "engine/analysis/conditions.h"
 #include "engine/analysis/scaling.h"
 #include "engine/errors.h"
+#include "engine/measure/point_names.h"
 #include "engine/platform/files.h"
 #include "engine/store/session_file.h"
 #include "views/canvas/canvas_view.h"
@@ -124,7 +125,8 @@ private:
         }
         m_page.addSection("Ops");
         m_page.addRemark(fmt::format(
-            "One traced call of {}{}", pointCaption(m_session, *m_results.point()),
+            "{} {}{}", runsInPython(*m_results.point()) ? "TensorFlow's own log of" : "One traced call of",
+            pointCaption(m_session, *m_results.point()),
             ops.size() > kMostOps ? fmt::format(" · the {} longest of {} rows", kMostOps, ops.size()) : ""));
         m_page.addTable(opsTable(m_session, ops, kMostOps));
     }

@@ -68,16 +68,25 @@ std::string paramText(const Point& point, const std::string& name) {
     return value == nullptr ? "" : formatParamValue(*value);
 }
 
-std::string noteOn(const Point& point) {
+/// Python has no overhead figure, and this is what can be measured instead.
+std::string excessNote(const Point& point, const Session& session) {
+    const Point* fastest = fastestRival(point, session);
+    return fastest == nullptr || fastest->id == point.id
+               ? ""
+               : fmt::format("excess over {}: {}", fastest->strategy, durationText(point.excessNs));
+}
+
+std::string noteOn(const Point& point, const Session& session) {
     if (point.status != PointStatus::Ok) {
         return fmt::format("{}: {}", statusName(point.status), point.reason);
     }
-    std::vector<std::string> notes{point.isProvisional ? "provisional" : "", point.checkNote, point.overheadReason};
+    std::vector<std::string> notes{point.isProvisional ? "provisional" : "", point.checkNote,
+                                   runsInPython(point) ? excessNote(point, session) : point.overheadReason};
     std::erase(notes, "");
     return fmt::format("{}", fmt::join(notes, "; "));
 }
 
-std::vector<std::string> figuresOf(const Point& point) {
+std::vector<std::string> figuresOf(const Point& point, const Session& session) {
     const std::optional<Estimate>& time = point.timeNs;
     return {time ? formatDuration(time->value) : "",
             time && point.samples > 1 ? formatDuration(time->low) + " – " + formatDuration(time->high) : "",
@@ -89,7 +98,7 @@ std::vector<std::string> figuresOf(const Point& point) {
             durationText(point.setupNs),
             point.peakBytes ? formatBytes(*point.peakBytes) : "",
             countText(point.rounds),
-            noteOn(point)};
+            noteOn(point, session)};
 }
 
 /// One of the things that tell points apart.
@@ -160,7 +169,7 @@ HtmlTable pointsTable(const Session& session) {
     }
     table.columns.push_back({"note"});
     for (std::size_t index = 0; index < table.rows.size(); ++index) {
-        std::ranges::move(figuresOf(session.points[index]), std::back_inserter(table.rows[index]));
+        std::ranges::move(figuresOf(session.points[index], session), std::back_inserter(table.rows[index]));
     }
     return table;
 }

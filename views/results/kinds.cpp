@@ -14,7 +14,7 @@ namespace {
 
 using Meaning = std::pair<std::string_view, const char*>;
 
-constexpr std::array<Meaning, 17> kMeanings{{
+constexpr std::array<Meaning, 18> kMeanings{{
     {"kernel", "The work itself: an op computing on the host or on a device"},
     {"dispatch", "Getting from one kernel to the next: the overhead that no other part accounts for"},
     {"allocation", "Getting and freeing the memory of tensors"},
@@ -31,6 +31,7 @@ constexpr std::array<Meaning, 17> kMeanings{{
     {kMemsetKind, "Filling memory on a device"},
     {kAnnotationKind, "In a profiler step or a record_function range, outside any op: mostly Python, or loading data"},
     {kPythonKind, "A Python function that was on the stack"},
+    {kInPython, "The whole call of a framework or of your own function: its work and its overhead together"},
     {kUnattributed, "The time of the untraced call that the traced parts do not account for"},
 }};
 
@@ -39,6 +40,9 @@ constexpr std::array<Meaning, 17> kMeanings{{
 QString kindTitle(std::string_view kind) {
     if (kind == kApiCallKind) {
         return QObject::tr("API call");
+    }
+    if (kind == kInPython) {
+        return QObject::tr("in Python");
     }
     return kind == "io" ? "I/O" : toQt(kind).replace('_', ' ');
 }

@@ -27,6 +27,9 @@ ResultView::ResultView(Document& document, Results& results)
       m_staleMark(plainLabel(tr("out of date"), "stale")), m_export(new QPushButton(tr("Export…"))) {
     m_empty->setObjectName("empty");
     m_empty->setMargin(24);
+    // So that a script's error can be copied.
+    m_empty->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_empty->setFocusPolicy(Qt::NoFocus);
     m_pages->addWidget(m_empty);
     m_staleMark->setObjectName("stale");
     m_staleMark->setToolTip(

@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <ranges>
@@ -13,6 +14,7 @@ namespace opscope::views {
 namespace {
 
 constexpr double kLineHeight = 15;
+constexpr double kTightLineHeight = 11;
 constexpr double kNearest = 7;
 
 /// Points a few pixels apart along the curves.
@@ -106,16 +108,19 @@ void paintCallouts(QPainter& painter, const std::vector<PlotLabel>& labels, cons
 }
 
 std::vector<QRectF> placeCurveNames(const std::vector<PlotLabel>& labels, const QRectF& column) {
-    const auto room = static_cast<std::size_t>(std::max(column.height() / kLineHeight, 0.0));
+    const double pitch =
+        std::clamp(std::floor(column.height() / static_cast<double>(std::max<std::size_t>(labels.size(), 1))),
+                   kTightLineHeight, kLineHeight);
+    const auto room = static_cast<std::size_t>(std::max(column.height() / pitch, 0.0));
     std::vector<std::size_t> order(std::min(labels.size(), room));
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t index) { return labels[index].anchor.y(); });
     std::vector<QRectF> places(labels.size());
     double top = column.top();
     for (const std::size_t index : order) {
-        top = std::max(labels[index].anchor.y() - (kLineHeight / 2), top);
-        places[index] = QRectF(column.left(), top, column.width(), kLineHeight);
-        top += kLineHeight;
+        top = std::max(labels[index].anchor.y() - (pitch / 2), top);
+        places[index] = QRectF(column.left(), top, column.width(), pitch);
+        top += pitch;
     }
     double bottom = column.bottom();
     for (const std::size_t index : std::views::reverse(order)) {

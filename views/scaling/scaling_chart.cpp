@@ -23,10 +23,15 @@ constexpr double kClickReach = 12;
 constexpr double kMissingRoom = 0.08;
 constexpr double kMissingPitch = 10;
 constexpr QSize kExportSize(1200, 520);
-/// Colour stands for the strategy and the line for the device, which leaves these for threads, data modes and words.
+/// Colour stands for the strategy and the line for the device, which leaves these for threads, data modes, words and
+/// ways.
 constexpr std::array kShapes{QCPScatterStyle::ssCircle,     QCPScatterStyle::ssSquare,
                              QCPScatterStyle::ssTriangle,   QCPScatterStyle::ssTriangleInverted,
                              QCPScatterStyle::ssPlusCircle, QCPScatterStyle::ssCrossSquare};
+
+QCPScatterStyle::ScatterShape shapeOf(const Series& series) {
+    return kShapes.at(static_cast<std::size_t>(series.variant + series.way.value_or(0)) % kShapes.size());
+}
 
 void styleAxis(QCPAxis& axis) {
     axis.setBasePen(Qt::NoPen);
@@ -180,7 +185,7 @@ void ScalingChart::addSeries(const Panel& panel, const Series& series) {
     intervals->setPen(QPen(withAlpha(colour, 120), 1));
     intervals->setWhiskerWidth(5);
     intervals->setSymbolGap(0);
-    const QCPScatterStyle::ScatterShape shape = kShapes.at(static_cast<std::size_t>(series.variant) % kShapes.size());
+    const QCPScatterStyle::ScatterShape shape = shapeOf(series);
     QCPGraph* solid = addDots(panel, QCPScatterStyle(shape, QPen(colours().paper, 1), colour, 8));
     QCPGraph* hollow = addDots(panel, QCPScatterStyle(shape, QPen(colour, 1.5), colours().paper, 6));
     for (const SeriesPoint& point : series.points) {
@@ -204,12 +209,17 @@ QCPGraph* ScalingChart::addDots(const Panel& panel, const QCPScatterStyle& dot) 
     return dots;
 }
 
+int ScalingChart::sampleWidth() const {
+    constexpr int kWidth = 32;
+    return m_whole.frameworks.empty() ? 0 : kWidth;
+}
+
 int ScalingChart::namesWidth() const {
     int widest = 0;
     for (const Series& series : m_whole.series) {
         widest = std::max(widest, QFontMetrics(plotLabelFont()).horizontalAdvance(toQt(series.label)) + 2);
     }
-    return std::min(widest, viewport().width() / 3);
+    return std::min(widest + sampleWidth(), viewport().width() / 3);
 }
 
 std::size_t ScalingChart::shownNotes() const {
@@ -218,7 +228,7 @@ std::size_t ScalingChart::shownNotes() const {
 }
 
 int ScalingChart::notesHeight() const {
-    qsizetype lines = m_remark.isEmpty() ? 1 : 2;
+    qsizetype lines = (m_remark.isEmpty() ? 1 : 2) + (m_whole.frameworks.empty() ? 0 : 1);
     for (const Omission& omission : std::span(m_whole.omissions).first(shownNotes())) {
         lines += m_heading.isEmpty() ? 1 : linesOfExport(omissionText(omission)).size();
     }
@@ -294,6 +304,7 @@ QString ScalingChart::toolTipAt(QPointF position) const {
     if (position.y() > height() - notesHeight()) {
         lines += m_remark;
         std::ranges::transform(m_whole.omissions, std::back_inserter(lines), omissionText);
+        lines += frameworksText(m_whole);
         lines += legendText(m_whole);
         lines.removeAll({});
         return lines.join("\n\n");
@@ -432,13 +443,40 @@ void ScalingChart::paintNames(QPainter& painter, std::vector<PlotLabel> names) {
             names.push_back({column.bottomLeft(), toQt(series.label), colours().muted});
         }
     }
-    const std::vector<QRectF> places = placeCurveNames(names, column);
-    for (std::size_t index = 0; index < names.size() && !places[index].isNull(); ++index) {
+    std::vector<QRectF> places = placeCurveNames(names, column);
+    const QRectF lastLine = column.adjusted(0, column.height() - kNoteHeight, 0, 0);
+    if (!places.empty() && places.back().isNull()) {
+        places = placeCurveNames(names, column.adjusted(0, 0, 0, -lastLine.height()));
+    }
+    const auto placed = static_cast<std::size_t>(std::ranges::count_if(places, std::not_fn(&QRectF::isNull)));
+    if (placed < names.size()) {
+        drawLine(painter, lastLine, tr("%1 more under Series").arg(names.size() - placed), textFont(10),
+                 colours().muted);
+    }
+    for (std::size_t index = 0; index < placed; ++index) {
         QFont font = index < shown ? plotLabelFont() : textFont(11);
         font.setStrikeOut(index >= shown);
-        drawLine(painter, places[index], names[index].text, font, names[index].colour);
+        if (places[index].height() < font.pixelSize() + 2) {
+            font.setPixelSize(font.pixelSize() - 1);
+        }
+        drawLine(painter, places[index].adjusted(sampleWidth(), 0, 0, 0), names[index].text, font, names[index].colour);
         m_names[names[index].text.toStdString()] = places[index];
+        const auto series = std::ranges::find(m_shown.series, names[index].text.toStdString(), &Series::label);
+        if (sampleWidth() > 0 && series != m_shown.series.end()) {
+            paintSample(painter, *series, places[index]);
+        }
     }
+}
+
+void ScalingChart::paintSample(QPainter& painter, const Series& series, const QRectF& place) const {
+    const QColor colour = seriesColour(m_whole, series);
+    const QLineF line(place.left() + 2, place.center().y(), place.left() + sampleWidth() - 4, place.center().y());
+    painter.setPen(QPen(colour, 1.5, lineStyle(m_whole, series)));
+    painter.drawLine(line);
+    painter.setPen(QPen(colours().paper, 1));
+    painter.setBrush(colour);
+    // The overlay is given no other kind of painter.
+    QCPScatterStyle(shapeOf(series), 8).drawShape(static_cast<QCPPainter*>(&painter), line.p1() + QPointF(3, 0));
 }
 
 void ScalingChart::paintMissing(QPainter& painter) const {
@@ -478,6 +516,9 @@ void ScalingChart::paintNotes(QPainter& painter) const {
         for (const QString& part : m_heading.isEmpty() ? QStringList{text} : linesOfExport(text)) {
             write(part, omission.isFailure ? colours().danger : colours().muted);
         }
+    }
+    if (!m_whole.frameworks.empty()) {
+        write(frameworksText(m_whole), colours().muted);
     }
     QStringList key;
     if (!m_zoom.isWhole() && m_heading.isEmpty()) {

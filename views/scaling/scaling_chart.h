@@ -65,6 +65,8 @@ private:
     void addSeries(const Panel& panel, const Series& series);
     QCPGraph* addDots(const Panel& panel, const QCPScatterStyle& dot);
 
+    /// Of the sample of its line before each name, where colours alone do not tell the series apart.
+    int sampleWidth() const;
     int namesWidth() const;
     std::size_t shownNotes() const;
     int notesHeight() const;
@@ -75,6 +77,7 @@ private:
     void paintPanel(QPainter& painter, const Panel& panel);
     void paintLabels(QPainter& painter, const Panel& panel);
     void paintNames(QPainter& painter, std::vector<PlotLabel> names);
+    void paintSample(QPainter& painter, const Series& series, const QRectF& place) const;
     void paintMissing(QPainter& painter) const;
     void paintMark(QPainter& painter, std::size_t side) const;
     void paintNotes(QPainter& painter) const;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace opscope::views {
 namespace {
@@ -37,11 +38,20 @@ bool coloursWords(const Scaling& scaling) {
            });
 }
 
+/// Empty unless one series is the fastest at every size.
+std::string fastestThroughout(const Scaling& scaling) {
+    std::set<std::string> labels;
+    for (const Series& series : scaling.series) {
+        std::ranges::transform(series.points, std::inserter(labels, labels.end()), &SeriesPoint::fastest);
+    }
+    return labels.size() == 1 ? *labels.begin() : "";
+}
+
 constexpr const char* kNoOverhead = "No point here has an overhead figure.";
 constexpr const char* kNoElements =
     "This workload has no input tensor whose elements could be counted. Pipeline gives the throughput of streams.";
 
-constexpr std::array<MeasureText, 8> kMeasures{{
+constexpr std::array<MeasureText, 9> kMeasures{{
     {Measure::Time, "time", "Time per call", "The median time of one run of the workload, with tracing off", ""},
     {Measure::OverheadShare, "overhead", "Overhead, as a share of the time",
      "The part of a call in which none of its kernels is running", kNoOverhead},
@@ -51,6 +61,9 @@ constexpr std::array<MeasureText, 8> kMeasures{{
      "The time of a call, less that of the fastest series at the same size, of those that the lists leave", ""},
     {Measure::TimePerElement, "per-element", "Time per element", "The time of a call over the elements of its inputs",
      kNoElements},
+    {Measure::TimePerIteration, "per-iteration", "Time per iteration",
+     "The time of a call over the runs of the bodies of all its maps and mapspecs, as they are drawn",
+     "This workload has no map or mapspec whose iterations could be counted."},
     {Measure::Throughput, "throughput", "Throughput, in elements", "The elements of the inputs over the time of a call",
      kNoElements},
     {Measure::SpeedUp, "speed-up", "Speed-up", "The baseline's time over this series' time, at the same size",
@@ -68,6 +81,9 @@ QColor seriesColour(const Scaling& scaling, const Series& series) {
 
 Qt::PenStyle lineStyle(const Scaling& scaling, const Series& series) {
     const bool showsWords = scaling.devices.size() == 1 && hasWords(scaling) && !coloursWords(scaling);
+    if (series.way && scaling.devices.size() == 1 && !showsWords) {
+        return styleOf(*series.way).pen;
+    }
     return styleOf(showsWords ? series.words : series.device).pen;
 }
 
@@ -80,6 +96,9 @@ const MeasureText& textOf(Measure measure) {
 }
 
 QString plotTitle(const Scaling& scaling, Measure measure) {
+    if (const std::string fastest = measure == Measure::Excess ? fastestThroughout(scaling) : ""; !fastest.empty()) {
+        return QObject::tr("Excess over %1").arg(toQt(fastest));
+    }
     return measure == Measure::SpeedUp && !scaling.slice.baseline.empty()
                ? QObject::tr("Speed-up over %1").arg(toQt(scaling.slice.baseline))
                : QObject::tr(textOf(measure).title);
@@ -110,7 +129,11 @@ QString pointText(const Scaling& scaling, const Series& series, const SeriesPoin
         }
     }
     if (point.timeNs.value > point.fastestNs) {
-        lines += QObject::tr("%1 times the fastest").arg(point.timeNs.value / point.fastestNs, 0, 'f', 1);
+        lines += QObject::tr("%1 times the fastest, %2")
+                     .arg(QString::number(point.timeNs.value / point.fastestNs, 'f', 1), toQt(point.fastest));
+    }
+    if (pointedAt == Measure::TimePerIteration && point.iterations > 0) {
+        lines += QObject::tr("Iterations in a call: %1").arg(toQt(groupedDigits(point.iterations)));
     }
     if (point.isProvisional) {
         lines += QObject::tr("Provisional: not all rounds are in");
@@ -134,6 +157,12 @@ QStringList fixedTexts(const SweepSlice& slice) {
         texts += toQt(name + " = " + valueText(value));
     }
     return texts;
+}
+
+QString frameworksText(const Scaling& scaling) {
+    return scaling.frameworks.empty()
+               ? QString()
+               : QObject::tr("%1 · overhead and memory are not measured in Python").arg(toQt(scaling.frameworks));
 }
 
 QString legendText(const Scaling& scaling) {

@@ -9,7 +9,8 @@
 
 namespace opscope::views {
 
-/// Colour stands for the strategy and the line for the device. Word parameters take over whichever does not vary.
+/// Colour stands for the strategy and the line for the device. Word parameters take over whichever does not vary, and
+/// on one device the line tells the ways of a framework apart.
 QColor seriesColour(const Scaling& scaling, const Series& series);
 Qt::PenStyle lineStyle(const Scaling& scaling, const Series& series);
 
@@ -41,5 +42,7 @@ QStringList fixedTexts(const SweepSlice& slice);
 QString omissionText(const Omission& omission);
 /// The devices, the data mode, and what the marks on the plots mean.
 QString legendText(const Scaling& scaling);
+/// The frameworks with their versions, and what they lack. Empty if there are none.
+QString frameworksText(const Scaling& scaling);
 
 } // namespace opscope::views

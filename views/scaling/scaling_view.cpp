@@ -22,6 +22,9 @@
 namespace opscope::views {
 namespace {
 
+/// The property of an entry of the menu that lists the series which it hides or shows.
+constexpr const char* kLabels = "labels";
+
 QWidget* pageOf(QWidget* main, QWidget* below) {
     auto* page = new QWidget;
     auto* column = new QVBoxLayout(page);
@@ -41,6 +44,11 @@ void offerMeasures(QComboBox& list, const Scaling& scaling, Measure current) {
     }
     offer(list, entries, textOf(current).name);
     list.setToolTip(plainToolTip(QObject::tr(textOf(current).meaning)));
+}
+
+bool areHidden(const PlotChoices& choices, const QStringList& labels) {
+    return std::ranges::all_of(labels,
+                               [&](const QString& label) { return choices.hidden.contains(label.toStdString()); });
 }
 
 } // namespace
@@ -80,10 +88,13 @@ ScalingView::ScalingView(Document& document, Results& results)
             results.selectPoint(next->id);
         }
     });
-    connect(m_plots, &ScalingPlots::seriesToggled, this, &ScalingView::toggleSeries);
+    connect(m_plots, &ScalingPlots::seriesToggled, this, [this](const QString& label) { toggleSeries({label}); });
     connect(m_series->menu(), &QMenu::triggered, this,
-            [this](const QAction* action) { toggleSeries(action->data().toString()); });
-    connect(m_left, &QComboBox::activated, this, [this](int index) { m_choices.left = measureTexts()[index].measure; });
+            [this](const QAction* action) { toggleSeries(action->property(kLabels).toStringList()); });
+    connect(m_left, &QComboBox::activated, this, [this](int index) {
+        m_choices.left = measureTexts()[index].measure;
+        m_isLeftChosen = true;
+    });
     connect(m_right, &QComboBox::activated, this,
             [this](int index) { m_choices.right = measureTexts()[index].measure; });
 }
@@ -116,10 +127,7 @@ QString ScalingView::present() {
     if (point == nullptr) {
         return whyNoPoint(tr("measure this workload"));
     }
-    if (std::exchange(m_session, session->summary.id) != session->summary.id) {
-        m_choices.hidden.clear();
-        m_plots->showWhole();
-    }
+    followSession(*session, *point);
     if (results().isPointChosen()) {
         m_lists.follow(*point);
     }
@@ -139,7 +147,29 @@ QString ScalingView::present() {
     return {};
 }
 
+void ScalingView::followSession(const Session& session, const Point& point) {
+    if (std::exchange(m_session, session.summary.id) != session.summary.id) {
+        m_choices.hidden.clear();
+        m_iterations = {};
+        m_plots->showWhole();
+    }
+    if (m_isLeftChosen) {
+        return;
+    }
+    // Python has no overhead to plot. The settings tell of it before its first point does.
+    const bool hasPython =
+        findKey(session.settings, "frameworks") != nullptr || findKey(session.settings, "functions") != nullptr;
+    if (hasPython) {
+        m_choices.left = m_iterations.at(session, point) > 0 ? Measure::TimePerIteration : Measure::Excess;
+    } else {
+        m_choices.left = PlotChoices().left;
+    }
+}
+
 void ScalingView::presentCurves() {
+    if (m_choices.left == Measure::TimePerIteration || m_choices.right == Measure::TimePerIteration) {
+        m_iterations.addTo(m_scaling, *results().session());
+    }
     offerMeasures(*m_left, m_scaling, m_choices.left);
     offerMeasures(*m_right, m_scaling, m_choices.right);
     offerSeries();
@@ -181,10 +211,12 @@ void ScalingView::offerSeries() {
         return;
     }
     menu.clear();
+    offerFrameworks(menu);
     std::size_t shown = 0;
     for (const Series& series : m_scaling.series) {
         QAction* action = menu.addAction(toQt(series.label).replace('&', "&&"));
         action->setData(toQt(series.label));
+        action->setProperty(kLabels, QStringList{toQt(series.label)});
         action->setCheckable(true);
         action->setChecked(!m_choices.hidden.contains(series.label));
         shown += action->isChecked() ? 1 : 0;
@@ -195,12 +227,36 @@ void ScalingView::offerSeries() {
                                                        : tr("%1 of %2 series").arg(shown).arg(m_scaling.series.size()));
 }
 
-/// No label stands for all of them.
-void ScalingView::toggleSeries(const QString& label) {
-    if (label.isEmpty()) {
+void ScalingView::offerFrameworks(QMenu& menu) {
+    std::map<QString, QStringList> labelsOf;
+    for (const Series& series : m_scaling.series) {
+        labelsOf[series.way ? toQt(series.strategy).section('/', 0, 0) : "opscope"] += toQt(series.label);
+    }
+    if (labelsOf.size() < 2) {
+        return;
+    }
+    for (const auto& [framework, labels] : labelsOf) {
+        QAction* action = menu.addAction(tr("All of %1").arg(framework).replace('&', "&&"));
+        action->setData(framework);
+        action->setProperty(kLabels, labels);
+        action->setCheckable(true);
+        action->setChecked(!areHidden(m_choices, labels));
+    }
+    menu.addSeparator();
+}
+
+/// Hides them, unless they all are hidden. No labels stand for showing every series.
+void ScalingView::toggleSeries(const QStringList& labels) {
+    const bool shows = areHidden(m_choices, labels);
+    if (labels.isEmpty()) {
         m_choices.hidden.clear();
-    } else if (m_choices.hidden.erase(label.toStdString()) == 0) {
-        m_choices.hidden.insert(label.toStdString());
+    }
+    for (const QString& label : labels) {
+        if (shows) {
+            m_choices.hidden.erase(label.toStdString());
+        } else {
+            m_choices.hidden.insert(label.toStdString());
+        }
     }
     // Queued, since it replaces the menu's actions.
     QMetaObject::invokeMethod(this, &ScalingView::refresh, Qt::QueuedConnection);
@@ -228,6 +284,7 @@ void ScalingView::writePicture(const std::filesystem::path& path) {
 
 CsvTable ScalingView::tableOfData() {
     if (page() == Page::Curves) {
+        m_iterations.addTo(m_scaling, *results().session());
         return scalingTable(*results().session(), m_scaling);
     }
     return page() == Page::Costs ? costsTable(m_scaling, m_costs) : winnerTable(m_winners->map());

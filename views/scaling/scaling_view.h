@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/cost_fit.h"
+#include "engine/analysis/iterations.h"
 #include "views/results/result_view.h"
 #include "views/scaling/scaling_plots.h"
 #include "views/scaling/slice_lists.h"
@@ -26,11 +27,13 @@ private:
 
     Page page() const;
     void addPages();
+    void followSession(const Session& session, const Point& point);
     void presentCurves();
     QString presentCosts();
     QString presentWinners();
     void offerSeries();
-    void toggleSeries(const QString& label);
+    void offerFrameworks(QMenu& menu);
+    void toggleSeries(const QStringList& labels);
 
     QComboBox* m_show;
     QPushButton* m_series;
@@ -45,6 +48,8 @@ private:
 
     std::optional<SessionId> m_session;
     PlotChoices m_choices;
+    bool m_isLeftChosen = false;
+    IterationCounts m_iterations;
     Scaling m_scaling;
     std::vector<SeriesCosts> m_costs;
 };

@@ -1,5 +1,7 @@
 #include "views/theme/colours.h"
 
+#include "engine/frameworks/ways.h"
+
 #include <QString>
 
 #include <algorithm>
@@ -85,6 +87,25 @@ QColor colourNamed(std::span<const NamedShades> table, std::string_view name) {
     return entry == table.end() ? colours().muted : entry->second.current();
 }
 
+/// Hues that no strategy has, for frameworks. Neighbouring ways differ in shade.
+QColor pythonColour(std::string_view series) {
+    // In the order of the enum Framework.
+    static constexpr std::array<std::array<Shades, 3>, 5> kTable{{
+        {{{0x43228f, 0x9a7cf5}, {0x7a45e0, 0xd0c0ff}, {0xa72cc4, 0xd67af0}}},
+        {{{0x4a6100, 0x8fb32a}, {0x779400, 0xcbe35f}, {0x2f7d1e, 0x6fd255}}},
+        {{{0x8c0d2f, 0xf2546f}, {0xd81b4a, 0xffa3b0}, {0xb3261e, 0xff7b72}}},
+        {{{0x0b525b, 0x38b6c2}, {0x128a99, 0x8be8e0}, {0x2d6a8a, 0x62cfe0}}},
+        {{{0x5c3a21, 0xb98a62}, {0x96663a, 0xe6c9a8}, {0x7d6b57, 0xc7b299}}},
+    }};
+    const Way* way = findWay(series);
+    if (way == nullptr) {
+        return colours().text;
+    }
+    const auto& shades = kTable.at(static_cast<std::size_t>(way->framework));
+    const auto before = std::ranges::count(allWays().data(), way, way->framework, &Way::framework);
+    return shades.at(static_cast<std::size_t>(before) % shades.size()).current();
+}
+
 } // namespace
 
 const Colours& colours() {
@@ -106,7 +127,7 @@ QColor strategyColour(std::string_view strategy) {
                                                         {"vectorized", {0x0072b2, 0x3c8fdc}},
                                                         {"fused", {0x009e73, 0x1fb88a}},
                                                         {"replay", {0x56b4e9, 0x9adcf7}}}};
-    return colourNamed(kTable, strategy);
+    return strategy.find('/') == std::string_view::npos ? colourNamed(kTable, strategy) : pythonColour(strategy);
 }
 
 QColor deviceColour(std::string_view device) {
@@ -121,7 +142,7 @@ QColor deviceColour(std::string_view device) {
 
 // After Paul Tol's muted palette, which has more colours than Okabe and Ito's and keeps them apart from strategies.
 QColor kindColour(std::string_view kind) {
-    static constexpr std::array<NamedShades, 16> kTable{{{"kernel", {0x44aa99, 0x44aa99}},
+    static constexpr std::array<NamedShades, 17> kTable{{{"kernel", {0x44aa99, 0x44aa99}},
                                                          {"dispatch", {0xcc6677, 0xd9788a}},
                                                          {"allocation", {0xddcc77, 0xddcc77}},
                                                          {"graph_building", {0x332288, 0x7a68d8}},
@@ -132,6 +153,7 @@ QColor kindColour(std::string_view kind) {
                                                          {"host_call", {0xee8866, 0xee8866}},
                                                          {"io", {0x117733, 0x2a9048}},
                                                          {"sleep", {0xb8c0cc, 0x667080}},
+                                                         {"in_python", {0xc9c0e8, 0x574d80}},
                                                          // A trace's own kinds take the colours of kinds that it lacks.
                                                          {"host_op", {0xee8866, 0xee8866}},
                                                          {"api_call", {0x6655bb, 0x7a68d8}},

@@ -5,6 +5,7 @@
 #include "engine/traces/traced_names.h"
 #include "views/results/picture.h"
 #include "views/results/point_chooser.h"
+#include "views/results/python_points.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
@@ -95,6 +96,9 @@ QString TimelineView::present() {
 
 QString TimelineView::presentTimeline() {
     if (QString reason = whyNoPoint(tr("see what each thread and device does during a call")); !reason.isEmpty()) {
+        return reason;
+    }
+    if (QString reason = pythonLacks(*results().point(), tr("timeline")); !reason.isEmpty()) {
         return reason;
     }
     load();

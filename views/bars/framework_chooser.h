@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QPushButton>
+
+#include <vector>
+
+namespace opscope::views {
+
+class FrameworkCatalog;
+
+/// A chip whose menu says which Python frameworks a run measures, with the user's own function and their Python.
+class FrameworkChooser : public QPushButton {
+    Q_OBJECT
+
+public:
+    explicit FrameworkChooser(FrameworkCatalog& catalog);
+
+    /// As `--framework` takes them, without those that cannot run.
+    QStringList choices() const;
+    /// Each is "FRAMEWORK" or "FRAMEWORK/WAY".
+    void choose(const QStringList& choices);
+
+signals:
+    /// The chip may have another width.
+    void relabelled();
+
+private:
+    struct Row {
+        QAction* toggle;
+        QAction* remedy;
+    };
+
+    QAction* addEntry(const QString& name, const QString& text = {}, const QString& toolTip = {});
+    void addFrameworks();
+    void addOwnFunction();
+    void addPython();
+    QStringList choicesOf(const QString& framework) const;
+    /// Empty if the user cancels.
+    QString askForFile(const QString& title, const QString& start, const QString& filter);
+    void present();
+    void presentChip(const QStringList& titles);
+
+    FrameworkCatalog& m_catalog;
+    /// One that cannot run stays here, and is on again with a Python that has it.
+    QStringList m_chosen;
+    /// It stays in the menu while it is switched off.
+    QString m_lastFunction;
+    std::vector<Row> m_rows;
+    QAction* m_function = nullptr;
+    QAction* m_status = nullptr;
+    QAction* m_activePython = nullptr;
+};
+
+} // namespace opscope::views
