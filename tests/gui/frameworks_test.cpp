@@ -34,7 +34,7 @@ constexpr const char* kRows = R"({"format": 1, "name": "Rows", "params": {"n": 4
 constexpr const char* kStandIn = R"(#!/bin/sh
 case "$1" in
 *probe*) echo 'opscope: {"python": "3.12.1", "numpy": "2.1.0", "tensorflow": "2.19.0"}' ;;
-*) while read -r request; do echo 'opscope: {"error": "ValueError: <b>no</b> rows"}'; done ;;
+*) echo 'opscope: {"error": "ValueError: <b>no</b> rows"}'; exec cat >/dev/null ;;
 esac
 )";
 
@@ -180,6 +180,7 @@ TEST_F(Frameworks, TheCodeViewWritesScriptsWithoutARun) {
     chooseEntry("way", "run");
     EXPECT_THAT(textOf("empty"), HasSubstr("pipefunc/run cannot express"));
 
+    answerNextPrompt(QMessageBox::Discard);
     openStored();
     window().results().selectPoint(PointId{2});
     EXPECT_EQ(code(), "import as_it_ran");

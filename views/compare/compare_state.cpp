@@ -1,6 +1,7 @@
 #include "views/compare/compare_state.h"
 
 #include "engine/analysis/scaling.h"
+#include "engine/measure/point_names.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
 
@@ -104,7 +105,9 @@ void CompareState::update() {
         const ComparedPoint& pair = m_chosen->in(m_comparisons);
         m_opsBefore = m_results.reader().ops(pair.before.id);
         m_opsAfter = m_results.reader().ops(pair.after.id);
-        m_opChanges = m_opsBefore.empty() || m_opsAfter.empty()
+        // TensorFlow's log of devices has no times, and would read as ops that take none.
+        const bool hasPython = runsInPython(pair.before) || runsInPython(pair.after);
+        m_opChanges = hasPython || m_opsBefore.empty() || m_opsAfter.empty()
                           ? std::vector<OpChange>()
                           : opscope::opChanges(m_opsBefore, m_opsAfter, driftOf(pair));
     }
