@@ -2,6 +2,7 @@
 
 #include "engine/analysis/node_costs.h"
 #include "engine/edit/paths.h"
+#include "engine/measure/point_names.h"
 #include "engine/store/session_reader.h"
 
 #include <fmt/core.h>
@@ -37,6 +38,9 @@ std::vector<OpChange> opChanges(const std::vector<OpRecord>& before, const std::
 }
 
 std::vector<OpChange> opChanges(const SessionReader& reader, const ComparedPoint& point) {
+    if (runsInPython(point.before) || runsInPython(point.after)) {
+        return {};
+    }
     return opChanges(reader.ops(point.before.id), reader.ops(point.after.id), driftOf(point));
 }
 

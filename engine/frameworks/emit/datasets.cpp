@@ -201,8 +201,7 @@ void collectInPython(ScriptWriter& writer, const Node& node, const Expr& dataset
         if (!writer.info(output).mayBeRagged) {
             return stacked(writer, rows, writer.type(output));
         }
-        // tf.map_fn takes no list.
-        return writer.context().maps == MapForm::PythonLoop ? rows : callOf({"tf.ragged.stack"}, {rows});
+        return writer.context().hasRaggedTensors() ? callOf({"tf.ragged.stack"}, {rows}) : rows;
     };
     if (node.outputs.size() == 1) {
         writer.define(node, stackedUnlessRagged(callOf({"list"}, {dataset}), node.outputs[0]));

@@ -64,7 +64,10 @@ Names pythonWhile(ScriptWriter& writer, const Node& node, const Loop& loop) {
     placed.isClosed = false;
     const Expr condition = test.statements.empty() ? test.result : callOf(writer.declare(placed), {});
     writer.suite("while " + condition.text + ":", [&] {
-        if (writer.context().isTraced() && !loop.invariants.empty()) {
+        // Even an eager tf.map_fn passes its function through AutoGraph.
+        const Context& context = writer.context();
+        if (context.uses(Framework::TensorFlow) && (context.isTraced() || context.maps != MapForm::PythonLoop) &&
+            !loop.invariants.empty()) {
             Exprs pairs;
             for (std::size_t index = 0; index < names.size(); ++index) {
                 pairs.push_back(tupleOf({{names[index]}, loop.invariants[index]}));

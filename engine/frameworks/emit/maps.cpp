@@ -12,7 +12,7 @@ public:
     MapWriter(ScriptWriter& writer, const Node& node) : m_writer(writer), m_node(node), m_context(writer.context()) {}
 
     void write() {
-        if (m_writer.shape(m_node.inputs[0]).size(0) == 0 && !isRagged(m_node.outputs)) {
+        if (m_writer.shape(m_node.inputs[0]).size(0) == 0) {
             withoutSlices();
             return;
         }
@@ -30,11 +30,12 @@ public:
 
 private:
     MapForm form() const {
-        // tf.vectorized_map sorts slices by the path that they take, into tensors whose sizes XLA cannot know.
-        const bool divergesUnderXla = m_context.uses(Framework::TensorFlow) && m_context.staging == Staging::Xla &&
-                                      containsNode(m_node, [](const Node& inner) {
-                                          return inner.op == OpCode::While || inner.op == OpCode::Cond;
-                                      });
+        // tf.vectorized_map makes tensors of control flow whose sizes XLA cannot know.
+        const bool divergesUnderXla =
+            m_context.uses(Framework::TensorFlow) && m_context.staging == Staging::Xla &&
+            containsNode(m_node, [](const Node& inner) {
+                return inner.op == OpCode::While || inner.op == OpCode::Scan || inner.op == OpCode::Cond;
+            });
         return divergesUnderXla || (m_context.maps == MapForm::PythonLoop && m_context.isTraced()) ? MapForm::Sequential
                                                                                                    : m_context.maps;
     }
@@ -46,7 +47,13 @@ private:
     void withoutSlices() {
         Exprs empties;
         for (const ValueId output : m_node.outputs) {
-            empties.push_back(m_writer.zeros(m_writer.type(output)));
+            const Expr zeros = m_writer.zeros(m_writer.type(output));
+            if (!m_writer.info(output).mayBeRagged) {
+                empties.push_back(zeros);
+            } else {
+                empties.push_back(m_context.hasRaggedTensors() ? callOf({"tf.RaggedTensor.from_tensor"}, {zeros})
+                                                               : listOf({}));
+            }
         }
         m_writer.define(m_node, oneOrTuple(empties));
     }
@@ -113,15 +120,20 @@ private:
 
     Expr signatureOf(ValueId output) const {
         const TensorType& type = m_writer.type(output);
-        return m_writer.spell(m_writer.info(output).mayBeRagged ? "tf.RaggedTensorSpec($shape, $dtype, ragged_rank=0)"
-                                                                : "$dtype",
-                              type.dtype, {{"$shape", sizesOf(type.shape.from(1))}});
+        // Without slices, only the signature can tell the shape of one.
+        std::string_view pattern = mayHaveNoSlices() ? "tf.TensorSpec($shape, $dtype)" : "$dtype";
+        if (m_writer.info(output).mayBeRagged) {
+            pattern = "tf.RaggedTensorSpec($shape, $dtype, ragged_rank=0)";
+        }
+        return m_writer.spell(pattern, type.dtype, {{"$shape", sizesOf(type.shape.from(1))}});
     }
+
+    bool mayHaveNoSlices() const { return !m_writer.shape(m_node.inputs[0])[0].isKnown(); }
 
     void mapFn() {
         Exprs arguments = bodyAndInputs(m_context);
         const auto dtypeOf = [this](ValueId value) { return m_writer.type(value).dtype; };
-        if (isRagged(m_node.inputs) || isRagged(m_node.outputs) ||
+        if (isRagged(m_node.inputs) || isRagged(m_node.outputs) || mayHaveNoSlices() ||
             !std::ranges::equal(m_node.inputs, m_node.outputs, {}, dtypeOf, dtypeOf)) {
             Exprs signatures(m_node.outputs.size());
             std::ranges::transform(m_node.outputs, signatures.begin(), [this](ValueId v) { return signatureOf(v); });

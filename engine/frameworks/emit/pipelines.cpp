@@ -111,6 +111,15 @@ private:
         return m_writer.spell("as_array($0, $dtype)", m_writer.type(value).dtype, {{"$0", results}});
     }
 
+    /// Where there may be no results, their array cannot tell the shape of one.
+    Expr asWholeArray(const Expr& results, ValueId value) const {
+        const Shape& shape = m_writer.shape(value);
+        const bool mayBeEmpty =
+            !shape[0].isKnown() && shape.rank() > 1 && shape.from(1).isKnown() && shape.from(1).count() > 0;
+        const Expr array = asArray(results, value);
+        return mayBeEmpty ? callOf({array.text + ".reshape"}, {sizesOf(shape, "-1")}) : array;
+    }
+
     Expr writeFunction(const Member& member) {
         const Node& node = *member.node;
         Names keys;
@@ -217,7 +226,7 @@ private:
             for (std::size_t index = 0; index < results.size(); ++index) {
                 const Expr output{fmt::format("{}[{}].output", all, quoted(m_resultKeys.at(results[index])).text)};
                 const bool isMapped = !m_indicesOf.at(results[index]).empty();
-                m_writer.line(names[index] + " = " + (isMapped ? asArray(output, results[index]) : output).text);
+                m_writer.line(names[index] + " = " + (isMapped ? asWholeArray(output, results[index]) : output).text);
             }
         };
         if (m_members[0].sweep.storage == Storage::Memory) {

@@ -23,6 +23,8 @@ struct Context {
     bool uses(Framework library) const { return dialect->library == library; }
     /// Whether Python cannot look at a value, so that loops and branches have to be the framework's.
     bool isTraced() const;
+    /// Elsewhere, a ragged value is a list of its rows.
+    bool hasRaggedTensors() const { return uses(Framework::TensorFlow) && (isTraced() || maps != MapForm::PythonLoop); }
 };
 
 /// A function that has been written, but not yet given a place.

@@ -193,9 +193,8 @@ private:
                                                                   {"$shape", sizesOf(wanted, "-1")}});
     }
 
-    /// A ragged value is a list of its rows, unless TensorFlow has made it.
     Expr dense() {
-        if (m_isTensorFlow && (m_writer.context().isTraced() || m_writer.context().maps != MapForm::PythonLoop)) {
+        if (m_writer.context().hasRaggedTensors()) {
             return spell("$0.to_tensor()", {{"$0", input(0)}});
         }
         return stacked(m_writer, input(0), m_result);
