@@ -38,6 +38,7 @@ settings=$(
     find . -name build -prune -o -name .clang-tidy -print | sort | xargs -d '\n' sha256sum
 )
 pending=()
+declare -A sources_with
 while IFS= read -r -d '' source && IFS= read -r -d '' command && IFS= read -r -d '' files; do
     stamp=/dev/null
     if [[ -n $files ]]; then
@@ -47,23 +48,36 @@ while IFS= read -r -d '' source && IFS= read -r -d '' command && IFS= read -r -d
     if [[ -f $stamp ]]; then
         touch "$stamp"
     else
-        pending+=("$source" "$stamp")
+        flags=${command#* }
+        flags=${flags%% -o *}
+        pending+=("$source" "$stamp" "$scratch/$(sha256sum <<<"$flags" | cut -c1-16).pch")
+        sources_with[${pending[-1]}]+=" $source"
     fi
 done <"$scratch/sources"
 find "$cache" -type f -mtime +30 -delete
 
-echo "clang-tidy: checking $((${#pending[@]} / 2)) of $# sources; the others passed before"
+echo "clang-tidy: checking $((${#pending[@]} / 3)) of $# sources; the others passed before"
 [[ ${#pending[@]} -gt 0 ]] || exit 0
 
-# check_source COMMAND... SOURCE STAMP. Findings are printed in one piece, since several checks run at once.
+# Parsing the libraries' headers is most of the work, so sources with the same flags share that.
+for header in "${!sources_with[@]}"; do
+    read -r -a sources <<<"${sources_with[$header]}"
+    [[ ${#sources[@]} -ge 6 ]] || continue
+    jq -r --arg file "$PWD/${sources[0]}" '.[] | select(.file == $file).command | sub("^[^ ]* "; "") | sub(" -o .*"; "")' \
+        "$scratch/commands.json" |
+        xargs clang++-22 -w -x c++-header -fpch-instantiate-templates scripts/tidy_libraries.h -o "$header"
+done
+
+# check_source COMMAND... SOURCE STAMP HEADER. Findings are printed in one piece, since several checks run at once.
 check_source() {
-    local findings
-    if ! findings=$("${@:1:$#-1}" 2>&1); then
+    local findings source=${*:$#-2:1} stamp=${*:$#-1:1} header=${!#} options=()
+    [[ ! -f $header ]] || options=(--extra-arg=-include-pch "--extra-arg=$header")
+    if ! findings=$("${@:1:$#-3}" "${options[@]}" "$source" 2>&1); then
         printf '%s\n' "$findings"
         return 1
     fi
-    : >"${!#}"
+    : >"$stamp"
 }
 export -f check_source
 printf '%s\0' "${pending[@]}" |
-    xargs -0 -n 2 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" bash -c 'check_source "$@"' check "${tidy[@]}"
+    xargs -0 -n 3 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" bash -c 'check_source "$@"' check "${tidy[@]}"

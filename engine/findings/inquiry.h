@@ -22,8 +22,8 @@ struct Tally {
 /// All that is known of one point, and the part of its time that no rule has explained yet.
 class Inquiry {
 public:
-    Inquiry(const Session& session, const Point& point, const std::vector<OpRecord>& ops,
-            const PipelineRecord& pipeline, const ExplainOptions& options);
+    Inquiry(const Session& ofSession, const Point& ofPoint, const std::vector<OpRecord>& rows,
+            const PipelineRecord& record, const ExplainOptions& chosen);
 
     const Session& session;
     const Point& point;
