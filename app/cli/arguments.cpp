@@ -6,6 +6,7 @@
 #include "app/cli/compare_commands.h"
 #include "app/cli/finding_commands.h"
 #include "app/cli/framework_commands.h"
+#include "app/cli/lesson_commands.h"
 #include "app/cli/sharing_commands.h"
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
@@ -118,6 +119,7 @@ void declareCommands(CommandBuilder program) {
     declareFindingCommands(program);
     declareCompareCommands(program);
     declareSharingCommands(program);
+    declareLessonCommands(program);
     program.command("selftest", "Check every op and example on a device against the host's results", runSelfTest)
         .values("--device", "NAME", &Arguments::devices, "The device (default: the first accelerator, or else cpu)")
         .values("--only", "A,B", &Arguments::subjects, "Check only these ops or examples");

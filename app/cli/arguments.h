@@ -68,6 +68,10 @@ struct Arguments {
 
     std::optional<std::string> calls;
     std::optional<std::string> finding;
+
+    std::optional<std::string> lessonRun;
+    bool takesTries = false;
+    bool addsFrameworks = false;
 };
 
 /// Nothing if it has printed the help or the version instead. Throws InputError.

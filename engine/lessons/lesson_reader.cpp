@@ -1,5 +1,6 @@
 #include "engine/lessons/lesson_reader.h"
 
+#include "engine/lessons/lesson_page.h"
 #include "engine/lessons/words.h"
 #include "engine/workload/source_text.h"
 
@@ -155,6 +156,7 @@ Lesson parseLesson(std::string_view bytes, const WorkloadSource& workloads) {
     lesson.explanation = bodyOf(sections["Explanation"]);
     lesson.tryThis = bodyOf(sections["Try this"]);
     lesson.claims = statementsOf(sections["Claims"]);
+    checkLessonText(lesson);
     return lesson;
 }
 
