@@ -160,7 +160,7 @@ Figure bottleneck(Query query) {
 }
 
 Figure isRecorded(Query query) {
-    return number(std::ranges::count(query.session.summary.tags, kLessonTag) == 0);
+    return number(wasRecorded(query.session));
 }
 
 using enum Unit;

@@ -2,6 +2,8 @@
 
 #include "engine/errors.h"
 #include "engine/lessons/lesson_reader.h"
+#include "engine/lessons/words.h"
+#include "engine/measure/session_plan.h"
 #include "engine/platform/files.h"
 #include "engine/platform/input_file.h"
 #include "engine/resources/built_in.h"
@@ -53,6 +55,14 @@ Workload builtInWorkload(const std::string& name) {
     return workload;
 }
 
+void checkWorkloadOf(const LessonRun& run) {
+    try {
+        checkSweep(run.workload);
+    } catch (const InputError& error) {
+        lessons::failAtLine(run.line, fmt::format("in the workload of '{}': {}", run.name, error.what()));
+    }
+}
+
 std::string bytesOf(const std::filesystem::path& file) {
     requireRegularFile(file);
     return readFile(file, kMostLessonBytes);
@@ -96,6 +106,7 @@ Lesson loadLesson(const std::filesystem::path& file) {
     };
     try {
         Lesson lesson = parseLesson(bytes, workloadBeside);
+        std::ranges::for_each(lesson.runs, checkWorkloadOf);
         lesson.key = keyOf(file);
         lesson.file = std::filesystem::absolute(file);
         return lesson;

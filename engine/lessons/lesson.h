@@ -25,6 +25,8 @@ struct LessonText {
 /// One session of a lesson. An empty list keeps the default of `run`.
 struct LessonRun {
     std::string name;
+    /// Where it starts in the header.
+    int line = 0;
     /// With the header's parameters, sweep and edits.
     Workload workload;
     std::vector<std::string> strategies;
@@ -89,7 +91,7 @@ struct Lesson {
 /// In the order in which they are taught.
 std::vector<Lesson> builtInLessons();
 
-/// Throws InputError with the file and the line.
+/// Also checks its workloads. Throws InputError with the file and the line.
 Lesson loadLesson(const std::filesystem::path& file);
 
 struct LessonFolder {

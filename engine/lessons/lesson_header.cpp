@@ -5,6 +5,7 @@
 #include "engine/lessons/lesson_reader.h"
 #include "engine/lessons/words.h"
 #include "engine/measure/settings.h"
+#include "engine/store/recorded_sessions.h"
 #include "engine/workload/examples.h"
 #include "engine/workload/params.h"
 #include "engine/workload/source_text.h"
@@ -124,12 +125,12 @@ public:
             return;
         }
         if (!m_hasWorkload) {
-            failAtLine(m_runLine, "this run needs a line such as 'workload: square' or 'workload: mine.json'");
+            failAtLine(run().line, "this run needs a line such as 'workload: square' or 'workload: mine.json'");
         }
         try {
             expandSweep(run().workload);
         } catch (const InputError& error) {
-            failAtLine(m_runLine, error.what());
+            failAtLine(run().line, error.what());
         }
         for (const auto& [name, words] : std::exchange(m_points, {})) {
             try {
@@ -160,8 +161,7 @@ private:
         if (m_lesson.runs.size() == kMostRuns) {
             throw InputError(fmt::format("a lesson has at most {} runs", kMostRuns));
         }
-        m_lesson.runs.push_back({.name = name, .isTry = isTry});
-        m_runLine = line;
+        m_lesson.runs.push_back({.name = name, .line = line, .isTry = isTry});
         m_hasWorkload = false;
         m_hasSettings = false;
         m_hasSweep = false;
@@ -177,6 +177,7 @@ private:
         }
         LessonRun copy = *model;
         copy.name = run().name;
+        copy.line = run().line;
         copy.isTry = run().isTry;
         copy.recorded.clear();
         copy.frameworks.clear();
@@ -224,7 +225,9 @@ private:
         } else if (key == "frameworks") {
             run().frameworks = listOf(value, [](const std::string& name) { return checkFrameworkChoice(name); });
         } else if (key == "recorded") {
-            run().recorded = value;
+            std::vector<std::string_view> keys;
+            std::ranges::transform(recordedSessions(), std::back_inserter(keys), &RecordedSession::key);
+            run().recorded = oneOf(value, keys);
         } else {
             throw InputError(fmt::format(
                 "the header has no key {}{}", quoteForMessage(key),
@@ -280,7 +283,6 @@ private:
     const WorkloadSource& m_workloads;
     Lesson& m_lesson;
     std::vector<std::pair<std::string, LessonText>> m_points;
-    int m_runLine = 0;
     bool m_hasWorkload = false;
     bool m_hasSettings = false;
     bool m_hasSweep = false;

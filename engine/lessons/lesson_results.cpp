@@ -37,7 +37,7 @@ std::string recordedNote(const Session& session) {
             versions += fmt::format("{} {}, ", info.title, version);
         }
     }
-    return fmt::format("The recorded figures are from another machine: {}, {} cores, {}Python {}.",
+    return fmt::format("The recorded figures were not measured now, but on {}, {} cores, {}Python {}.",
                        factOf(session, "processor"), factOf(session, "cores"), versions,
                        factOf(session, "python_version"));
 }
@@ -79,17 +79,17 @@ const Point* LessonResults::point(const LessonPoint& named) const {
 
 bool LessonResults::isRecorded(const LessonRun& run) const {
     const Session* shown = session(run.name);
-    return !run.recorded.empty() && shown != nullptr && std::ranges::count(shown->summary.tags, kLessonTag) == 0;
+    return shown != nullptr && wasRecorded(*shown);
 }
 
 std::string LessonResults::whyMissing(const LessonPoint& named) const {
     const LessonRun& run = *m_lesson.run(named.run);
     const Session* measured = session(named.run);
     if (const Point* found = point(named)) {
-        return found->timeNs ? ""
-                             : fmt::format("There is no time for {} ({}): {}.",
-                                           describePoint(*found, measured->workload.sweep), statusName(found->status),
-                                           found->reason);
+        return found->timeNs
+                   ? ""
+                   : fmt::format("There is no time for {} ({}): {}.", describePoint(*found, measured->workload.sweep),
+                                 statusName(found->status), found->reason);
     }
     if (measured == nullptr && run.isTry) {
         return "";
@@ -133,6 +133,10 @@ std::vector<std::string> LessonResults::caveats() const {
         add(text);
     }
     return notes;
+}
+
+bool wasRecorded(const Session& session) {
+    return std::ranges::count(session.summary.tags, kLessonTag) == 0;
 }
 
 bool isAcceleratorOnProcessor(const std::string& device, const Session& session) {

@@ -43,6 +43,8 @@ private:
     std::map<std::string, Session, std::less<>> m_sessions;
 };
 
+/// Whether a session of a lesson was imported rather than measured by it.
+bool wasRecorded(const Session& session);
 /// Whether the processor does the work of that accelerator.
 bool isAcceleratorOnProcessor(const std::string& device, const Session& session);
 
