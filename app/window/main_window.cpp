@@ -4,6 +4,7 @@
 #include "app/window/dock.h"
 #include "app/window/editor_tabs.h"
 #include "app/window/file_drop.h"
+#include "app/window/lessons.h"
 #include "app/window/menus.h"
 #include "app/window/preferences.h"
 #include "app/window/session_menu.h"
@@ -48,6 +49,8 @@ MainWindow::MainWindow(const std::filesystem::path& database, const QString& wor
     addParameters();
     addResultViews();
     addMenus(*this);
+    m_lessons = new Lessons(*this);
+    connect(m_lessons, &Lessons::failed, m_banner, &Banner::tell);
     new TraceTab(*m_editors, *m_panels, m_results);
     connectRuns();
     connectMessages();
@@ -66,6 +69,7 @@ MainWindow::~MainWindow() {
     m_document.disconnect();
     m_document.history().disconnect();
     m_text.disconnect();
+    delete m_lessons;
     delete m_panels;
     delete takeCentralWidget();
     qDeleteAll(findChildren<QDockWidget*>());

@@ -26,6 +26,7 @@ class RunBar;
 } // namespace views
 
 class EditorTabs;
+class Lessons;
 class SessionMenu;
 
 /// Makes the views and connects them. It opens on the first example.
@@ -46,6 +47,7 @@ public:
     Workspace& workspace() { return m_workspace; }
     RunController& runs() { return m_runs; }
     const RunController& runs() const { return m_runs; }
+    Lessons& lessons() { return *m_lessons; }
     Recovery& recovery() { return m_recovery; }
     Panels& panels() { return *m_panels; }
     views::CanvasView& canvas() { return *m_canvas; }
@@ -89,6 +91,7 @@ private:
     views::CanvasView* m_canvas;
     EditorTabs* m_editors;
     Panels* m_panels;
+    Lessons* m_lessons = nullptr;
     SessionMenu* m_sessionMenu = nullptr;
 };
 

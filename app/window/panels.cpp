@@ -81,7 +81,9 @@ void Panels::restore() {
 void Panels::restorePlaces() {
     m_window.restoreState(std::exchange(m_storedPlaces, {}), layoutVersion());
     for (const Entry& entry : m_entries) {
-        if (entry.dock->isFloating() && entry.dock->isVisible()) {
+        if (!entry.dock->isEnabled()) {
+            entry.dock->hide();
+        } else if (entry.dock->isFloating() && entry.dock->isVisible()) {
             // It has reached the screen before the window, which would cover it.
             QTimer::singleShot(0, entry.dock, &QWidget::raise);
         }
@@ -107,6 +109,7 @@ void Panels::reset() {
             if (dock != docks.front()) {
                 m_window.tabifyDockWidget(docks.front(), dock);
             }
+            dock->setVisible(dock->isEnabled());
         }
         docks.front()->raise();
     }

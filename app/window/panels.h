@@ -21,7 +21,7 @@ public:
     /// `middle` lies in the central widget.
     Panels(QMainWindow& window, const QTabWidget& middle);
 
-    /// `summary` says what it shows.
+    /// `summary` says what it shows. A dock that is disabled has nothing to show, and stays closed.
     Dock& add(Dock* dock, Side side, const QString& summary);
     std::vector<Dock*> on(Side side) const;
 

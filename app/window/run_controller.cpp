@@ -139,7 +139,15 @@ void RunController::begin(bool isOfDocument) {
     emit progressed(0, 1, tr("Starting"));
 }
 
+void RunController::startCommand(const QStringList& command) {
+    if (!isRunning()) {
+        begin(false);
+        m_worker->start(command, m_results.database());
+    }
+}
+
 void RunController::stop() {
+    emit stopWanted();
     m_redrawTimer->stop();
     m_worker->stop();
 }

@@ -28,10 +28,13 @@ public:
     /// Measures the sessions again with their own settings; several are interleaved. The last new one goes on show.
     void rerun(const std::vector<SessionId>& sessions, const QStringList& extraFlags = {});
     void resume(SessionId session);
+    /// Any other command of opscope-cli that takes --events.
+    void startCommand(const QStringList& command);
     void stop();
 
 signals:
     void runningChanged(bool isRunning);
+    void stopWanted();
     /// A session has been added to the database.
     void sessionStarted();
     /// Follows `runningChanged` after any run that stored sessions, even a stopped one. They are in the order of

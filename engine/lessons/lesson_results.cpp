@@ -37,7 +37,7 @@ std::string recordedNote(const Session& session) {
             versions += fmt::format("{} {}, ", info.title, version);
         }
     }
-    return fmt::format("The recorded figures were not measured now, but on {}, {} cores, {}Python {}.",
+    return fmt::format("The recorded figures are from a built-in session, measured on {}, {} cores, {}Python {}.",
                        factOf(session, "processor"), factOf(session, "cores"), versions,
                        factOf(session, "python_version"));
 }

@@ -1,0 +1,144 @@
+#include "app/window/dock.h"
+#include "app/window/lessons.h"
+#include "engine/lessons/lesson_link.h"
+#include "tests/gui/window_test.h"
+#include "tests/lessons/sample_lesson.h"
+#include "views/lessons/prose.h"
+
+#include <QApplication>
+#include <QLabel>
+#include <QScrollArea>
+#include <QTest>
+
+namespace opscope {
+namespace {
+
+using testing::HasSubstr;
+using views::Prose;
+
+class LessonsTest : public WindowTest {
+protected:
+    void openSample(const std::string& text = kSampleLesson) const {
+        std::filesystem::create_directories(pathTo("course").toStdString());
+        writeFileAtomically(pathTo("course/1-one.md").toStdString(), text);
+        writeFileAtomically(pathTo("course/2-two.md").toStdString(), sampleWith("# Squares", "# Second"));
+        window().lessons().openFolderAt(pathTo("course"));
+        QTest::qWait(1);
+    }
+
+    std::string textOf(const QString& name) const {
+        for (const Prose* prose : window().findChildren<Prose*>(name)) {
+            if (prose->isVisible()) {
+                return prose->toPlainText().toStdString();
+            }
+        }
+        return "";
+    }
+
+    bool waitFor(const QString& name, const std::string& words) const {
+        return waitUntil([&] { return textOf(name).find(words) != std::string::npos || !message().empty(); });
+    }
+
+    void clickLink(const QString& name, int index) const {
+        auto& prose = find<Prose>(name);
+        const QPoint place = prose.markLink(index).center() - QPoint(5, 0);
+        auto* scroll = window().lessons().dock().findChild<QScrollArea*>();
+        scroll->ensureVisible(0, prose.mapTo(scroll->widget(), place).y());
+        click(at(prose, place));
+    }
+};
+
+TEST_F(LessonsTest, APredictionLeadsToAnExplainedPlotAndATry) {
+    EXPECT_FALSE(window().lessons().dock().isVisible());
+    EXPECT_FALSE(window().lessons().step(1));
+    openSample(sampleWith("The loop ran", "[The loop](breakdown:whole) ran"));
+    EXPECT_EQ(workload().name, "Square each element");
+    clickLink("lesson question", 0);
+    EXPECT_THAT(window().document().selection(), testing::ElementsAre("y"));
+
+    click("choice 1");
+    ASSERT_TRUE(waitFor("lesson explanation", "ran 16 kernels"));
+    ASSERT_EQ(message(), "");
+    EXPECT_EQ(find<QWidget>("verdict").findChildren<QLabel*>().back()->text(), "You predicted: The loop");
+    EXPECT_EQ(find<QLabel>("claim").text(), "✓ One kernel a slice.");
+    EXPECT_TRUE(window().results().describes(workload()));
+
+    clickLink("lesson explanation", 0);
+    EXPECT_EQ(window().results().point()->strategy, "vectorized");
+    EXPECT_EQ(window().panels().current()->objectName(), "breakdown dock");
+
+    clickLink("lesson try", 0);
+    ASSERT_TRUE(waitFor("lesson try", "Now 32."));
+    EXPECT_EQ(toJson(workload().params), toJson(Params{{"n", std::int64_t{32}}}));
+
+    click("next lesson");
+    EXPECT_EQ(find<QLabel>("lesson title").text(), "Second");
+}
+
+TEST_F(LessonsTest, StepsGoThroughTheRunAndTheLinksToTheNextLesson) {
+    openSample();
+    EXPECT_TRUE(window().lessons().step(1));
+    ASSERT_TRUE(waitFor("lesson explanation", "kernels"));
+    window().lessons().step(1);
+    ASSERT_TRUE(waitFor("lesson try", "Now 32."));
+    window().lessons().step(1);
+    EXPECT_EQ(find<QLabel>("lesson title").text(), "Second");
+    window().lessons().step(-1);
+    EXPECT_EQ(find<QLabel>("lesson title").text(), "Squares");
+}
+
+TEST_F(LessonsTest, StoppingReturnsToTheQuestion) {
+    openSample(sampleWith("rounds: 1", "rounds: 1000"));
+    click("choice 2");
+    QTest::qWait(1);
+    click("stop lesson");
+    ASSERT_TRUE(waitForTheRun());
+    EXPECT_TRUE(waitUntil([this] { return find<QWidget>("choice 1").isEnabled(); }));
+    EXPECT_EQ(textOf("lesson explanation"), "");
+}
+
+TEST_F(LessonsTest, OpeningAsksBeforeEditsAreLost) {
+    window().document().addNode("add");
+    const Workload edited = workload();
+    answerNextPrompt(QMessageBox::Cancel);
+    window().lessons().open("ragged");
+    EXPECT_EQ(workload(), edited);
+    EXPECT_FALSE(window().lessons().isOpen());
+}
+
+TEST_F(LessonsTest, AFaultyLessonIsToldAndTheOthersOpen) {
+    openSample(sampleWith("rounds: 1", "rounds: many"));
+    EXPECT_THAT(message(), HasSubstr("1-one.md: line 5"));
+    EXPECT_EQ(find<QLabel>("lesson title").text(), "Second");
+}
+
+TEST_F(LessonsTest, MarkupStaysTextAndLoadsNothing) {
+    Prose prose("<img src=\"/etc/hostname\"> <b>bold</b> ![a][i]\n\n[i]: :/icons/opscope.svg", 13);
+    EXPECT_THAT(prose.toPlainText().toStdString(), HasSubstr("<b>bold</b>"));
+    EXPECT_FALSE(prose.toHtml().contains("<img"));
+
+    openSample(sampleWith("[the map](node:y).", "[this][f].\n\n[f]: file:///etc/hostname"));
+    clickLink("lesson question", 0);
+    EXPECT_THAT(message(), HasSubstr("Cannot follow the link"));
+}
+
+TEST_F(LessonsTest, TheTextFollowsTheFont) {
+    openSample();
+    const int before = find<Prose>("lesson question").height();
+    const QFont usual = QApplication::font();
+    QFont large = usual;
+    large.setPixelSize(2 * usual.pixelSize());
+    QApplication::setFont(large);
+    QTest::qWait(50);
+    EXPECT_GT(find<Prose>("lesson question").height(), before * 3 / 2);
+    QApplication::setFont(usual);
+}
+
+TEST_F(LessonsTest, EveryLinkableViewExists) {
+    for (const std::string_view view : linkableViews()) {
+        EXPECT_NE(window().findChild<QDockWidget*>(QString::fromUtf8(view.data()) + " dock"), nullptr) << view;
+    }
+}
+
+} // namespace
+} // namespace opscope
