@@ -102,10 +102,10 @@ void checkLessonText(const Lesson& lesson) {
     checkText(lesson, lesson.explanation, true);
     checkText(lesson, lesson.tryThis, true);
     for (const LessonStatement& claim : lesson.claims) {
-        checkText(lesson, {claim.text, claim.condition.line}, false);
         if (claim.condition.text.empty()) {
             failAtLine(claim.condition.line, "a claim ends with its test, as {kernels(a) == 1}");
         }
+        checkText(lesson, {claim.text, claim.condition.line}, false);
         statusOf(claim, LessonResults(lesson));
     }
 }
