@@ -48,7 +48,7 @@ endif()
 # The examples, their data, the migrations and the Python files are built in, so that the programs need no files beside them.
 set(resource_folder ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB resource_files CONFIGURE_DEPENDS RELATIVE ${resource_folder}
-    ${resource_folder}/examples/*.json ${resource_folder}/lessons/*
+    ${resource_folder}/examples/*.json ${resource_folder}/lessons/*.json ${resource_folder}/lessons/*.md
     ${resource_folder}/migrations/*.sql ${resource_folder}/python/*.py)
 set(OPSCOPE_RESOURCE_ROWS "")
 foreach(name IN LISTS resource_files)

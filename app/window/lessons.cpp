@@ -259,9 +259,8 @@ void Lessons::takeEndOfRun() {
     explain();
     m_panel->showState(*m_state, run.isTry ? Place::Try : Place::Top);
     const QString shown = m_state->lesson.show.text.empty() ? "scaling:" : toQt(m_state->lesson.show.text);
-    if (run.isTry) {
-        m_window.results().clear();
-    }
+    // So that the session is opened anew, and the run bar takes its settings.
+    m_window.results().clear();
     follow(run.isTry ? shown.section(':', 0, 0).replace("compare", "breakdown") + ":" + toQt(run.name) : shown);
 }
 

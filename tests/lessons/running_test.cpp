@@ -78,9 +78,8 @@ TEST_F(Cli, WithoutAnAcceleratorALessonSaysWhatIsMissing) {
 
 TEST_F(Cli, ARecordingIsLabelledAndImportedOnce) {
     cli("lesson loop-or-map --rounds 1");
-    EXPECT_THAT(
-        cli("lesson loop-or-map --rounds 1").out,
-        AllOf(HasSubstr("elements, recorded"), HasSubstr("TensorFlow 2."), HasSubstr("loop beat eager map_fn")));
+    EXPECT_THAT(cli("lesson loop-or-map --rounds 1").out,
+                AllOf(HasSubstr("elements, recorded"), HasSubstr("TensorFlow 2."), HasSubstr("loop beats the map")));
     EXPECT_EQ(listAt(parseJson(cli("sessions --tag recorded --json").out), "sessions").size(), 1);
 }
 

@@ -42,6 +42,12 @@ LessonPanel::LessonPanel(QWidget* parent)
     m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     // A bar that came and went would wrap the text anew each time.
     m_scroll->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    QScrollBar* scrollBar = m_scroll->verticalScrollBar();
+    const auto hideIdleHandle = [scrollBar] {
+        scrollBar->setStyleSheet(scrollBar->maximum() > 0 ? "" : "QScrollBar::handle { background: transparent; }");
+    };
+    connect(scrollBar, &QScrollBar::rangeChanged, this, hideIdleHandle);
+    hideIdleHandle();
 
     QPushButton* stop = quietButton("stop lesson", tr("Stop"), tr("Stop measuring"));
     connect(stop, &QPushButton::clicked, this, &LessonPanel::stopWanted);

@@ -72,7 +72,9 @@ LessonSheet::LessonSheet(const LessonState& state, int pixels) : m_pixels(pixels
 void LessonSheet::addQuestion(const LessonState& state) {
     const int small = m_pixels * 12 / 13;
     const bool isOpen = state.activity.isEmpty();
-    addProse(state.lesson.introduction.text)->setObjectName("lesson question");
+    Prose* question = addProse(state.lesson.introduction.text);
+    question->setObjectName("lesson question");
+    question->stressLastParagraph();
     addHeading(isOpen ? tr("Predict, and it runs") : tr("Your prediction"));
     for (std::size_t index = 0; index < state.lesson.choices.size(); ++index) {
         const bool isChosen = !isOpen && state.prediction == index;

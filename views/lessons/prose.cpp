@@ -131,6 +131,13 @@ void Prose::styleTables(int pixels) {
     }
 }
 
+void Prose::stressLastParagraph() {
+    QTextCharFormat stressed;
+    stressed.setFontWeight(QFont::DemiBold);
+    selection(document(), document()->lastBlock().position(), document()->characterCount() - 1)
+        .mergeCharFormat(stressed);
+}
+
 QStringList Prose::links() const {
     QStringList addresses;
     for (const Link& link : m_links) {

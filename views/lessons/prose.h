@@ -13,6 +13,7 @@ public:
     /// `pixels` is the size of plain text.
     Prose(const QString& markdown, int pixels, QWidget* parent = nullptr);
 
+    void stressLastParagraph();
     /// In the order of the text.
     QStringList links() const;
     /// Selects that one of them, and gives its place. -1 selects none.
