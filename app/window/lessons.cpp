@@ -37,6 +37,7 @@ Lessons::Lessons(MainWindow& window)
     window.menuBar()->insertMenu(window.menuBar()->actions().back(), menu);
     connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillMenu(*menu); });
     fillMenu(*menu);
+    addToViewMenu();
 
     connect(m_panel, &LessonPanel::predicted, this, &Lessons::predict);
     connect(m_panel, &LessonPanel::frameworksChosen, this,
@@ -64,6 +65,18 @@ Lessons::Lessons(MainWindow& window)
     });
 }
 
+void Lessons::addToViewMenu() {
+    auto* show = new QAction(m_dock->windowTitle(), this);
+    show->setShortcut(QKeySequence("Ctrl+L"));
+    connect(show, &QAction::triggered, this,
+            [this] { isOpen() ? m_window.panels().reveal(m_dock) : openAt(false, 0); });
+    for (QMenu* menu : m_window.menuBar()->findChildren<QMenu*>(Qt::FindDirectChildrenOnly)) {
+        if (const QList<QAction*> actions = menu->actions(); menu->title() == QObject::tr("&View")) {
+            menu->insertAction(*std::ranges::find_if(actions, &QAction::isSeparator), show);
+        }
+    }
+}
+
 void Lessons::fillMenu(QMenu& menu) {
     menu.clear();
     for (const bool isFromFolder : {false, true}) {
@@ -77,8 +90,6 @@ void Lessons::fillMenu(QMenu& menu) {
     }
     menu.addAction(tr("&Open a folder of lessons…"), this, &Lessons::openFolder);
     menu.addSeparator();
-    menu.addAction(tr("&Show the open lesson"), this, [this] { m_window.panels().reveal(m_dock); })
-        ->setEnabled(isOpen());
     menu.addAction(tr("&Next lesson"), this, [this] { openNeighbour(1); })
         ->setEnabled(m_state && m_state->number < m_state->count);
     menu.addAction(tr("&Previous lesson"), this, [this] { openNeighbour(-1); })

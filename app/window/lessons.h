@@ -42,6 +42,7 @@ signals:
 
 private:
     const std::vector<Lesson>& shelf() const { return m_isFromFolder ? m_folder : m_builtIn; }
+    void addToViewMenu();
     void fillMenu(QMenu& menu);
     void openAt(bool isFromFolder, int index);
     void openNeighbour(int delta);
