@@ -10,6 +10,8 @@
 #include <QScrollArea>
 #include <QScrollBar>
 
+#include <utility>
+
 namespace opscope::views {
 namespace {
 
@@ -28,6 +30,7 @@ LessonPanel::LessonPanel(QWidget* parent)
       m_previous(quietButton("previous lesson", tr("‹ Previous"), tr("The lesson before this one"))),
       m_next(quietButton("next lesson", tr("Next ›"), tr("The lesson after this one"))), m_scroll(new QScrollArea),
       m_running(new QWidget), m_activity(plainLabel({})), m_progress(new QProgressBar) {
+    setFocusPolicy(Qt::ClickFocus);
     auto* bar = new QHBoxLayout(m_controls);
     bar->setContentsMargins(4, 0, 0, 0);
     bar->setSpacing(0);
@@ -108,6 +111,13 @@ void LessonPanel::makeSheet(Place place) {
     connect(m_sheet, &LessonSheet::nextWanted, this, [this] { emit neighbourWanted(1); });
     m_scroll->setWidget(m_sheet);
     m_sheet->show();
+    // New widgets would come after all others of the window.
+    QWidget* last = this;
+    for (QWidget* stop : m_sheet->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if ((stop->focusPolicy() & Qt::TabFocus) != 0) {
+            setTabOrder(std::exchange(last, stop), stop);
+        }
+    }
     settleLayouts();
     m_scroll->verticalScrollBar()->setValue(scrolled);
     if (place == Place::Try) {

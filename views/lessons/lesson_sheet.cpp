@@ -96,7 +96,7 @@ void LessonSheet::addQuestion(const LessonState& state) {
     m_column->addWidget(skip, 0, Qt::AlignLeft);
     if (!state.framework.isEmpty()) {
         auto* live = new QCheckBox(tr("Measure %1 live (slower)").arg(state.framework));
-        live->setToolTip(tr("Each round starts a new Python, so this can add a minute."));
+        live->setToolTip(tr("Each round starts a new Python, so this can add a minute or two."));
         live->setStyleSheet(QString("QCheckBox { font-size: %1px; margin-left: 8px; }").arg(small));
         live->setChecked(state.addsFrameworks);
         connect(live, &QCheckBox::toggled, this, &LessonSheet::frameworksChosen);

@@ -114,7 +114,8 @@ void Prose::styleTables(int pixels) {
         format.setBorderCollapse(true);
         format.setCellSpacing(0);
         format.setCellPadding(pixels * 0.25);
-        format.setBottomMargin(pixels * 0.8);
+        format.setTopMargin(pixels * 0.3);
+        format.setBottomMargin(pixels * 0.4);
         format.setWidth(QTextLength(QTextLength::PercentageLength, 100));
         table->setFormat(format);
         for (int index = 0; index < table->rows() * table->columns(); ++index) {
