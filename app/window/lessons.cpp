@@ -67,7 +67,7 @@ Lessons::Lessons(MainWindow& window)
 
 void Lessons::addToViewMenu() {
     auto* show = new QAction(m_dock->windowTitle(), this);
-    show->setShortcut(QKeySequence("Ctrl+L"));
+    show->setShortcut(QKeySequence("Ctrl+6"));
     connect(show, &QAction::triggered, this,
             [this] { isOpen() ? m_window.panels().reveal(m_dock) : openAt(false, 0); });
     for (QMenu* menu : m_window.menuBar()->findChildren<QMenu*>(Qt::FindDirectChildrenOnly)) {

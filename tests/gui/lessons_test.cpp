@@ -4,6 +4,7 @@
 #include "tests/gui/window_test.h"
 #include "tests/lessons/sample_lesson.h"
 #include "views/lessons/prose.h"
+#include "views/results/view_table.h"
 
 #include <QApplication>
 #include <QLabel>
@@ -134,10 +135,17 @@ TEST_F(LessonsTest, TheTextFollowsTheFont) {
     QApplication::setFont(usual);
 }
 
-TEST_F(LessonsTest, EveryLinkableViewExists) {
-    for (const std::string_view view : linkableViews()) {
-        EXPECT_NE(window().findChild<QDockWidget*>(QString::fromUtf8(view.data()) + " dock"), nullptr) << view;
+TEST_F(LessonsTest, ALinkCanLeadToEveryView) {
+    for (const views::ViewEntry& view : views::resultViews()) {
+        EXPECT_EQ(std::ranges::count(linkableViews(), std::string_view(view.name)), 1) << view.name;
     }
+}
+
+TEST_F(LessonsTest, TheKeyboardReachesTheChoices) {
+    openSample(sampleWith("[the map](node:y)", "the map"));
+    press(Qt::Key_Tab);
+    press(Qt::Key_Tab);
+    EXPECT_EQ(window().focusWidget()->objectName(), "choice 2");
 }
 
 } // namespace

@@ -101,7 +101,8 @@ void LessonPanel::makeSheet(Place place) {
         old->setParent(this);
         old->deleteLater();
     }
-    m_sheet = new LessonSheet(*m_state, fontInfo().pixelSize());
+    const QFontInfo type(testAttribute(Qt::WA_SetFont) ? font() : QApplication::font());
+    m_sheet = new LessonSheet(*m_state, type.pixelSize());
     connect(m_sheet, &LessonSheet::predicted, this, &LessonPanel::predicted);
     connect(m_sheet, &LessonSheet::frameworksChosen, this, &LessonPanel::frameworksChosen);
     connect(m_sheet, &LessonSheet::frameworksChosen, this,
@@ -135,8 +136,21 @@ void LessonPanel::markLink(int index) {
     }
 }
 
+// Under a style sheet, only windows hear of the application's font.
+void LessonPanel::showEvent(QShowEvent* /*event*/) {
+    window()->installEventFilter(this);
+}
+
+bool LessonPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::ApplicationFontChange) {
+        changeEvent(event);
+    }
+    return false;
+}
+
 void LessonPanel::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) {
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange ||
+        event->type() == QEvent::ApplicationFontChange) {
         QMetaObject::invokeMethod(this, [this] { makeSheet(Place::Same); }, Qt::QueuedConnection);
     }
 }

@@ -11,7 +11,8 @@ class QScrollArea;
 
 namespace opscope::views {
 
-/// Shows a lesson, and tells what the learner asks for. Its type follows its font.
+/// Shows a lesson, and tells what the learner asks for. Its type follows the application's font, unless it is
+/// given one.
 class LessonPanel : public QWidget {
     Q_OBJECT
 
@@ -41,6 +42,8 @@ signals:
 
 protected:
     void changeEvent(QEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void makeSheet(Place place);
