@@ -76,6 +76,22 @@ std::int64_t Inquiry::bytesOfInputsAndOutputs() const {
     return bytes;
 }
 
+std::int64_t Inquiry::bytesForOneSlice(const Node& map) const {
+    const ValueTable& values = m_program->graph.values;
+    double bytes = 0;
+    for (const Block& body : map.bodies) {
+        for (const Node& node : body.nodes) {
+            const auto repeats =
+                static_cast<double>(node.op == OpCode::Map ? std::max<std::int64_t>(slicesOf(node), 1) : 1);
+            bytes += repeats * static_cast<double>(bytesForOneSlice(node));
+            for (const ValueId output : node.outputs) {
+                bytes += values.shape(output).isKnown() ? static_cast<double>(values.type(output).bytes()) : 0;
+            }
+        }
+    }
+    return static_cast<std::int64_t>(std::min(bytes, 0x1p62));
+}
+
 const Point* Inquiry::fastestOther(const std::function<bool(const Point&)>& test) const {
     const Point* fastest = nullptr;
     for (const Point& other : session.points) {

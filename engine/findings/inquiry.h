@@ -44,6 +44,8 @@ public:
     std::int64_t slicesOf(const Node& map) const { return m_program->graph.values.shape(map.inputs[0]).size(0); }
     /// As far as their shapes are known.
     std::int64_t bytesOfInputsAndOutputs() const;
+    /// Of all that a vectorized map's body makes.
+    std::int64_t bytesForOneSlice(const Node& map) const;
     /// The fastest other point of Opscope's own that has these parameters and passes the test.
     const Point* fastestOther(const std::function<bool(const Point&)>& test) const;
 

@@ -15,6 +15,7 @@ namespace opscope::findings {
 namespace {
 
 constexpr double kClearGain = 1.25;
+constexpr std::int64_t kFitsInCacheBytes = std::int64_t{4} << 20U;
 
 bool isOnlyOtherStrategy(const Point& other, const Point& point) {
     return other.device == point.device && other.threads == point.threads && other.data == point.data;
@@ -39,9 +40,9 @@ std::optional<Remedy> betterStrategy(const Inquiry& inquiry) {
     }
     const bool hasMaps = !inquiry.nodesOf(OpCode::Map).empty() || !inquiry.nodesOf(OpCode::MapSpec).empty();
     const std::string_view next = hasMaps && inquiry.runsUnder({"eager", "retrace", "graph"}) ? "vectorized" : "fused";
-    const bool isTried = point.strategy == next || inquiry.fastestOther([&](const Point& other) {
-        return other.strategy == next && isOnlyOtherStrategy(other, point);
-    }) != nullptr;
+    const bool isTried = std::ranges::any_of(inquiry.session.points, [&](const Point& other) {
+        return other.strategy == next && other.params == point.params && isOnlyOtherStrategy(other, point);
+    });
     return isTried ? std::nullopt : std::optional(runAs(next));
 }
 
@@ -55,6 +56,16 @@ const Node* largestUnchunkedMap(const Inquiry& inquiry) {
         }
     }
     return largest;
+}
+
+/// Its tensors take a quarter of the room that the inputs and outputs leave.
+std::int64_t chunkUnderCap(const Inquiry& inquiry, const Node& map) {
+    const JsonValue* setting = findKey(inquiry.session.settings, "memory_cap_bytes");
+    const std::int64_t cap =
+        setting != nullptr && setting->as<std::int64_t>() != nullptr ? *setting->as<std::int64_t>() : 0;
+    const std::int64_t room = std::min((cap - inquiry.bytesOfInputsAndOutputs()) / 4, kFitsInCacheBytes);
+    return std::clamp<std::int64_t>(room / std::max<std::int64_t>(inquiry.bytesForOneSlice(map), 1), 1,
+                                    inquiry.slicesOf(map) / 2);
 }
 
 } // namespace
@@ -124,7 +135,6 @@ void findVectorizeFallbacks(Inquiry& inquiry) {
 
 void findMemory(Inquiry& inquiry) {
     constexpr std::int64_t kInflation = 8;
-    constexpr std::int64_t kFitsInCacheBytes = std::int64_t{4} << 20U;
     const Point& point = inquiry.point;
     const Node* map = largestUnchunkedMap(inquiry);
     if (map == nullptr || !inquiry.runsUnder({"vectorized", "fused"})) {
@@ -138,7 +148,7 @@ void findMemory(Inquiry& inquiry) {
         inquiry.remark({Cause::Memory, node, 0,
                         fmt::format("With all {} of {} at once, {}. As a loop it fits.", counted(slices, "slice"), node,
                                     point.reason),
-                        setOn(node, "chunk", std::max<std::int64_t>(slices / (kInflation * kInflation), 1))});
+                        setOn(node, "chunk", chunkUnderCap(inquiry, *map))});
     }
     const std::int64_t peak = point.peakBytes.value_or(0);
     const std::int64_t needed = inquiry.bytesOfInputsAndOutputs();

@@ -34,6 +34,28 @@ bool mostlySleeps(const Inquiry& inquiry, const std::string& node) {
     return timeOf("sleep") > timeOf("kernel");
 }
 
+double workIn(const Inquiry& inquiry, const std::string& node) {
+    return timeIn(inquiry, [&](const OpRecord& op) {
+        return isWithin(op.node, node) &&
+               (op.kind == "kernel" || op.kind == "sleep" || (op.kind == "io" && op.op != "serialize"));
+    });
+}
+
+/// A stage has the name of the first of the maps that it runs.
+std::vector<std::string> mapsMergedInto(const Inquiry& inquiry, const std::string& stage) {
+    std::vector<std::string> members{stage};
+    for (const Node* map : inquiry.nodesOf(OpCode::DataMap)) {
+        const std::string& path = inquiry.pathOf(*map);
+        if (std::ranges::any_of(inquiry.ops, [&](const OpRecord& op) {
+                return std::ranges::count(members, op.node) > 0 &&
+                       (op.reason + ";").find("merged with " + path + ";") != std::string::npos;
+            })) {
+            members.push_back(path);
+        }
+    }
+    return members;
+}
+
 struct Team {
     std::string node;
     std::int64_t workers = 1;
@@ -65,7 +87,7 @@ Team teamRound(const Inquiry& inquiry, const std::string& node) {
 
 bool isExplained(const Inquiry& inquiry, const std::string& stage) {
     return std::ranges::any_of(inquiry.findings(), [&](const Finding& finding) {
-        return finding.share >= 0.25 && isWithin(finding.node, stage);
+        return (finding.share >= 0.25 || finding.cause == Cause::Lock) && isWithin(finding.node, stage);
     });
 }
 
@@ -91,8 +113,9 @@ void findLock(Inquiry& inquiry) {
         const double share = std::max(held * (1 - (1 / static_cast<double>(team.workers))), queued);
         inquiry.report(
             {Cause::Lock, node, share,
-             fmt::format("{} has {} threads, but {} holds a lock for {:.0f}% of the call, so they take turns.",
-                         team.node, team.workers, node, 100 * held),
+             fmt::format(
+                 "{} could run {} threads at once, but {} holds a lock for {:.0f}% of the call, so they take turns.",
+                 team.node, team.workers, node, 100 * held),
              Remedy{fmt::format("Take the lock off {}, as code that releases Python's would", node),
                     {{node, "lock", false}}}});
     }
@@ -125,24 +148,30 @@ void findOrdering(Inquiry& inquiry) {
 
 void findBottleneck(Inquiry& inquiry) {
     const auto slowest = std::ranges::find_if(inquiry.pipeline.stages, &StageRow::isBottleneck);
-    if (slowest == inquiry.pipeline.stages.end() || isExplained(inquiry, slowest->stage.node)) {
+    if (slowest == inquiry.pipeline.stages.end()) {
         return;
     }
     const StageProfile& stage = slowest->stage;
-    // A stage that is slow only by its dispatch is no more than the largest part of that.
-    const double workNs = timeIn(inquiry, [&](const OpRecord& op) {
-        return isWithin(op.node, stage.node) && (op.kind == "kernel" || op.kind == "sleep" || op.kind == "io");
-    });
-    const bool sleeps = mostlySleeps(inquiry, stage.node);
+    const std::vector<std::string> members = mapsMergedInto(inquiry, stage.node);
+    const auto workOf = [&](const std::string& member) { return workIn(inquiry, member); };
+    const std::string node = std::ranges::max(members, {}, workOf);
+    const bool sleeps = mostlySleeps(inquiry, node);
     const bool usesAllCores = !sleeps && stage.workers > 1 && stage.workers >= inquiry.point.threads;
-    if (workNs < stage.ownNs / 2 || usesAllCores) {
+    // A stage that is slow only by its dispatch is no more than the largest part of that.
+    if (workOf(node) < stage.ownNs / 2 || usesAllCores || isExplained(inquiry, node)) {
         return;
     }
+    const double share = slowest->ownShare * (members.size() == 1 ? 1 : std::min(workOf(node) / stage.ownNs, 1.0));
+    const std::string text =
+        members.size() == 1
+            ? inquiry.pipeline.verdict
+            : fmt::format("{} is the bottleneck: it works for {} of the {} that its stage of {} merged maps takes.",
+                          node, formatDuration(workOf(node)), formatDuration(stage.ownNs), members.size());
     const std::int64_t wanted = sleeps ? 4 * stage.workers : inquiry.point.threads;
     const bool mayGain =
-        parallelStageAt(inquiry, stage.node) != nullptr && wanted > stage.workers && stage.workers < stage.elements;
-    inquiry.report({Cause::Bottleneck, stage.node, slowest->ownShare, inquiry.pipeline.verdict,
-                    mayGain ? std::optional(setOn(stage.node, "parallel", wanted)) : std::nullopt});
+        parallelStageAt(inquiry, node) != nullptr && wanted > stage.workers && stage.workers < stage.elements;
+    inquiry.report({Cause::Bottleneck, node, share, text,
+                    mayGain ? std::optional(setOn(node, "parallel", wanted)) : std::nullopt});
 }
 
 void findTooSmallForThreads(Inquiry& inquiry) {
@@ -183,15 +212,17 @@ void findExecutors(Inquiry& inquiry) {
         if (function.executor.empty() || function.executor == "serial" || function.tasks == 0) {
             continue;
         }
-        const double ns = inquiry
-                              .claim([&](const OpRecord& op) {
-                                  return op.node == function.node && (op.kind == "queue_wait" || op.kind == "io");
-                              })
-                              .ns +
-                          inquiry.claimDispatchIn(function.node);
-        const double workNs = timeIn(inquiry, [&](const OpRecord& op) {
-            return isWithin(op.node, function.node) && (op.kind == "kernel" || op.kind == "sleep");
+        const Tally waits = inquiry.claim([&](const OpRecord& op) {
+            return op.node == function.node && (op.kind == "queue_wait" || op.kind == "io");
         });
+        const double workNs = workIn(inquiry, function.node) - timeIn(inquiry, storageRowsOf(function.node));
+        // The wait for the workers includes the time in which they work.
+        const double idleNs = std::max(function.wallNs - (workNs / function.workers), 0.0);
+        const double idleShare = idleNs / std::max(function.wallNs, 1.0);
+        const double ns = (waits.ns + inquiry.claimDispatchIn(function.node)) * idleShare;
+        if (idleShare < 0.5) {
+            continue;
+        }
         const auto tasks = static_cast<double>(function.tasks);
         const std::int64_t fewest = kTasksPerWorker * function.workers;
         inquiry.report(

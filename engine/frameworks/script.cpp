@@ -129,23 +129,23 @@ Function writeRun(ScriptWriter& writer, const Program& program, const Way& way) 
 
 } // namespace
 
-std::string writeScript(const Program& drawn, const Way& way, const ScriptTarget& target) {
+std::string writeScript(const Program& program, const Way& way, const ScriptTarget& target) {
     requireDevice(infoOf(way.framework), target.device);
-    Program program = drawn;
+    Program written = program;
     if (way.framework == Framework::NumPy) {
-        rewriteForNumPy(program, way);
-        renumberSources(program, drawn.graph.values);
+        rewriteForNumPy(written, way);
+        renumberSources(written, program.graph.values);
     }
-    ScriptWriter writer(program, way, target);
-    if (way.framework == Framework::Jax && has64BitTensors(program)) {
+    ScriptWriter writer(written, way, target);
+    if (way.framework == Framework::Jax && has64BitTensors(written)) {
         writer.module().addStatement({R"(jax.config.update("jax_enable_x64", True))"});
     }
-    const Function setUp = writeSetUp(writer, program);
-    const Function run = writeRun(writer, program, way);
+    const Function setUp = writeSetUp(writer, written);
+    const Function run = writeRun(writer, written, way);
     writer.module().addDefinition(definitionOf("setup", setUp));
     writer.module().addDefinition(definitionOf("run", run, decoratorOf(way)));
     writer.module().addDefinition({R"(if __name__ == "__main__":)", "    print(run(*setup()))"});
-    return writer.module().text(docstringOf(*program.workload, way));
+    return writer.module().text(docstringOf(*written.workload, way));
 }
 
 ChosenScript chooseScript(const Program& program, std::string_view choice, const ScriptTarget& target) {

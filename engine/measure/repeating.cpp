@@ -145,6 +145,16 @@ void requireResumable(const Session& stored, std::span<const Point> planned, con
         !std::ranges::equal(planned, plan.points, {}, &Point::inputElements, &Point::inputElements)) {
         refuse("its workload no longer gives the same points and inputs");
     }
+    for (const Point& point : plan.points) {
+        const auto isDone = [&](const Point& other) {
+            return !other.isProvisional && identityOf(other) == identityOf(point);
+        };
+        if (runsInPython(point) && point.status == PointStatus::Skipped &&
+            std::ranges::none_of(stored.points, isDone) && findWay(point.strategy) == nullptr) {
+            throw InputError(
+                fmt::format("session {} has rounds of {} to take: {}", numberOf(stored), point.strategy, point.reason));
+        }
+    }
 }
 
 std::map<std::size_t, PointSoFar> pointsSoFar(const SessionReader& reader, const Session& stored,

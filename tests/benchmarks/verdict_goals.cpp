@@ -53,7 +53,7 @@ struct Subject {
 };
 
 Subject exampleWith(std::string_view key, std::string_view sweep, std::string strategies) {
-    const std::vector<Example> examples = builtInExamples();
+    const std::vector<Example>& examples = builtInExamples();
     Workload workload = std::ranges::find(examples, key, &Example::key)->workload;
     workload.sweep = {parseSweepAxis(workload.params, sweep)};
     return {std::move(workload), std::move(strategies)};

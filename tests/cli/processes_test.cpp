@@ -98,14 +98,14 @@ TEST_F(Processes, AKilledWorkerCostsOneRoundWhichResumeTakes) {
     // The worker of a round is known once it has measured the first point, and is killed in the second.
     for (const int round : {0, 1}) {
         const auto run = start("run slow.json --sweep k=1,2 --strategy eager --rounds 2 --max-rounds 2 --events");
-        const std::string id = textAt(readEvents(*run, static_cast<std::size_t>(2 + (2 * round))).at(0), "session");
+        const std::string id = textAt(readEvents(*run, round == 0 ? 2 : 4).at(0), "session");
         ASSERT_EQ(kill(std::stoi(sql("SELECT process AS v FROM samples ORDER BY session_id DESC, round DESC LIMIT 1")),
                        SIGKILL),
                   0);
         readEvents(*run);
         EXPECT_EQ(run->stop(), "exited with status 1");
-        const std::string state = "SELECT status || rounds AS v FROM point WHERE session_id = " + id +
-                                  " UNION ALL SELECT status FROM session WHERE id = " + id;
+        std::string state = "SELECT status || rounds AS v FROM point WHERE session_id = " + id;
+        state.append(" UNION ALL SELECT status FROM session WHERE id = ").append(id);
         EXPECT_EQ(sql(state), round == 0 ? "ok2,failed0,interrupted" : "ok2,ok1,interrupted");
         EXPECT_EQ(cli("resume " + id).status, 0);
         EXPECT_EQ(sql(state), "ok2,ok2,finished");

@@ -33,6 +33,11 @@ TEST_F(Explain, APlantedCauseComesFirst) {
     }
 }
 
+TEST_F(Explain, ASlowMapIsNamedThoughItIsMergedWithOthers) {
+    const JsonValue first = findingsOf(plantedCauses()[2].nodes, "--strategy fused").at(0);
+    EXPECT_EQ(textAt(first, "cause") + " " + textAt(first, "node"), "bottleneck c");
+}
+
 TEST_F(Explain, ALargeFusedMapGetsNoAdvice) {
     for (const JsonValue& finding : findingsOf(kLargeMap, "--strategy fused")) {
         EXPECT_EQ(textAt(finding, "cause"), "noise") << toJson(finding);

@@ -121,6 +121,8 @@ TEST_F(Rules, Dispatch) {
     EXPECT_EQ(found(), "dispatch y 80: Run it as vectorized");
     addPoint("vectorized", 99);
     EXPECT_EQ(found(), "dispatch y 80") << "it has been tried, and did not help";
+    session.points.back().status = PointStatus::Skipped;
+    EXPECT_EQ(found(), "dispatch y 80") << "it has been tried, and did not run";
     addPoint("fused", 10);
     EXPECT_EQ(found(), "dispatch y 80: Run it as fused");
 }
@@ -238,7 +240,8 @@ TEST_F(Rules, Memory) {
                .data = "resident",
                .status = PointStatus::Skipped,
                .reason = "it needs at least 9 MiB, past the memory cap of 1 MiB"};
-    EXPECT_EQ(found(), "memory y 0: Set chunk to 64 on y");
+    session.settings = {{"memory_cap_bytes", std::int64_t{(512 + 16) << 10}}};
+    EXPECT_EQ(found(), "memory y 0: Set chunk to 64 on y") << "4 KiB, at 64 bytes a slice";
     EXPECT_EQ(pointsToExplain(session).size(), 2);
 }
 
@@ -296,7 +299,7 @@ TEST_F(Rules, ExecutorsAndStorage) {
     start(kRows +
           R"(, {"id": "y", "op": "mapspec", "spec": "x[i, :] -> y[i]", "executor": "processes", "storage": "disk",
                         "body": {"outputs": ["x"]}})");
-    pipeline.profile.functions = {{"y", "processes", "disk", 2, 4096, 4096}};
+    pipeline.profile.functions = {{"y", "processes", "disk", 2, 4096, 4096, 100 * kPercentNs}};
     row("y", "serialize", "io", 1);
     row("y", "write result", "io", 1);
     EXPECT_EQ(found(), "");
@@ -305,6 +308,8 @@ TEST_F(Rules, ExecutorsAndStorage) {
     EXPECT_EQ(found(), "executor y 60: Set chunk to 1024 on y; storage y 30: Set storage to memory on y");
     pipeline.profile.functions[0].tasks = 4;
     EXPECT_THAT(found(), HasSubstr("Set executor to serial on y"));
+    row("y/z", "spin", "kernel", 190);
+    EXPECT_THAT(found(), testing::Not(HasSubstr("executor"))) << "it waits for workers that work";
 }
 
 TEST_F(Rules, Noise) {

@@ -139,6 +139,18 @@ TEST_F(OwnFunctions, NoSessionNamesTheFile) {
     EXPECT_EQ(columnOf(listAt(parseJson(cli("rerun 1 --json --function mine.py").out), "points"), "status"), "ok,ok");
 }
 
+TEST_F(OwnFunctions, ResumingNeedsTheFileAgain) {
+    function("mine.py", "def setup(n): pass\ndef run(): pass\n");
+    points(quick + "--function mine.py");
+    sql("DELETE FROM sample WHERE point_id = 2 AND round > 0");
+    sql("UPDATE point SET rounds = 1, provisional = 1, stop_reason = NULL WHERE id = 2");
+    sql("UPDATE session SET status = 'interrupted'");
+    const Outcome without = cli("resume 1");
+    EXPECT_EQ(without.status, 2);
+    EXPECT_THAT(without.err, HasSubstr("--function"));
+    EXPECT_EQ(columnOf(listAt(parseJson(cli("resume 1 --json --function mine.py").out), "points"), "rounds"), "2,2");
+}
+
 TEST_F(OwnFunctions, AFrameworkThatIsMissingIsSkippedWithItsCommand) {
     barePython();
     const JsonList all = points(quick + "--framework jax/jit,numpy --python ./bare");

@@ -150,9 +150,16 @@ TEST(Scripts, FollowTheDevice) {
     EXPECT_THROW(scriptOfNodes(pinned, "jax", {"cuda:0"}), Unavailable);
 }
 
+TEST(Scripts, ALockedHostCallHoldsALock) {
+    EXPECT_THAT(scriptOfNodes(R"({"id": "y", "op": "host_call", "lock": true, "inputs": [1], "body": {"args": ["v"],
+                                  "nodes": [{"id": "s", "op": "sleep", "us": 1, "inputs": ["v"]}], "outputs": ["s"]}})",
+                              "tensorflow"),
+                HasSubstr("with lock:\n        result = sleep(v, us=1)"));
+}
+
 TEST(PythonText, NoTextEndsItsLiteral) {
-    EXPECT_EQ(emit::quoted("a\"b\\c\nd\re\x7f").text, R"("a\"b\\c\x0ad\x0de\x7f")");
-    EXPECT_EQ(emit::quoted("\xc3\xa9\xe2\x80\xa8\xf0\x9f\x98\x80\xff").text, R"("\u00e9\u2028\U0001f600\udcff")");
+    EXPECT_EQ(emit::stringOf("a\"b\\c\nd\re\x7f").text, R"("a\"b\\c\x0ad\x0de\x7f")");
+    EXPECT_EQ(emit::stringOf("\xc3\xa9\xe2\x80\xa8\xf0\x9f\x98\x80\xff").text, R"("\u00e9\u2028\U0001f600\udcff")");
 }
 
 TEST(PythonText, ALongLineBreaksOnlyBetweenArguments) {

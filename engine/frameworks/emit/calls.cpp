@@ -57,8 +57,19 @@ private:
                     m_writer.line(name + " = " + fillIn(convert, {{"$0", {name}}}).text);
                 }
             }
-            return m_node.bodies.empty() ? delay({parameters[0]}) : oneOrTuple(m_writer.block(m_node.bodies[0]));
+            return m_node.bodies.empty() ? delay({parameters[0]}) : body();
         });
+    }
+
+    /// Sleeping and most ops let go of the interpreter's lock, so that does not stand in for the node's.
+    Expr body() {
+        if (!m_node.loop.lock) {
+            return oneOrTuple(m_writer.block(m_node.bodies[0]));
+        }
+        Expr result{m_writer.claim("result")};
+        m_writer.suite("with " + m_writer.module().lock() + ":",
+                       [&] { assign(m_writer, {result.text}, m_writer.block(m_node.bodies[0])); });
+        return result;
     }
 
     /// Assigns the call to the outputs, and then applies the pattern, if there is one, to each of them.

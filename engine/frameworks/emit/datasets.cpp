@@ -53,7 +53,7 @@ private:
             std::ranges::copy(m_writer.pathsOf()[operand], std::back_inserter(files));
         });
         std::ranges::sort(files);
-        files.erase(std::unique(files.begin(), files.end()), files.end());
+        files.erase(std::ranges::unique(files).begin(), files.end());
         for (const ValueIds* values : {&m_node.outputs, m_node.bodies.empty() ? nullptr : &m_node.bodies[0].args}) {
             for (const ValueId value : values != nullptr ? *values : ValueIds()) {
                 m_writer.pathsOf()[value] = files;
@@ -90,14 +90,14 @@ private:
         case OpCode::DataSlices:
             return callOf({"tf.data.Dataset.from_tensor_slices"}, {oneOrTuple(m_writer.tensors(m_node.inputs))});
         case OpCode::DataFiles:
-            std::ranges::transform(m_files, std::back_inserter(arguments), quoted);
+            std::ranges::transform(m_files, std::back_inserter(arguments), stringOf);
             return callOf({"tf.data.Dataset.from_tensor_slices"}, {listOf(arguments)});
         default:
             if (m_files.empty()) {
                 m_writer.refuse(m_node, "its files are known only as the workload runs, so their format is not");
             }
             return readerDataset(m_writer, m_node,
-                                 m_node.inputs.empty() ? quoted(m_files[0]) : m_writer.tensor(m_node.inputs[0]),
+                                 m_node.inputs.empty() ? stringOf(m_files[0]) : m_writer.tensor(m_node.inputs[0]),
                                  m_files);
         }
     }
@@ -193,7 +193,8 @@ void collectInGraph(ScriptWriter& writer, const Node& node, const Expr& dataset)
         }
         empties.push_back(writer.zeros(writer.type(output)));
     }
-    writer.define(node, callOf({"first_batch"}, {{dataset.text + ".batch(2**62)"}, oneOrTuple(empties)}));
+    // The take keeps tf.data from fusing a map with this batch, which would never end.
+    writer.define(node, callOf({"first_batch"}, {{dataset.text + ".take(2**62).batch(2**62)"}, oneOrTuple(empties)}));
 }
 
 void collectInPython(ScriptWriter& writer, const Node& node, const Expr& dataset) {

@@ -83,6 +83,10 @@ private:
 
     void pythonLoop() {
         const Function function = body(m_context);
+        // The comprehension's variables would hide a function of the same name.
+        if (std::ranges::count(function.parameters, function.stem) > 0) {
+            m_writer.reserve(function.stem);
+        }
         const Exprs wholes = m_writer.tensors(m_node.inputs);
         const Expr item = function.statements.empty()
                               ? function.result

@@ -102,7 +102,7 @@ private:
         const auto [entry, isNew] = m_inputKeys.try_emplace({term.value, term.axes});
         if (isNew) {
             entry->second = newKey(value.text.find_first_of("([") == std::string::npos ? value.text : "value");
-            m_inputs.push_back(quoted(entry->second).text + ": " + value.text);
+            m_inputs.push_back(stringOf(entry->second).text + ": " + value.text);
         }
         return entry->second;
     }
@@ -136,12 +136,12 @@ private:
         Names made;
         for (const ValueId output : node.outputs) {
             const std::string& key = m_resultKeys[output] = newKey(m_writer.idOf(node));
-            outputs.push_back(quoted(key));
+            outputs.push_back(stringOf(key));
             made.push_back(subscriptOf(key, member.indices));
         }
         std::string decorator = "@pipefunc(output_name=" + oneOrTuple(outputs).argument();
         if (!sliced.empty()) {
-            decorator += ", mapspec=" + quoted(commas(sliced) + " -> " + commas(made)).text;
+            decorator += ", mapspec=" + stringOf(commas(sliced) + " -> " + commas(made)).text;
         }
         if (member.sweep.chunk > 1) {
             m_chunks.push_back(fmt::format("{}: {}", oneOrTuple(outputs).argument(), member.sweep.chunk));
@@ -195,11 +195,11 @@ private:
         const std::string last = keys.size() == 1 ? keys[0] : newKey("results");
         if (keys.size() > 1) {
             functions.push_back(m_writer.declare({"gather_results", keys, {}, tupleOf(exprsOf(keys))},
-                                                 "@pipefunc(output_name=" + quoted(last).text + ")"));
+                                                 "@pipefunc(output_name=" + stringOf(last).text + ")"));
         }
         const std::string pipeline = definePipeline(functions);
         m_writer.line(fmt::format("{} = {}.run({}, kwargs={{{}}})", commas(bindResults(results)), pipeline,
-                                  quoted(last).text, commas(m_inputs)));
+                                  stringOf(last).text, commas(m_inputs)));
     }
 
     std::string executorKeyword() {
@@ -224,7 +224,7 @@ private:
             m_writer.line(fmt::format("{}, {}, show_progress=False)", start, storage));
             const Names names = bindResults(results);
             for (std::size_t index = 0; index < results.size(); ++index) {
-                const Expr output{fmt::format("{}[{}].output", all, quoted(m_resultKeys.at(results[index])).text)};
+                const Expr output{fmt::format("{}[{}].output", all, stringOf(m_resultKeys.at(results[index])).text)};
                 const bool isMapped = !m_indicesOf.at(results[index]).empty();
                 m_writer.line(names[index] + " = " + (isMapped ? asWholeArray(output, results[index]) : output).text);
             }

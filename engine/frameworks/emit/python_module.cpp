@@ -18,7 +18,7 @@ using Words = std::set<std::string, std::less<>>;
 constexpr std::string_view kReserved =
     "False None True and as assert async await break class continue def del elif else except finally for from global "
     "if import in is lambda nonlocal not or pass raise return try while with yield "
-    "bool float int len list map max min next print range sum tuple zip setup run ag__ fscope do_return retval_";
+    "bool float int len list map max min next print range sum tuple zip setup run self ag__ fscope do_return retval_";
 
 struct Import {
     std::string_view name;
@@ -27,6 +27,7 @@ struct Import {
 };
 
 constexpr std::array kImports{
+    Import{"threading", "import threading", true},
     Import{"time", "import time", true},
     Import{"ProcessPoolExecutor", "from concurrent.futures import ProcessPoolExecutor", true},
     Import{"ThreadPoolExecutor", "from concurrent.futures import ThreadPoolExecutor", true},
@@ -130,6 +131,14 @@ std::string PythonModule::claim(std::string_view wish) {
         name = fmt::format("{}_{}", stem, number);
     }
     return name;
+}
+
+const std::string& PythonModule::lock() {
+    if (m_lock.empty()) {
+        m_lock = claim("lock");
+        addStatement({m_lock + " = threading.RLock()"});
+    }
+    return m_lock;
 }
 
 void PythonModule::addDefinition(const Lines& lines) {

@@ -16,6 +16,9 @@ public:
     bool isTaken(const std::string& name) const { return m_taken.contains(name); }
     void release(const std::string& name) { m_taken.erase(name); }
 
+    /// The name of the script's one lock, which is made on first use.
+    const std::string& lock();
+
     /// Definitions stand two lines apart, statements together.
     void addDefinition(const Lines& lines);
     void addStatement(const Lines& lines);
@@ -27,6 +30,7 @@ private:
     void add(const Lines& lines, bool isDefinition);
 
     std::set<std::string, std::less<>> m_taken;
+    std::string m_lock;
     std::string m_code;
     bool m_endsWithStatement = false;
 };

@@ -21,7 +21,7 @@ Expr numberOf(Element value) {
         std::string text = fmt::to_string(value);
         if constexpr (std::is_floating_point_v<Element>) {
             if (!std::isfinite(value)) {
-                return callOf({"float"}, {quoted(text)});
+                return callOf({"float"}, {stringOf(text)});
             }
             text += text.find_first_of(".e") == std::string::npos ? ".0" : "";
         }
@@ -158,7 +158,7 @@ std::string escaped(std::string_view text) {
     return inside;
 }
 
-Expr quoted(std::string_view text) {
+Expr stringOf(std::string_view text) {
     return {'"' + escaped(text) + '"'};
 }
 

@@ -40,7 +40,7 @@ Expr operation(const Expr& left, std::string_view sign, Precedence precedence, c
 
 /// The inside of a string literal, in ASCII. Whatever the text is, it cannot end the literal or the line.
 std::string escaped(std::string_view text);
-Expr quoted(std::string_view text);
+Expr stringOf(std::string_view text);
 /// A number, or nested lists of them.
 Expr literalOf(const TensorType& type, std::span<const std::byte> bytes);
 /// "[4, 3]", with `unknown` for a size that depends on data.

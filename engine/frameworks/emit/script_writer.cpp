@@ -149,7 +149,7 @@ void ScriptWriter::onDevice(const std::string& device, std::span<const Node> nod
     }
     const std::string name = device == kHostDeviceName ? "/CPU:0" : "/GPU" + device.substr(device.find(':'));
     const std::string outer = std::exchange(m_frames.back().context.device, device);
-    suite(fmt::format("with tf.device({}):", quoted(name).text), [&] { this->nodes(nodes); });
+    suite(fmt::format("with tf.device({}):", stringOf(name).text), [&] { this->nodes(nodes); });
     m_frames.back().context.device = outer;
 }
 
@@ -260,7 +260,7 @@ Expr ScriptWriter::named(ValueId value) {
 
 Expr ScriptWriter::spell(std::string_view pattern, DType dtype, Words words) const {
     words["$dtype"] = {dialect().dtype(dtype)};
-    words["$device"] = {context().device == kHostDeviceName ? "" : "device=" + quoted(context().device).text};
+    words["$device"] = {context().device == kHostDeviceName ? "" : "device=" + stringOf(context().device).text};
     return fillIn(pattern, words);
 }
 
@@ -395,6 +395,10 @@ Expr ScriptWriter::declare(const Function& function, const std::string& decorato
 
 std::optional<Expr> ScriptWriter::knownStream(SiteId stage) {
     for (std::size_t depth = m_frames.size(); depth-- > 0;) {
+        // A function that runs on the host cannot reach into the graph round it.
+        if (m_frames[depth].context.isTraced() && !context().isTraced()) {
+            break;
+        }
         if (const auto found = m_frames[depth].streams.find(stage); found != m_frames[depth].streams.end()) {
             readFrom(depth);
             return Expr{found->second};

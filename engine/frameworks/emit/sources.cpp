@@ -34,9 +34,9 @@ CsvLayout layoutOf(const ScriptWriter& writer, const Node& node, const std::stri
 
 Expr loadCsv(const ScriptWriter& writer, const Node& node, const FileSource& source, const Expr& dtype) {
     const CsvLayout layout = layoutOf(writer, node, source.path, *source.csv);
-    Exprs arguments{quoted(source.path), dtype};
+    Exprs arguments{stringOf(source.path), dtype};
     if (layout.separator != ' ') {
-        arguments.push_back({"delimiter=" + quoted({&layout.separator, 1}).text});
+        arguments.push_back({"delimiter=" + stringOf({&layout.separator, 1}).text});
     }
     const bool hasGaps = !source.csv->missing.empty();
     arguments.push_back({fmt::format("{}={}", hasGaps ? "skip_header" : "skiprows", layout.dataLine - 1)});
@@ -53,7 +53,7 @@ Expr constantOf(const ScriptWriter& writer, const Node& node) {
     if (const auto* source = dynamic_cast<const FileSource*>(node.detail.get())) {
         const Expr array = source->csv
                                ? loadCsv(writer, node, *source, dtype)
-                               : fillIn("np.load($0).astype($1)", {{"$0", quoted(source->path)}, {"$1", dtype}});
+                               : fillIn("np.load($0).astype($1)", {{"$0", stringOf(source->path)}, {"$1", dtype}});
         return writer.spell(writer.dialect().fromNumPy, type.dtype, {{"$value", array}});
     }
     return type.shape.count() == 0
@@ -75,7 +75,7 @@ Expr csvDataset(const ScriptWriter& writer, const Node& node, const Expr& path, 
     }
     std::vector<std::size_t> ascending = layout.columns;
     std::ranges::sort(ascending);
-    ascending.erase(std::unique(ascending.begin(), ascending.end()), ascending.end());
+    ascending.erase(std::ranges::unique(ascending).begin(), ascending.end());
     Names cells;
     for (const std::size_t column : layout.columns) {
         cells.push_back(fmt::format("cells[{}]", std::ranges::find(ascending, column) - ascending.begin()));
@@ -92,7 +92,7 @@ Expr csvDataset(const ScriptWriter& writer, const Node& node, const Expr& path, 
                    {"$count", {std::to_string(ascending.size())}},
                    {"$compression", compressionKeyword(startsAsGzip(raw.bytes()) ? Packing::Gzip : Packing::None)},
                    {"$header", {layout.dataLine == 2 ? "True" : "False"}},
-                   {"$separator", quoted({&layout.separator, 1})},
+                   {"$separator", stringOf({&layout.separator, 1})},
                    {"$columns", listOfPositions(ascending)},
                    {"$row", ascending == layout.columns ? Expr{"cells"} : listOf(exprsOf(cells))}});
 }
@@ -106,7 +106,7 @@ Expr exampleParser(ScriptWriter& writer, const Node& node) {
         for (const FeatureSpec& feature : featuresOfTfRecordFormat(*node.detailAs<StageDetail>().format)) {
             const DType stored = isFloat(feature.type.dtype) ? DType::Float32 : DType::Int64;
             const Words words{
-                {"$name", quoted(feature.name)}, {"$shape", sizesOf(feature.type.shape)}, {"$0", {example}}};
+                {"$name", stringOf(feature.name)}, {"$shape", sizesOf(feature.type.shape)}, {"$0", {example}}};
             entries.push_back(writer.spell("$name: tf.io.FixedLenFeature($shape, $dtype)", stored, words).text);
             parts.push_back(writer.spell(stored == feature.type.dtype ? "$0[$name]" : "tf.cast($0[$name], $dtype)",
                                          feature.type.dtype, words));

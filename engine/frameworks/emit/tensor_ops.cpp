@@ -163,7 +163,7 @@ private:
         const Expr call = spell({{"$0", needsBatch ? Expr{input(0).atom() + "[None]"} : input(0)},
                                  {"$1", input(1)},
                                  {"$stride", integer(m_attributes.stride)},
-                                 {"$padding", quoted(m_attributes.samePadding ? "SAME" : "VALID")},
+                                 {"$padding", stringOf(m_attributes.samePadding ? "SAME" : "VALID")},
                                  {"$pads", knowsPadding ? Expr() : listOf({padsOf(0), padsOf(1)})}});
         return needsBatch ? Expr{call.text + "[0]"} : call;
     }
