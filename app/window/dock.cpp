@@ -90,13 +90,24 @@ void Dock::reveal() {
     m_content->setFocus();
 }
 
+QWidget* Dock::lend() {
+    m_isLent = true;
+    return m_content;
+}
+
+void Dock::takeBack() {
+    m_isLent = false;
+    widget()->layout()->addWidget(m_content);
+    m_content->setVisible(!m_bar->isHidden());
+}
+
 bool Dock::focusNextPrevChild(bool isForward) {
     return focusNextStop(*window(), isForward);
 }
 
 // Qt parks a dock whose tab is behind outside the window, where it would go on redrawing and taking the focus.
 void Dock::follow(bool isInSight) {
-    m_content->setVisible(isInSight);
+    m_content->setVisible(isInSight || m_isLent);
     m_bar->setVisible(isInSight);
     // Once the other docks have moved too, it is known whether a tab names this one.
     QTimer::singleShot(0, this, [this] {

@@ -16,6 +16,9 @@ public:
     QWidget* content() const { return m_content; }
     /// Opens it, brings its tab to the front, and gives it the focus.
     void reveal();
+    /// The content may go to another window until it is taken back. The dock stays in its place, empty.
+    QWidget* lend();
+    void takeBack();
 
 protected:
     bool focusNextPrevChild(bool isForward) override;
@@ -27,6 +30,7 @@ private:
     QWidget* m_content;
     QWidget* m_bar;
     QLabel* m_title;
+    bool m_isLent = false;
 };
 
 } // namespace opscope

@@ -2,6 +2,7 @@
 #include "app/window/preferences.h"
 #include "app/window/session_transfers.h"
 #include "app/window/view_export.h"
+#include "app/window/welcome.h"
 #include "engine/analysis/trace_overview.h"
 #include "engine/errors.h"
 #include "engine/store/backup.h"
@@ -197,6 +198,9 @@ int run(int argc, char** argv) {
         window.statusBar()->showMessage(views::toQt(*backupNotice), kNoticeMs);
     }
     window.recovery().offerNext();
+    if (!options.file && !session && !window.recovery().isOffering()) {
+        window.welcome().greet();
+    }
     return QApplication::exec();
 }
 

@@ -7,14 +7,18 @@
 #include "app/window/lessons.h"
 #include "app/window/menus.h"
 #include "app/window/preferences.h"
+#include "app/window/presentation.h"
+#include "app/window/remedy_trials.h"
 #include "app/window/session_menu.h"
 #include "app/window/session_transfers.h"
 #include "app/window/tab_stops.h"
 #include "app/window/trace_tab.h"
+#include "app/window/welcome.h"
 #include "engine/errors.h"
 #include "views/bars/message_bars.h"
 #include "views/bars/run_bar.h"
 #include "views/canvas/canvas_view.h"
+#include "views/findings/findings_view.h"
 #include "views/inspector/inspector.h"
 #include "views/library/library_panel.h"
 #include "views/parameters/parameters_panel.h"
@@ -70,6 +74,7 @@ MainWindow::~MainWindow() {
     m_document.history().disconnect();
     m_text.disconnect();
     delete m_lessons;
+    delete m_presentation;
     delete m_panels;
     delete takeCentralWidget();
     qDeleteAll(findChildren<QDockWidget*>());
@@ -108,6 +113,8 @@ void MainWindow::addMiddle() {
     column->addWidget(m_banner);
     column->addWidget(m_editors, 1);
     setCentralWidget(middle);
+    m_presentation = new Presentation(*this);
+    m_welcome = new Welcome(*this);
 }
 
 void MainWindow::addLibrary() {
@@ -170,8 +177,12 @@ void MainWindow::addParameters() {
 void MainWindow::addResultViews() {
     for (const ViewEntry& entry : resultViews()) {
         ResultView* view = entry.make(m_document, m_results).release();
-        m_panels->add(new Dock(*this, entry.name, tr(entry.title), view, view->controls()), Panels::Side::Bottom,
-                      tr(entry.summary));
+        auto* findings = qobject_cast<FindingsView*>(view);
+        m_panels->add(new Dock(*this, entry.name, tr(entry.title), view, view->controls()),
+                      findings != nullptr ? Panels::Side::LowerRight : Panels::Side::Bottom, tr(entry.summary));
+        if (findings != nullptr) {
+            new RemedyTrials(*this, *findings, *m_runBar);
+        }
         connect(view, &ResultView::exportWanted, this, [this, view] { exportView(*view); });
     }
     connect(&m_results, &Results::sessionChanged, m_panels,

@@ -27,7 +27,9 @@ class RunBar;
 
 class EditorTabs;
 class Lessons;
+class Presentation;
 class SessionMenu;
+class Welcome;
 
 /// Makes the views and connects them. It opens on the first example.
 class MainWindow : public QMainWindow {
@@ -52,6 +54,8 @@ public:
     Panels& panels() { return *m_panels; }
     views::CanvasView& canvas() { return *m_canvas; }
     EditorTabs& editors() { return *m_editors; }
+    Presentation& presentation() { return *m_presentation; }
+    Welcome& welcome() { return *m_welcome; }
 
     void run();
     void exportViewInFocus();
@@ -92,6 +96,8 @@ private:
     EditorTabs* m_editors;
     Panels* m_panels;
     Lessons* m_lessons = nullptr;
+    Presentation* m_presentation = nullptr;
+    Welcome* m_welcome = nullptr;
     SessionMenu* m_sessionMenu = nullptr;
 };
 

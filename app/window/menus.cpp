@@ -5,7 +5,10 @@
 #include "app/window/help_dialogs.h"
 #include "app/window/main_window.h"
 #include "app/window/preferences.h"
+#include "app/window/presentation.h"
+#include "app/window/recorded.h"
 #include "app/window/session_menu.h"
+#include "app/window/welcome.h"
 #include "views/canvas/canvas_view.h"
 #include "views/text/text_view.h"
 #include "views/theme/theme.h"
@@ -120,6 +123,7 @@ void addPanels(QMenu& menu, MainWindow& window) {
     menu.addSeparator();
     number = 0;
     addDocks(Panels::Side::Bottom, "Alt+%1");
+    addDocks(Panels::Side::LowerRight, "Alt+%1");
 }
 
 void fillLayoutMenu(QMenu& menu, Panels* panels) {
@@ -160,10 +164,8 @@ void fillThemeMenu(QMenu& menu) {
 
 void fillRunMenu(QMenu& menu, MainWindow& window) {
     RunController* runs = &window.runs();
-    QAction* start = menu.addAction(tr("&Run"), &window, &MainWindow::run);
-    start->setShortcuts({QKeySequence("Ctrl+R"), QKeySequence("F5")});
-    QAction* stop = menu.addAction(tr("&Stop"), runs, &RunController::stop);
-    stop->setShortcuts({QKeySequence("Ctrl+."), QKeySequence("Shift+F5")});
+    QAction* start = menu.addAction(tr("&Run"), QKeySequence("Ctrl+R"), &window, &MainWindow::run);
+    QAction* stop = menu.addAction(tr("&Stop"), QKeySequence("Ctrl+."), runs, &RunController::stop);
     stop->setEnabled(false);
     QObject::connect(runs, &RunController::runningChanged, start, &QAction::setDisabled);
     QObject::connect(runs, &RunController::runningChanged, stop, &QAction::setEnabled);
@@ -182,11 +184,15 @@ void addMenus(MainWindow& window) {
     view.addSeparator();
     addEditorActions(edit, node, view, window);
     view.addSeparator();
+    window.presentation().addActionsTo(view);
+    view.addSeparator();
     fillLayoutMenu(*view.addMenu(tr("&Layout")), &window.panels());
     fillThemeMenu(*view.addMenu(tr("T&heme")));
     fillRunMenu(*bar.addMenu(tr("&Run")), window);
     bar.addMenu(&window.sessionMenu().menu());
+    addRecordedMenu(window.sessionMenu().menu(), window);
     QMenu& help = *bar.addMenu(tr("&Help"));
+    help.addAction(tr("&Welcome page"), &window.welcome(), &Welcome::show);
     help.addAction(tr("&Keyboard shortcuts"), QKeySequence("F1"), &window, [&window] { showShortcuts(window); });
     help.addAction(tr("&About Opscope"), &window, [&window] { showAbout(window, window.results().database()); });
 }

@@ -11,6 +11,7 @@
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTimer>
+#include <QToolBar>
 #include <QToolTip>
 
 #include <algorithm>
@@ -101,7 +102,7 @@ void Panels::reset() {
         entry.dock->setFloating(false);
         m_window.removeDockWidget(entry.dock);
     }
-    for (const Side side : {Side::Left, Side::Right, Side::Bottom}) {
+    for (const Side side : {Side::Left, Side::Right, Side::LowerRight, Side::Bottom}) {
         const std::vector<Dock*> docks = on(side);
         for (Dock* dock : docks) {
             m_window.addDockWidget(areaOf(side), dock);
@@ -118,7 +119,18 @@ void Panels::reset() {
 }
 
 void Panels::sizeBottom(int percent) {
-    m_window.resizeDocks({on(Side::Bottom).front()}, {m_window.height() * percent / 100}, Qt::Vertical);
+    const int height = m_window.height() * percent / 100;
+    m_window.resizeDocks({on(Side::Bottom).front()}, {height}, Qt::Vertical);
+    // While it lies under the other docks of its side, the lower one keeps level with those at the bottom.
+    Dock* upper = on(Side::Right).front();
+    Dock* lower = on(Side::LowerRight).front();
+    if (!lower->isFloating() && m_window.dockWidgetArea(lower) == m_window.dockWidgetArea(upper) &&
+        !m_window.tabifiedDockWidgets(upper).contains(lower)) {
+        const int room = m_window.height() - m_window.menuWidget()->sizeHint().height() -
+                         m_window.findChild<QToolBar*>()->sizeHint().height() -
+                         m_window.statusBar()->sizeHint().height();
+        m_window.resizeDocks({upper, lower}, {room - height, height}, Qt::Vertical);
+    }
 }
 
 void Panels::followResults(bool hasResults) {
@@ -146,6 +158,10 @@ void Panels::cascade() {
 }
 
 void Panels::reveal(Dock* dock) {
+    if (m_revealer) {
+        m_revealer(dock);
+        return;
+    }
     if (dock != m_current) {
         setMaximized(false);
     }

@@ -3,6 +3,7 @@
 #include <QObject>
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 class QMainWindow;
@@ -16,7 +17,7 @@ class Dock;
 /// The docks of a window: where they start, where the user left them, and which one is being worked in.
 class Panels : public QObject {
 public:
-    enum class Side : std::uint8_t { Left, Right, Bottom };
+    enum class Side : std::uint8_t { Left, Right, LowerRight, Bottom };
 
     /// `middle` lies in the central widget.
     Panels(QMainWindow& window, const QTabWidget& middle);
@@ -38,6 +39,8 @@ public:
     Dock* current() const { return m_current; }
     /// Null stands for the middle.
     void reveal(Dock* dock);
+    /// While there is a `revealer`, it does the revealing, and the layout stays as it is.
+    void divert(std::function<void(const Dock*)> revealer) { m_revealer = std::move(revealer); }
     /// Moves the focus to the next panel in sight, or with -1 to the one before.
     void focusNext(int step);
     bool isMaximized() const { return !m_beforeMaximizing.isEmpty(); }
@@ -65,6 +68,7 @@ private:
     QMainWindow& m_window;
     const QTabWidget& m_middle;
     std::vector<Entry> m_entries;
+    std::function<void(const Dock*)> m_revealer;
     Dock* m_current = nullptr;
     bool m_hasResults = false;
     QByteArray m_storedPlaces;

@@ -11,6 +11,7 @@ namespace {
 constexpr const char* kRecentFiles = "recent_files";
 constexpr const char* kTheme = "theme";
 constexpr const char* kPython = "python";
+constexpr const char* kWelcome = "welcome";
 constexpr const char* kGeometry = "layout/geometry";
 constexpr const char* kDocks = "layout/docks";
 constexpr qsizetype kMostRecentFiles = 9;
@@ -56,6 +57,14 @@ QString Preferences::python() const {
 
 void Preferences::setPython(const QString& path) {
     m_settings.setValue(kPython, path);
+}
+
+std::optional<bool> Preferences::showsWelcome() const {
+    return m_settings.contains(kWelcome) ? std::optional(m_settings.value(kWelcome).toBool()) : std::nullopt;
+}
+
+void Preferences::setShowsWelcome(bool shows) {
+    m_settings.setValue(kWelcome, shows);
 }
 
 QByteArray Preferences::geometry() const {

@@ -4,6 +4,8 @@
 
 #include <QSettings>
 
+#include <optional>
+
 namespace opscope {
 
 /// What the window remembers between starts, in `$XDG_CONFIG_HOME/opscope/window.ini`.
@@ -26,6 +28,10 @@ public:
     /// The interpreter that runs frameworks. Empty for that of the active environment.
     QString python() const;
     void setPython(const QString& path);
+
+    /// Whether each start opens the welcome page. Nothing until it has been shown once.
+    std::optional<bool> showsWelcome() const;
+    void setShowsWelcome(bool shows);
 
     QByteArray geometry() const;
     QByteArray docks() const;

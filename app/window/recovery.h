@@ -26,6 +26,7 @@ public:
     void retire();
 
     void offerNext();
+    bool isOffering() const { return m_offered != nullptr; }
     /// Each answers the offer. `target` belongs to the window that is to show the draft.
     void restoreOfferedIn(Recovery& target);
     void discardOffered();

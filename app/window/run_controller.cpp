@@ -48,7 +48,9 @@ RunController::RunController(views::Document& document, views::Results& results,
     connect(&results, &views::Results::sessionChanged, this, &RunController::markFailedNodes);
     connect(m_worker, &WorkerRun::sessionStarted, this, [this](qint64 id) {
         m_sessions.push_back(SessionId{id});
-        m_results.show(SessionId{id});
+        if (!m_isTrial) {
+            m_results.show(SessionId{id});
+        }
         emit sessionStarted();
     });
     connect(m_worker, &WorkerRun::progressed, this, [this](const RunProgress& progress) {
@@ -131,6 +133,15 @@ QStringList RunController::pythonFlags(const std::vector<SessionId>& stored) con
     return flags;
 }
 
+void RunController::tryRemedy(SessionId session, const QStringList& flags) {
+    if (!isRunning()) {
+        m_isTrial = true;
+        begin(false);
+        m_worker->start(QStringList{"apply", QString::number(static_cast<qint64>(session))} + flags,
+                        m_results.database());
+    }
+}
+
 void RunController::begin(bool isOfDocument) {
     m_document.clearFailures();
     m_sessions.clear();
@@ -172,7 +183,9 @@ void RunController::markFailedNodes() {
 }
 
 void RunController::showProgress() {
-    m_results.reload();
+    if (!m_isTrial) {
+        m_results.reload();
+    }
     QStringList parts{m_progress.text};
     if (m_progress.leftNs > 0) {
         parts.prepend(toQt(timeLeftText(m_progress.leftNs)));
@@ -184,6 +197,10 @@ void RunController::finish(const QString& trouble) {
     m_redrawTimer->stop();
     m_results.reload();
     emit runningChanged(false);
+    if (std::exchange(m_isTrial, false)) {
+        emit trialEnded(std::exchange(m_sessions, {}), trouble);
+        return;
+    }
     if (!trouble.isEmpty()) {
         emit failed(m_sessions.empty() ? trouble : trouble + tr("\nThe points so far are stored."));
     }

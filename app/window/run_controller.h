@@ -30,6 +30,8 @@ public:
     void resume(SessionId session);
     /// Any other command of opscope-cli that takes --events.
     void startCommand(const QStringList& command);
+    /// Measures a finding's point with and without its remedy. What is on show stays, and `trialEnded` follows.
+    void tryRemedy(SessionId session, const QStringList& flags);
     void stop();
 
 signals:
@@ -40,6 +42,8 @@ signals:
     /// Follows `runningChanged` after any run that stored sessions, even a stopped one. They are in the order of
     /// those given to `rerun`.
     void sessionsMeasured(const std::vector<opscope::SessionId>& sessions);
+    /// The sessions before and after, as far as they were stored, and what went wrong if anything did.
+    void trialEnded(const std::vector<opscope::SessionId>& sessions, const QString& trouble);
     void progressed(int done, int total, const QString& text);
     void failed(const QString& message);
 
@@ -61,6 +65,7 @@ private:
     RunProgress m_progress;
     std::vector<SessionId> m_sessions;
     bool m_isOfDocument = false;
+    bool m_isTrial = false;
 };
 
 } // namespace opscope

@@ -103,7 +103,7 @@ TEST_F(Access, EveryControlHasANameAndIsReachedByTheKeyboard) {
     for (const char* strategy : {"eager", "retrace", "vectorized"}) {
         click(strategy);
     }
-    press(Qt::Key_F5);
+    press(Qt::Key_R, Qt::ControlModifier);
     ASSERT_TRUE(waitForTheRun());
     ASSERT_EQ(message(), "");
     window().document().select({"y"});
@@ -119,7 +119,7 @@ TEST_F(Access, EveryControlHasANameAndIsReachedByTheKeyboard) {
 }
 
 TEST_F(Access, EveryPanelHasAKeyThatOpensIt) {
-    for (const auto side : {Panels::Side::Left, Panels::Side::Right, Panels::Side::Bottom}) {
+    for (const auto side : {Panels::Side::Left, Panels::Side::Right, Panels::Side::LowerRight, Panels::Side::Bottom}) {
         for (Dock* dock : window().panels().on(side)) {
             dock->close();
             const QList<QAction*> actions = window().findChildren<QAction*>();

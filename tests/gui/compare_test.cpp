@@ -265,7 +265,7 @@ TEST_F(CompareTab, ShowsTheNewSessionsAfterRunningBothAgain) {
         click(strategy);
     }
     for (int run = 0; run < 2; ++run) {
-        press(Qt::Key_F5);
+        press(Qt::Key_R, Qt::ControlModifier);
         ASSERT_TRUE(waitForTheRun());
     }
     clickTab("Compare");

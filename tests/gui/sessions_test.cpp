@@ -262,7 +262,7 @@ TEST_F(Sessions, ARunIsResumedRepeatedAndCompared) {
         click(strategy);
     }
     clickTab("Sessions");
-    press(Qt::Key_F5);
+    press(Qt::Key_R, Qt::ControlModifier);
     ASSERT_TRUE(waitUntil([this] { return !shown().empty(); }));
     window().runs().stop();
     ASSERT_TRUE(waitForTheRun());

@@ -1,11 +1,15 @@
 #include "app/window/dock.h"
 #include "app/window/editor_tabs.h"
 #include "app/window/main_window.h"
+#include "app/window/presentation.h"
+#include "app/window/welcome.h"
 #include "engine/errors.h"
 #include "engine/workload/examples.h"
 #include "engine/workload/workload_file.h"
 #include "tests/gui/private_desktop.h"
 #include "views/canvas/canvas_view.h"
+#include "views/presenting/stage.h"
+#include "views/replay/replay.h"
 #include "views/results/result_view.h"
 #include "views/results/view_table.h"
 #include "views/theme/theme.h"
@@ -131,6 +135,42 @@ public:
         m_window.panels().setMaximized(false);
     }
 
+    void shootWelcome() {
+        m_window.resize(1366, 768);
+        m_window.welcome().show();
+        save(m_window, "welcome");
+    }
+
+    /// With the first remedy tried, which is then taken back.
+    void shootFindings() {
+        m_window.resize(kWindowSize);
+        m_window.panels().reset();
+        QTest::qWait(kSettleMs);
+        find<QPushButton>("apply 1").click();
+        waitUntil([this] { return !m_window.runs().isRunning(); });
+        shootPanel("findings", {760, 560});
+        find<QPushButton>("undo trial").click();
+        find<QPushButton>("close trial").click();
+    }
+
+    /// At the replay's first upload.
+    void shootPresentation() {
+        Presentation& presentation = m_window.presentation();
+        presentation.enter();
+        presentation.stage()->showNormal();
+        presentation.stage()->resize(1366, 768);
+        views::Replay& replay = presentation.replay();
+        replay.setOn(true);
+        const ReplayScript& script = replay.script();
+        const auto upload = std::ranges::find(script.steps, "upload",
+                                              [&](const ReplayStep& step) { return script.ops[step.op].op.op; });
+        replay.goTo(static_cast<std::size_t>(upload - script.steps.begin()));
+        QTest::qWait(kSettleMs);
+        save(*presentation.stage(), "presenting");
+        replay.setOn(false);
+        presentation.leave();
+    }
+
     /// So that a new view cannot be left out.
     void shootOtherViews() {
         for (const views::ViewEntry& view : views::resultViews()) {
@@ -203,6 +243,7 @@ void shootComparison(Studio& studio) {
 
 void shootAll(Studio& studio) {
     MainWindow& window = studio.window();
+    studio.shootWelcome();
     studio.run("normalize-width");
     studio.shootWindow("window", "inspector");
     studio.shootPanel("scaling");
@@ -222,6 +263,8 @@ void shootAll(Studio& studio) {
     studio.shootPanel("canvas", {1400, 460});
     studio.shootPanel("timeline", {1100, 370});
     studio.shootPanel("placement", {1100, 620});
+    studio.shootPresentation();
+    studio.shootFindings();
 
     views::applyScheme(views::Scheme::Dark);
     window.editors().reveal(1);

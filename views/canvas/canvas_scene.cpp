@@ -384,6 +384,11 @@ QPointF CanvasScene::centreOf(const Outlet& outlet) const {
     return found == m_outlets.end() ? QPointF() : found->second;
 }
 
+QPainterPath CanvasScene::routeInto(const Inlet& inlet) const {
+    const auto drawn = std::ranges::find(m_wires, inlet, [](const DrawnWire& each) { return each.wire.to; });
+    return drawn == m_wires.end() ? QPainterPath() : drawn->item->path();
+}
+
 std::optional<Inlet> CanvasScene::inletNear(QPointF point, double reach) const {
     return nearest(m_inlets, point, reach);
 }

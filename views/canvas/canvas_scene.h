@@ -65,6 +65,8 @@ public:
     std::vector<std::string> nodesIn(const std::string& graphPath) const;
     QPointF centreOf(const Inlet& inlet) const;
     QPointF centreOf(const Outlet& outlet) const;
+    /// Empty if no wire in sight ends there.
+    QPainterPath routeInto(const Inlet& inlet) const;
 
     std::optional<Inlet> inletNear(QPointF point, double reach) const;
     std::optional<Outlet> outletNear(QPointF point, double reach) const;

@@ -12,6 +12,8 @@
 #include "views/canvas/node_walk.h"
 #include "views/canvas/wire_preview.h"
 #include "views/library/node_palette.h"
+#include "views/replay/replay.h"
+#include "views/replay/replay_overlay.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/theme/theme.h"
@@ -76,6 +78,18 @@ CanvasView::~CanvasView() {
 
 void CanvasView::addActionsTo(QMenu& edit, QMenu& node, QMenu& view) const {
     m_actions->addTo(edit, node, view);
+}
+
+void CanvasView::showReplay(const Replay& replay) {
+    m_replay = &replay;
+    connect(m_replay, &Replay::moved, viewport(), qOverload<>(&QWidget::update));
+    connect(m_replay, &Replay::changed, this, [this] {
+        if (const QRectF box = replayedBox(*m_replay, *m_scene, m_document.workload());
+            !box.isEmpty() && !m_lastPointer) {
+            reveal(box);
+        }
+        viewport()->update();
+    });
 }
 
 void CanvasView::refresh() {
@@ -385,6 +399,9 @@ void CanvasView::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
         drawLine(*painter, viewport()->rect(),
                  tr("Type the name of an op, or double-click, to add a node. Start with data, such as uniform."),
                  textFont(13), colours().muted, Qt::AlignHCenter);
+    }
+    if (m_replay != nullptr) {
+        paintReplay(*painter, *m_replay, *this, *m_scene, m_document.workload());
     }
     paintBubble(*painter, hint(), m_hintAnchor, viewport()->rect().adjusted(4, 4, -4, -4));
     painter->restore();

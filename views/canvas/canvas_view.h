@@ -11,6 +11,7 @@ namespace opscope::views {
 
 class CanvasActions;
 class CanvasTyping;
+class Replay;
 class WirePreview;
 
 /// The node editor: turns the mouse and the keyboard into edits of the document.
@@ -30,6 +31,9 @@ public:
 
     /// Appends the canvas's commands, with their shortcuts.
     void addActionsTo(QMenu& edit, QMenu& node, QMenu& view) const;
+
+    /// From now on, the canvas lights the replay's step.
+    void showReplay(const Replay& replay);
 
     /// Where something new should go: under the pointer, or else in the middle of the view.
     QPointF placeForNew() const;
@@ -94,6 +98,7 @@ private:
     CanvasTyping* m_typing;
     WirePreview* m_preview;
     CanvasActions* m_actions;
+    const Replay* m_replay = nullptr;
     std::unique_ptr<Gesture> m_gesture;
     /// Set while a button is down.
     std::optional<QPoint> m_lastPointer;

@@ -14,6 +14,23 @@ bool picksAny(const SeriesFilter& filter, const Session& session) {
     return std::ranges::any_of(session.points, [&](const Point& point) { return filter.picks(point); });
 }
 
+/// Two sessions of one point each, as the trial of a remedy stores them, are partners however they ran.
+void pairLonePoints(const std::vector<Point>& before, const std::vector<Point>& after, CompareOptions& options) {
+    if (before.size() != 1 || after.size() != 1) {
+        return;
+    }
+    const auto name = [&](auto ofPoint, auto ofFilter) {
+        if (before.front().*ofPoint != after.front().*ofPoint) {
+            options.before.*ofFilter = before.front().*ofPoint;
+            options.after.*ofFilter = after.front().*ofPoint;
+        }
+    };
+    name(&Point::strategy, &SeriesFilter::strategy);
+    name(&Point::device, &SeriesFilter::device);
+    name(&Point::threads, &SeriesFilter::threads);
+    name(&Point::data, &SeriesFilter::data);
+}
+
 } // namespace
 
 void CompareState::setSeries(const SeriesFilter& before, const SeriesFilter& after) {
@@ -69,6 +86,10 @@ void CompareState::fitSeries() {
     std::tie(m_options.before, m_options.after) = m_wantedSeries;
     const bool isAlone = m_sessions[0] == m_sessions[1];
     if (!isAlone && m_options.before == SeriesFilter() && m_options.after == SeriesFilter()) {
+        if (m_sessions.size() == 2) {
+            const SessionReader& reader = m_results.reader();
+            pairLonePoints(reader.plannedPoints(m_sessions[0]), reader.plannedPoints(m_sessions[1]), m_options);
+        }
         return;
     }
     const Session before = m_results.reader().load(m_sessions[0]);

@@ -7,11 +7,13 @@
 #include "engine/platform/files.h"
 #include "engine/store/session_file.h"
 #include "views/canvas/canvas_view.h"
+#include "views/findings/findings_sheet.h"
 #include "views/report/report_tables.h"
 #include "views/results/result_view.h"
 #include "views/results/view_table.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/theme/theme.h"
 
 #include <fmt/core.h>
 
@@ -52,6 +54,7 @@ public:
 
     std::string write() {
         addOpening();
+        addFindings();
         if (m_session.summary.origin == SessionOrigin::Measured) {
             CanvasView canvas(m_document, m_results, {});
             addPicture("Canvas", canvas);
@@ -74,6 +77,32 @@ private:
         std::vector<std::string> warnings;
         std::ranges::transform(m_session.disturbances, std::back_inserter(warnings), &Disturbance::text);
         m_page.addWarnings("These conditions may have spoiled the timings", warnings);
+    }
+
+    /// Of the point that was asked for, and else of the largest of each series.
+    void addFindings() {
+        const FindingsSheet sheet =
+            sheetOf(m_results.reader(), m_session,
+                    m_results.isPointChosen() ? std::vector{m_results.point()} : pointsToExplain(m_session));
+        HtmlTable table{.columns = {{"Share", true}, {"Cause"}, {"Node"}, {"Point"}, {"Evidence"}, {"To try"}}};
+        for (const FindingsSheet::Entry& entry : sheet.entries) {
+            const Finding& finding = entry.finding;
+            table.rows.push_back({finding.share > 0 ? percentText(finding.share).toStdString() : "",
+                                  std::string(causeTitle(finding.cause)), finding.node,
+                                  entry.pointCaption.toStdString(), finding.text,
+                                  finding.remedy ? finding.remedy->text : ""});
+        }
+        std::vector<std::string> warnings;
+        std::ranges::transform(warningsAbout(m_session.workload), std::back_inserter(warnings), &Warning::text);
+        if (table.rows.empty() && sheet.remarks.empty() && warnings.empty()) {
+            return;
+        }
+        m_page.addSection("Findings");
+        m_page.addWarnings("The workload may not do what was meant", warnings);
+        m_page.addTable(table);
+        for (const FindingsSheet::Remark& remark : sheet.remarks) {
+            m_page.addRemark((remark.pointCaption + ": " + remark.text).toStdString());
+        }
     }
 
     void addPlot(const Plot& plot) {

@@ -3,6 +3,7 @@
 #include "views/breakdown/breakdown_view.h"
 #include "views/code/code_view.h"
 #include "views/compare/compare_view.h"
+#include "views/findings/findings_view.h"
 #include "views/history/history_view.h"
 #include "views/pipeline/pipeline_view.h"
 #include "views/placement/placement_view.h"
@@ -28,6 +29,7 @@ constexpr std::array kViews{
     ViewEntry{"code", "Code", "The plan after each pass, and the generated kernels", make<CodeView>},
     ViewEntry{"compare", "Compare", "What got faster or slower between sessions, and why", make<CompareView>},
     ViewEntry{"history", "History", "One point across all sessions of the workload", make<HistoryView>},
+    ViewEntry{"findings", "Findings", "The causes of a point's time, and what to try", make<FindingsView>},
 };
 
 } // namespace

@@ -131,6 +131,14 @@ void ScalingChart::mark(std::optional<PointId> point, const QString& remark) {
     replot(rpQueuedReplot);
 }
 
+void ScalingChart::setMagnification(double magnification) {
+    m_isMagnified = magnification > 1;
+    setBufferDevicePixelRatio(devicePixelRatioF() * magnification);
+    if (!m_whole.series.empty()) {
+        rebuild();
+    }
+}
+
 void ScalingChart::setZoom(Zoom zoom) {
     m_zoom = zoom;
     rebuild();
@@ -179,14 +187,14 @@ void ScalingChart::resizeEvent(QResizeEvent* event) {
 void ScalingChart::addSeries(const Panel& panel, const Series& series) {
     const QColor colour = seriesColour(m_whole, series);
     QCPGraph* line = addGraph(panel.xAxis(), panel.yAxis());
-    line->setPen(QPen(colour, 2, lineStyle(m_whole, series)));
+    line->setPen(QPen(colour, m_isMagnified ? 3 : 2, lineStyle(m_whole, series)));
     auto* intervals = new QCPErrorBars(panel.xAxis(), panel.yAxis());
     intervals->setDataPlottable(line);
     intervals->setPen(QPen(withAlpha(colour, 120), 1));
     intervals->setWhiskerWidth(5);
     intervals->setSymbolGap(0);
     const QCPScatterStyle::ScatterShape shape = shapeOf(series);
-    QCPGraph* solid = addDots(panel, QCPScatterStyle(shape, QPen(colours().paper, 1), colour, 8));
+    QCPGraph* solid = addDots(panel, QCPScatterStyle(shape, QPen(colours().paper, 1), colour, m_isMagnified ? 10 : 8));
     QCPGraph* hollow = addDots(panel, QCPScatterStyle(shape, QPen(colour, 1.5), colours().paper, 6));
     for (const SeriesPoint& point : series.points) {
         if (const auto estimate = point.estimate(panel.measure)) {

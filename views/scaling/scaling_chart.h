@@ -23,6 +23,8 @@ public:
     /// `remark` goes first among the notes.
     void mark(std::optional<PointId> point, const QString& remark);
     void setZoom(Zoom zoom);
+    /// While it is shown enlarged, it keeps that many more pixels, and has thick curves for the back of a room.
+    void setMagnification(double magnification);
 
     /// Without the hidden series.
     const Scaling& shown() const { return m_shown; }
@@ -89,6 +91,7 @@ private:
     std::vector<Crossover> m_crossovers;
     std::array<Panel, 2> m_panels;
     Zoom m_zoom;
+    bool m_isMagnified = false;
     std::optional<PointId> m_marked;
     QString m_remark;
     std::map<std::string, QRectF> m_names;
