@@ -2,6 +2,7 @@
 
 #include "app/window/dock.h"
 #include "app/window/editor_tabs.h"
+#include "app/window/lessons.h"
 #include "app/window/main_window.h"
 #include "views/bars/message_bars.h"
 #include "views/canvas/canvas_view.h"
@@ -108,6 +109,10 @@ void Presentation::borrowViews() {
         for (Dock* dock : m_window.panels().on(side)) {
             m_stage->addView(dock->windowTitle(), borrow(*dock), side == Panels::Side::LowerRight);
         }
+    }
+    if (Lessons* lessons = &m_window.lessons(); lessons->isOpen()) {
+        m_stage->setLesson(borrow(lessons->dock()), [lessons](int delta) { lessons->step(delta); });
+        connect(lessons, &Lessons::changed, m_stage, [stage = m_stage] { stage->showView(nullptr); });
     }
 }
 

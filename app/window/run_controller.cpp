@@ -136,9 +136,7 @@ QStringList RunController::pythonFlags(const std::vector<SessionId>& stored) con
 void RunController::tryRemedy(SessionId session, const QStringList& flags) {
     if (!isRunning()) {
         m_isTrial = true;
-        begin(false);
-        m_worker->start(QStringList{"apply", QString::number(static_cast<qint64>(session))} + flags,
-                        m_results.database());
+        startCommand(QStringList{"apply", QString::number(static_cast<qint64>(session))} + flags);
     }
 }
 

@@ -1,9 +1,11 @@
 #include "app/window/welcome.h"
 
 #include "app/window/editor_tabs.h"
+#include "app/window/lessons.h"
 #include "app/window/main_window.h"
 #include "app/window/preferences.h"
 #include "app/window/recorded.h"
+#include "engine/lessons/lesson.h"
 #include "engine/store/recorded_sessions.h"
 #include "engine/workload/examples.h"
 #include "views/sessions/session_list_model.h"
@@ -99,6 +101,12 @@ views::WelcomeOffers Welcome::offers() {
     views::WelcomeOffers all;
     addTemplates(all);
     addRecentWork(all);
+    Lessons* lessons = &m_window.lessons();
+    for (const Lesson& lesson : builtInLessons()) {
+        const QString key = toQt(lesson.key);
+        all.lessons.push_back(
+            {"lesson " + key, toQt(lesson.title), toQt(lesson.question), [lessons, key] { lessons->open(key); }});
+    }
     for (const RecordedSession& session : recordedSessions()) {
         all.recorded.push_back({.name = "recorded " + toQt(session.key),
                                 .title = toQt(session.title),
@@ -109,6 +117,7 @@ views::WelcomeOffers Welcome::offers() {
         {"welcome blank", tr("Start with a blank canvas"), {}, [workspace] { workspace->openBlank(); }},
         {"welcome file", tr("Open a file…"), tr("A workload, a session file or a trace"),
          [workspace] { workspace->askAndOpenFile(); }},
+        {"welcome folder", tr("Open a folder of lessons…"), {}, [lessons] { lessons->openFolder(); }},
         {"close welcome", tr("Close this page"), tr("The Help menu brings it back"), [this] { close(); }},
     };
     return all;

@@ -1,8 +1,10 @@
 #include "app/window/dock.h"
+#include "app/window/lessons.h"
 #include "app/window/preferences.h"
 #include "app/window/presentation.h"
 #include "engine/edit/edits.h"
 #include "tests/gui/stored_sweep.h"
+#include "tests/lessons/sample_lesson.h"
 #include "views/canvas/canvas_view.h"
 #include "views/presenting/stage.h"
 #include "views/replay/replay.h"
@@ -80,6 +82,22 @@ TEST_F(Presenting, TheArrowsStepThroughTheViewsThatHaveSomethingAndThroughThePoi
     EXPECT_EQ(selected(), idOf("fused", 16));
     press(Qt::Key_1, Qt::AltModifier);
     EXPECT_EQ(stage()->currentTitle(), "Scaling");
+}
+
+TEST_F(Presenting, TheArrowsStepThroughAnOpenLesson) {
+    std::filesystem::create_directories(pathTo("course").toStdString());
+    writeFileAtomically(pathTo("course/one.md").toStdString(), kSampleLesson);
+    window().lessons().openFolderAt(pathTo("course"));
+    QTest::qWait(1);
+    const QWidget* lesson = window().lessons().dock().content();
+    enter();
+    EXPECT_TRUE(stage()->page().isAncestorOf(lesson) && lesson->isVisible());
+    press(Qt::Key_Right);
+    ASSERT_TRUE(waitUntil([this] { return stage()->currentTitle() != "Canvas" || !message().empty(); }));
+    EXPECT_EQ(message(), "");
+    EXPECT_NE(window().results().point(), nullptr);
+    leave();
+    EXPECT_TRUE(window().isAncestorOf(lesson) && lesson->isVisible());
 }
 
 TEST_F(Presenting, MagnifiesToFillTheScreen) {

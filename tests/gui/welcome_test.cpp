@@ -1,4 +1,5 @@
 #include "app/window/editor_tabs.h"
+#include "app/window/lessons.h"
 #include "app/window/welcome.h"
 #include "tests/gui/stored_sweep.h"
 
@@ -82,6 +83,16 @@ TEST_F(Welcoming, RecentFilesAndSessionsAreOffered) {
     click("recent opened.json");
     EXPECT_EQ(workload().name, "Mine");
     EXPECT_FALSE(isWelcoming());
+}
+
+TEST_F(Welcoming, ALessonOpensBesideItsWorkload) {
+    greet();
+    const Lesson last = builtInLessons().back();
+    click("lesson " + QString::fromStdString(last.key));
+    ASSERT_TRUE(waitUntil([this] { return !isWelcoming(); }));
+    EXPECT_TRUE(window().lessons().isOpen());
+    EXPECT_TRUE(find<QWidget>("lesson dock").isVisible());
+    EXPECT_EQ(workload().name, last.workload.name);
 }
 
 TEST_F(Welcoming, ARecordedSessionOpensAndIsStoredOnce) {
