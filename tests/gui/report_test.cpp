@@ -57,8 +57,8 @@ protected:
 TEST_F(Report, ShowsWhatTheSessionHasAndNeedsNoOtherFile) {
     startFromFixture();
     const std::string html = reportOf(1);
-    EXPECT_THAT(sectionsOf(html), ElementsAre("Canvas", "Scaling", "Costs", "Breakdown", "Timeline", "Points", "Ops",
-                                              "Settings", "Machine"));
+    EXPECT_THAT(sectionsOf(html), ElementsAre("Findings", "Canvas", "Scaling", "Costs", "Breakdown", "Timeline",
+                                              "Points", "Ops", "Settings", "Machine"));
     const Session session = SessionReader(database()).load(SessionId{1});
     EXPECT_THAT(html, HasSubstr(session.summary.notes));
     EXPECT_THAT(html, HasSubstr("<li>" + session.summary.tags.at(0) + "</li>"));

@@ -34,6 +34,10 @@ FindingsView::FindingsView(Document& document, Results& results)
     : ResultView(document, results), m_choices(new QWidget), m_scope(new CompactList), m_calls(new QLineEdit),
       m_scroller(new QScrollArea), m_trial(new TrialCard), m_lead(wrappedLabel("findings lead", {}, "muted")),
       m_cards(new QVBoxLayout) {
+    // It is in sight beside another view, which has parts of the same names.
+    for (const QString name : {"empty", "stale", "export"}) {
+        findChild<QWidget*>(name)->setObjectName(name + " findings");
+    }
     m_scope->setObjectName("scope");
     m_scope->setAccessibleName(tr("The points to explain"));
     offer(*m_scope,

@@ -36,7 +36,8 @@ QWidget* holderOf(std::initializer_list<QWidget*> parts) {
 }
 
 bool isEmpty(const QWidget* view) {
-    const auto* note = view != nullptr ? view->findChild<QLabel*>("empty", Qt::FindDirectChildrenOnly) : nullptr;
+    // A ResultView's only label of its own is the one that says why it is empty.
+    const auto* note = view != nullptr ? view->findChild<QLabel*>(QString(), Qt::FindDirectChildrenOnly) : nullptr;
     return note != nullptr && note->isVisible();
 }
 
