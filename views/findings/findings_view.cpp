@@ -123,7 +123,7 @@ QString FindingsView::gather() {
 }
 
 QString FindingsView::present() {
-    const QString whyNone = gather();
+    QString whyNone = gather();
     if (!whyNone.isEmpty() && m_sheet.warnings.empty() && !m_trial->isOpen()) {
         return whyNone;
     }
