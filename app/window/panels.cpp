@@ -5,6 +5,7 @@
 
 #include <QApplication>
 #include <QHelpEvent>
+#include <QLayout>
 #include <QMainWindow>
 #include <QScreen>
 #include <QStatusBar>
@@ -139,6 +140,10 @@ void Panels::followResults(bool hasResults) {
     if (std::exchange(m_hasResults, hasResults) == hasResults || isMaximized() || first->isFloating() ||
         m_window.dockWidgetArea(first) != Qt::BottomDockWidgetArea) {
         return;
+    }
+    if (m_window.isVisible()) {
+        // One session may follow another before the last change of height has been laid out.
+        m_window.layout()->activate();
     }
     const int percent =
         (m_window.statusBar()->y() - m_window.centralWidget()->geometry().bottom()) * 100 / m_window.height();

@@ -42,6 +42,15 @@ std::string withoutGaps(std::string_view text) {
     return std::string(trimmed(kept));
 }
 
+void markGap(const std::string& why, FormulaUse use, std::string& text, std::vector<std::string>& gaps) {
+    // A lone tag has swallowed its line break, without which the next paragraph would go too.
+    const bool endsLine = use == FormulaUse::Condition && (text.empty() || text.ends_with('\n'));
+    text.append(1, kGap).append(endsLine ? "\n" : "");
+    if (!why.empty() && std::ranges::count(gaps, why) == 0) {
+        gaps.push_back(why);
+    }
+}
+
 /// Where the code span that starts the text ends, or after its opening marks if nothing on the line closes it.
 std::size_t endOfCode(std::string_view text) {
     const std::string_view marks = text.substr(0, text.find_first_not_of('`'));
@@ -120,7 +129,7 @@ void TextTemplate::addTag(std::string_view tag, int line) {
         if (!rest.empty()) {
             failAtLine(line, "{else} and {end} stand alone; a further condition is {elif CONDITION}");
         }
-        m_pieces.push_back({word == "else" ? Else : End, {"", line}});
+        m_pieces.push_back({word == "else" ? Else : End, {"true", line}});
     } else {
         m_pieces.push_back({Figure, {std::string(tag), line}});
     }
@@ -167,18 +176,13 @@ std::string TextTemplate::fill(const Evaluate& evaluate, std::vector<std::string
     const auto known = [&](const Piece& piece, FormulaUse use) {
         Figure figure = evaluate(piece.source, use);
         if (!figure.number) {
-            text += kGap;
-            if (!figure.whyUnknown.empty() && std::ranges::count(gaps, figure.whyUnknown) == 0) {
-                gaps.push_back(figure.whyUnknown);
-            }
+            markGap(figure.whyUnknown, use, text, gaps);
         }
         return figure;
     };
     const auto enter = [&](const Piece& piece) {
-        const std::optional<double> holds = piece.kind == Kind::Else ? 1 : known(piece, FormulaUse::Condition).number;
+        const std::optional<double> holds = known(piece, FormulaUse::Condition).number;
         if (!holds) {
-            // A lone tag has swallowed its line break, without which the next paragraph would go too.
-            text += text.size() == 1 || text[text.size() - 2] == '\n' ? "\n" : "";
             return Branch::Past;
         }
         return *holds != 0 ? Branch::Taken : Branch::Seeking;

@@ -72,9 +72,13 @@ std::string plainText(std::string_view markdown) {
         const std::string_view rest = markdown.substr(at);
         if (letter == '`') {
             isCode = !isCode;
-        } else if (isCode) {
+            continue;
+        }
+        if (isCode) {
             plain += letter;
-        } else if (letter == '\\' && rest.size() > 1 && !isNamePart(rest[1] == '_' ? '-' : rest[1])) {
+            continue;
+        }
+        if (letter == '\\' && rest.size() > 1 && !isNamePart(rest[1] == '_' ? '-' : rest[1])) {
             plain += markdown[++at];
         } else if (rest.starts_with("](") && rest.find(')') != std::string_view::npos) {
             at += rest.find(')');

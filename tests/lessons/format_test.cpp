@@ -145,7 +145,7 @@ TEST(LessonText, LeavesOutOnlyWhatNeedsAnUnknownFigure) {
 }
 
 TEST(LessonText, EveryBranchOfEveryBuiltInLessonRenders) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same cases on every run
     for (const Lesson& lesson : builtInLessons()) {
         for (const LessonText& source : {lesson.explanation, lesson.tryThis}) {
             const TextTemplate text(source);
@@ -177,7 +177,7 @@ TEST(LessonText, EveryBranchOfEveryBuiltInLessonRenders) {
 TEST(LessonProperties, AMangledLessonIsReadAndFilledOrRefusedWithALine) {
     const std::vector<std::string> signs{"{", "}", "\n", "`",    "```\n", "](", "\\", "{end}", "{if true}",
                                          ",", "=", ":",  "\n- ", "---\n", "|",  "(",  "## ",   "\xC3"};
-    std::mt19937 random(2);
+    std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): the same cases on every run
     int read = 0;
     for (int trial = 0; trial < 3000; ++trial) {
         std::string text = kSampleLesson;
@@ -197,7 +197,7 @@ TEST(LessonProperties, AMangledLessonIsReadAndFilledOrRefusedWithALine) {
 
 TEST(LessonProperties, EscapedTextReadsAsItWas) {
     const std::string letters = "a_*`[]()\\<>!#|&~ 1.";
-    std::mt19937 random(3);
+    std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): the same cases on every run
     for (int trial = 0; trial < 1000; ++trial) {
         std::string text(random() % 12, ' ');
         std::ranges::generate(text, [&] { return letters[random() % letters.size()]; });

@@ -63,6 +63,7 @@ Prose::Prose(const QString& markdown, int pixels, QWidget* parent) : QTextBrowse
         }
     }
     styleText(pixels);
+    styleBlocks(pixels);
     styleTables(pixels);
     setFocusPolicy(m_links.empty() ? Qt::ClickFocus : Qt::StrongFocus);
     connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) { emit linkChosen(url.toString()); });
@@ -91,6 +92,9 @@ void Prose::styleText(int pixels) {
         }
         selection(document(), span.start, span.end).setCharFormat(format);
     }
+}
+
+void Prose::styleBlocks(int pixels) {
     for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
         QTextCursor cursor(block);
         QTextBlockFormat format = block.blockFormat();

@@ -36,6 +36,7 @@ private:
     };
 
     void styleText(int pixels);
+    void styleBlocks(int pixels);
     void styleTables(int pixels);
     void fitHeight();
 
