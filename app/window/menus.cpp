@@ -164,8 +164,10 @@ void fillThemeMenu(QMenu& menu) {
 
 void fillRunMenu(QMenu& menu, MainWindow& window) {
     RunController* runs = &window.runs();
-    QAction* start = menu.addAction(tr("&Run"), QKeySequence("Ctrl+R"), &window, &MainWindow::run);
-    QAction* stop = menu.addAction(tr("&Stop"), QKeySequence("Ctrl+."), runs, &RunController::stop);
+    QAction* start = menu.addAction(tr("&Run"), &window, &MainWindow::run);
+    start->setShortcuts({QKeySequence("Ctrl+R"), QKeySequence("F5")});
+    QAction* stop = menu.addAction(tr("&Stop"), runs, &RunController::stop);
+    stop->setShortcuts({QKeySequence("Ctrl+."), QKeySequence("Shift+F5")});
     stop->setEnabled(false);
     QObject::connect(runs, &RunController::runningChanged, start, &QAction::setDisabled);
     QObject::connect(runs, &RunController::runningChanged, stop, &QAction::setEnabled);

@@ -54,7 +54,7 @@ Presentation::~Presentation() {
 }
 
 void Presentation::addActionsTo(QMenu& menu) {
-    menu.addAction(tr("&Present"), QKeySequence("F5"), this, [this] { m_stage == nullptr ? enter() : leave(); });
+    menu.addAction(tr("&Present"), QKeySequence("F11"), this, [this] { m_stage == nullptr ? enter() : leave(); });
     menu.addAction(tr("Repla&y the call on the canvas"), QKeySequence("F7"), this, &Presentation::toggleReplay);
 }
 
@@ -118,7 +118,7 @@ void Presentation::borrowViews() {
 
 /// A shortcut works only in a window that has its action.
 void Presentation::shareKeys() {
-    const QStringList shared{"F5", "F7", "Ctrl+R", "Ctrl+.", "Ctrl+Q", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+1"};
+    const QStringList shared{"F11", "F7", "Ctrl+R", "Ctrl+.", "Ctrl+Q", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+1"};
     for (QAction* action : m_window.findChildren<QAction*>()) {
         const QString keys = action->shortcut().toString();
         if (action->shortcutContext() == Qt::WindowShortcut && (shared.contains(keys) || keys.startsWith("Alt+"))) {

@@ -1,5 +1,6 @@
 #include "engine/findings/trial.h"
 
+#include "engine/devices/host_device.h"
 #include "engine/errors.h"
 #include "engine/measure/units.h"
 #include "engine/store/session_reader.h"
@@ -36,7 +37,9 @@ std::string sideEffectsOf(const ComparedPoint& pair) {
     const Point& before = pair.before;
     const Point& after = pair.after;
     std::string text;
-    if (before.setupNs && after.setupNs && differ(*before.setupNs, *after.setupNs, kLeastSetUpNs)) {
+    // A driver's cache of kernels is warm for what has just been explained, and cold for anything new.
+    const bool areAlike = before.device == kHostDeviceName && after.device == kHostDeviceName;
+    if (areAlike && before.setupNs && after.setupNs && differ(*before.setupNs, *after.setupNs, kLeastSetUpNs)) {
         text +=
             fmt::format(" Set-up went from {} to {}.", formatDuration(*before.setupNs), formatDuration(*after.setupNs));
     }

@@ -27,7 +27,7 @@ protected:
     views::Replay& replay() const { return window().presentation().replay(); }
 
     void enter() const {
-        press(Qt::Key_F5);
+        press(Qt::Key_F11);
         ASSERT_NE(stage(), nullptr);
         activate(*stage());
     }

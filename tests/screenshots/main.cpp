@@ -4,6 +4,7 @@
 #include "app/window/presentation.h"
 #include "app/window/welcome.h"
 #include "engine/errors.h"
+#include "engine/store/recorded_sessions.h"
 #include "engine/workload/examples.h"
 #include "engine/workload/workload_file.h"
 #include "tests/gui/private_desktop.h"
@@ -123,14 +124,14 @@ public:
     }
 
     /// The middle of the window is named "canvas".
-    void shootPanel(const QString& name, QSize windowSize = kPanelWindowSize) {
+    void shootPanel(const QString& name, QSize windowSize = kPanelWindowSize, const QString& file = {}) {
         auto* dock = name == "canvas" ? nullptr : static_cast<Dock*>(&find<QDockWidget>(name + " dock"));
         m_window.panels().reveal(dock);
         m_window.panels().setMaximized(true);
         m_window.resize(windowSize);
         QTest::qWait(kSettleMs);
         m_window.canvas().fit();
-        save(dock != nullptr ? *dock : *m_window.centralWidget(), name);
+        save(dock != nullptr ? *dock : *m_window.centralWidget(), file.isEmpty() ? name : file);
         m_window.resize(kWindowSize);
         m_window.panels().setMaximized(false);
     }
@@ -139,6 +140,11 @@ public:
         m_window.resize(1366, 768);
         m_window.welcome().show();
         save(m_window, "welcome");
+    }
+
+    void shootRecorded(std::string_view key, const QString& name) {
+        m_window.workspace().openSession(importRecordedSession(key, m_window.results().database()));
+        shootPanel("scaling", {1100, 600}, name);
     }
 
     /// With the first remedy tried, which is then taken back.
@@ -276,6 +282,7 @@ void shootAll(Studio& studio) {
     studio.shootSessions(first);
     shootComparison(studio);
     studio.shootOtherViews();
+    studio.shootRecorded("tensorflow-normalize", "tensorflow");
 }
 
 } // namespace
