@@ -40,6 +40,13 @@ std::string each(const Tally& tally) {
     return formatDuration(tally.ns / static_cast<double>(std::max<std::int64_t>(tally.calls, 1)));
 }
 
+std::string launchesAfterWaits(const Tally& launches) {
+    return launches.calls == 0
+               ? ""
+               : fmt::format(" Only then can the host launch the next step, so the device also waits {} for {}.",
+                             formatDuration(launches.ns), counted(launches.calls, "launch", "launches"));
+}
+
 Remedy runOnHost() {
     return {.text = "Run it on the processor", .device = std::string(kHostDeviceName)};
 }
@@ -69,18 +76,23 @@ void findHostCalls(Inquiry& inquiry) {
         const bool stallsDevice = crossings.calls > 0;
         const Tally body = inquiry.claim(
             [&](const OpRecord& op) { return isWithin(op.node, node) && (stallsDevice || op.kind == "allocation"); });
-        const double ns = calls.ns + crossings.ns + body.ns + inquiry.claimDispatchIn(node);
-        const std::string text =
-            stallsDevice
-                ? fmt::format(
-                      "{} runs on the host {}, and the device waits for it: {} and {} copied take {}, and its own "
-                      "work {}.",
-                      node, counted(calls.calls, "time"), counted(syncs.calls, "wait"), formatBytes(crossings.bytes),
-                      formatDuration(crossings.ns), formatDuration(calls.ns + body.ns))
-                : fmt::format(
-                      "{} is entered {}, and its ops are dispatched one by one, since no strategy may look into a "
-                      "host_call. That takes {}.",
-                      node, counted(calls.calls, "time"), formatDuration(ns));
+        // Each wait empties the queue, so the launches of the same step hide behind no kernel.
+        const std::string step = graphPathOf(node);
+        const Tally launches = inquiry.claim([&](const OpRecord& op) {
+            return syncs.calls > 1 && !step.empty() && op.kind == "launch" && isWithin(op.node, step) && op.calls > 1;
+        });
+        const double ns = calls.ns + crossings.ns + body.ns + launches.ns + inquiry.claimDispatchIn(node);
+        std::string text =
+            fmt::format("{} is entered {}, and its ops are dispatched one by one, since no strategy may look "
+                        "into a host_call. That takes {}.",
+                        node, counted(calls.calls, "time"), formatDuration(ns));
+        if (stallsDevice) {
+            text = fmt::format(
+                "{} runs on the host {}, and the device waits for it: {} and {} copied take {}, and its own "
+                "work {}.{}",
+                node, counted(calls.calls, "time"), counted(syncs.calls, "wait"), formatBytes(crossings.bytes),
+                formatDuration(crossings.ns), formatDuration(calls.ns + body.ns), launchesAfterWaits(launches));
+        }
         inquiry.report({Cause::HostCall, node, inquiry.shareOf(ns), text,
                         Remedy{fmt::format("Make {} a plain call, as if its body were written in tensor ops", node),
                                {{node, "lock", {}}, {node, "op", "call"}}}});
@@ -116,10 +128,7 @@ void findReadBacks(Inquiry& inquiry) {
         // After a read-back the queue is empty, so these launches hide behind no kernel.
         const Tally launches = inquiry.claim(
             [&](const OpRecord& op) { return loop != nullptr && op.kind == "launch" && isWithin(op.node, node); });
-        if (launches.calls > 0) {
-            text += fmt::format(" Only then can it launch the next step, so the device also waits {} for {}.",
-                                formatDuration(launches.ns), counted(launches.calls, "launch", "launches"));
-        }
+        text += launchesAfterWaits(launches);
         inquiry.report(
             {Cause::Sync, node, inquiry.shareOf(readBacks.ns + launches.ns), text, remedyForReadBacks(inquiry, loop)});
     }

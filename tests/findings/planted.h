@@ -28,7 +28,7 @@ inline std::vector<PlantedCause> plantedCauses() {
     return {
         {"host_call", "y/h", "opencl:0", R"j({"id": "x", "op": "uniform", "shape": [64, 16]},
             {"id": "y", "op": "map", "inputs": ["x"], "body": {"args": ["r"], "outputs": ["z"], "nodes": [
-              {"id": "a", "op": "expr", "text": "r * 2"}, {"id": "z", "op": "expr", "text": "h + 1"},
+              {"id": "a", "op": "expr", "text": "r * 2 + 1"}, {"id": "z", "op": "expr", "text": "h - mean(h)"},
               {"id": "h", "op": "host_call", "inputs": ["a"], "body": {"args": ["v"], "outputs": ["s"],
                "nodes": [{"id": "s", "op": "sort", "inputs": ["v"]}]}}]}})j"},
         {"sync", "y", "opencl:0", R"j({"id": "x", "op": "uniform", "shape": [16]},

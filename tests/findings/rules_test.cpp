@@ -201,6 +201,8 @@ TEST_F(Rules, AHostCallOwnsItsCopiesAndWaits) {
     row("y/h", "sync", "sync", 50);
     row("y", "upload", "transfer", 9).source = "y/h";
     EXPECT_THAT(found(), testing::MatchesRegex("host_call y/h 80: Make y/h a plain call[^;]*"));
+    row("y/z", "neg", "launch", 15);
+    EXPECT_THAT(found(), testing::MatchesRegex("host_call y/h 95: Make y/h a plain call[^;]*"));
 }
 
 TEST_F(Rules, AFallbackToTheHost) {

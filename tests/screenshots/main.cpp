@@ -233,7 +233,7 @@ std::string comparedWorkload(bool isEdited) {
 void shootComparison(Studio& studio) {
     constexpr int kRunsOfEach = 3;
     studio.openText(comparedWorkload(false));
-    studio.toggle({"opencl:0", "vectorized", "eager", "fused"});
+    studio.toggle({"retrace", "vectorized"});
     for (int run = 0; run < 2 * kRunsOfEach; ++run) {
         if (run == kRunsOfEach) {
             studio.openText(comparedWorkload(true));
