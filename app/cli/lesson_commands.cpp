@@ -54,9 +54,10 @@ Lesson lessonNamed(const std::string& name) {
             return lesson;
         }
     }
-    if (std::error_code ignored; name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name, ignored)) {
-        throw InputError(fmt::format("there is no lesson {}{}\n`opscope-cli lessons` lists them.", quoteForMessage(name),
-                                     didYouMean(name, keys)));
+    if (std::error_code ignored;
+        name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name, ignored)) {
+        throw InputError(fmt::format("there is no lesson {}{}\n`opscope-cli lessons` lists them.",
+                                     quoteForMessage(name), didYouMean(name, keys)));
     }
     return loadLesson(name);
 }
@@ -115,7 +116,8 @@ std::string asText(std::string_view markdown) {
 
 std::string pageAsText(const Lesson& lesson, const LessonPage& page) {
     std::string text = "\n";
-    text += page.answer ? "Answer: " + plainText(lesson.choices[*page.answer].text) : "This run cannot tell the answer.";
+    text +=
+        page.answer ? "Answer: " + plainText(lesson.choices[*page.answer].text) : "This run cannot tell the answer.";
     text += "\n\n";
     for (const std::string& note : page.notes) {
         text += "Note: " + onOneLine(note) + "\n\n";

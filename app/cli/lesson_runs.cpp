@@ -70,7 +70,8 @@ private:
             if (device == kAnyAccelerator && !m_accelerator) {
                 m_accelerator = findAccelerator();
             }
-            if (const std::string name = device == kAnyAccelerator ? m_accelerator.value_or("") : device; !name.empty()) {
+            if (const std::string name = device == kAnyAccelerator ? m_accelerator.value_or("") : device;
+                !name.empty()) {
                 devices.push_back(name);
             }
         }

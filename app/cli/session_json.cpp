@@ -44,7 +44,6 @@ JsonObject pointAsJson(const Point& point, const Session& session) {
     return {
         {"point_id", static_cast<std::int64_t>(point.id)},
         {"strategy", point.strategy},
-        {"framework_version", orNull(frameworkVersion(point, session))},
         {"device", point.device},
         {"threads", std::int64_t{point.threads}},
         {"data", point.data},
@@ -57,6 +56,7 @@ JsonObject pointAsJson(const Point& point, const Session& session) {
         {"stop_reason", orNull(point.stopReason)},
         {"checked_against", orNull(point.checkedAgainst)},
         {"check_note", orNull(point.checkNote)},
+        {"framework_version", orNull(frameworkVersion(point, session))},
         {"median_ns", orNull(point.timeNs, &Estimate::value)},
         {"low_ns", orNull(point.timeNs, &Estimate::low)},
         {"high_ns", orNull(point.timeNs, &Estimate::high)},

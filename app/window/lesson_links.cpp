@@ -43,6 +43,9 @@ void showNode(MainWindow& window, const Workload& workload, const Session* sessi
             return;
         }
         window.workspace().adopt(workload, {});
+        if (session != nullptr) {
+            showSession(window, *session, nullptr);
+        }
     }
     window.editors().setCurrentIndex(0);
     window.panels().reveal(nullptr);

@@ -147,7 +147,8 @@ void Panels::followResults(bool hasResults) {
     }
     const int percent =
         (m_window.statusBar()->y() - m_window.centralWidget()->geometry().bottom()) * 100 / m_window.height();
-    if (hasResults && (percent < kEmptyBottomPercent + kSlack || !m_window.isVisible())) {
+    // A view's least height may have kept the results from shrinking all the way.
+    if (hasResults && (percent <= kBottomPercent - kSlack || !m_window.isVisible())) {
         sizeBottom(kBottomPercent);
     } else if (!hasResults && std::abs(percent - kBottomPercent) < kSlack) {
         sizeBottom(kEmptyBottomPercent);

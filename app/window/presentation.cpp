@@ -169,6 +169,10 @@ bool Presentation::eventFilter(QObject* watched, QEvent* event) {
     if (watched == &m_window && event->type() == QEvent::Close) {
         // A question about unsaved edits must not lie behind the stage.
         leave();
+    } else if (watched == &m_window && event->type() == QEvent::WindowActivate && m_stage != nullptr) {
+        // A question has raised the window, whose panels are lent to the stage.
+        m_stage->raise();
+        m_stage->activateWindow();
     } else if (watched == m_stage && event->type() == QEvent::WindowActivate) {
         m_window.windowHandle()->removeEventFilter(this);
     } else if (m_stage != nullptr && watched == m_window.windowHandle() && event->type() == QEvent::KeyPress) {

@@ -18,18 +18,21 @@ using Kind = Expression::Kind;
 using Operation = double (*)(double, double);
 
 const std::map<std::string_view, Operation> kArithmetic{
-    {"add", [](double a, double b) { return a + b; }},        {"sub", [](double a, double b) { return a - b; }},
-    {"mul", [](double a, double b) { return a * b; }},        {"div", [](double a, double b) { return a / b; }},
-    {"min", [](double a, double b) { return std::min(a, b); }}, {"max", [](double a, double b) { return std::max(a, b); }},
+    {"add", [](double a, double b) { return a + b; }},
+    {"sub", [](double a, double b) { return a - b; }},
+    {"mul", [](double a, double b) { return a * b; }},
+    {"div", [](double a, double b) { return a / b; }},
+    {"min", [](double a, double b) { return std::min(a, b); }},
+    {"max", [](double a, double b) { return std::max(a, b); }},
 };
 
 const std::map<std::string_view, bool (*)(std::partial_ordering)> kComparisons{
-    {"lt", std::is_lt}, {"le", std::is_lteq}, {"gt", std::is_gt},
-    {"ge", std::is_gteq}, {"eq", std::is_eq}, {"ne", std::is_neq},
+    {"lt", std::is_lt},   {"le", std::is_lteq}, {"gt", std::is_gt},
+    {"ge", std::is_gteq}, {"eq", std::is_eq},   {"ne", std::is_neq},
 };
 
-const std::vector<std::string_view> kOverheadKinds{"graph_building", "dispatch", "allocation", "launch", "transfer",
-                                                   "sync", "queue_wait", "host_call", "io", "sleep"};
+const std::vector<std::string_view> kOverheadKinds{"graph_building", "dispatch",   "allocation", "launch", "transfer",
+                                                   "sync",           "queue_wait", "host_call",  "io",     "sleep"};
 
 Figure truth(bool isTrue) {
     return {Unit::Truth, isTrue ? 1 : 0};
@@ -180,9 +183,8 @@ private:
     }
 
     Figure read(const FigureKind& kind, const std::vector<Expression>& operands) const {
-        const std::map<Operands, std::string_view> forms{{Operands::Point, "POINT"},
-                                                         {Operands::TwoPoints, "POINT, POINT"},
-                                                         {Operands::PointAndWord, "POINT, NAME"}};
+        const std::map<Operands, std::string_view> forms{
+            {Operands::Point, "POINT"}, {Operands::TwoPoints, "POINT, POINT"}, {Operands::PointAndWord, "POINT, NAME"}};
         require(operands.size() == (kind.operands == Operands::Point ? 1 : 2),
                 fmt::format("write {}({})", kind.name, forms.at(kind.operands)));
         require(kind.isExact || !m_isExact,

@@ -46,7 +46,8 @@ LessonLink parseLessonLink(const Lesson& lesson, std::string_view address) {
         const std::size_t at = std::min(rest.find('@'), rest.size());
         LessonLink link = linkTo(lesson, Node, rest.substr(0, at), rest.substr(std::min(at + 1, rest.size())));
         if (findNode(lesson.run(link.run)->workload, link.target) == nullptr) {
-            throw InputError(fmt::format("the workload of '{}' has no node {}", link.run, quoteForMessage(link.target)));
+            throw InputError(
+                fmt::format("the workload of '{}' has no node {}", link.run, quoteForMessage(link.target)));
         }
         return link;
     }

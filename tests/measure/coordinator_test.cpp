@@ -290,7 +290,9 @@ TEST(SessionPlan, ChecksEveryPointOfTheSweep) {
 }
 
 TEST(Examples, AllAreListedDescribedAndValid) {
-    const auto isExample = [](const Resource& resource) { return resource.path.ends_with(".json"); };
+    const auto isExample = [](const Resource& resource) {
+        return resource.path.starts_with("examples/") && resource.path.ends_with(".json");
+    };
     EXPECT_EQ(std::ssize(builtInExamples()), std::ranges::count_if(builtInResources(), isExample));
     EXPECT_EQ(builtInExamples().front().workload.sweep.at(0).param, "width");
     for (const Example& example : builtInExamples()) {

@@ -134,6 +134,8 @@ void ScalingChart::mark(std::optional<PointId> point, const QString& remark) {
 void ScalingChart::setMagnification(double magnification) {
     m_isMagnified = magnification > 1;
     setBufferDevicePixelRatio(devicePixelRatioF() * magnification);
+    // Cached labels keep the pixels that they were first drawn with.
+    setPlottingHint(QCP::phCacheLabels, !m_isMagnified);
     if (!m_whole.series.empty()) {
         rebuild();
     }
