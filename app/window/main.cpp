@@ -140,6 +140,13 @@ void requireDisplay() {
     }
 }
 
+const char* usualViewOf(const Session& session, bool isCompared) {
+    if (isCompared) {
+        return "compare";
+    }
+    return isTrace(session) ? "timeline" : "scaling";
+}
+
 int run(int argc, char** argv) {
     const Options options = parseOptions(argc, argv);
     check(options);
@@ -176,9 +183,8 @@ int run(int argc, char** argv) {
     views::applyTheme();
     if (options.exportPath && session) {
         const auto write = wantsReport(options) ? exportReport : exportView;
-        const char* usualView = !against.empty() ? "compare" : isTrace(*session) ? "timeline" : "scaling";
-        write({database, session->summary.id, options.view.value_or(usualView), options.point, options.choices,
-               *options.exportPath, against});
+        write({database, session->summary.id, options.view.value_or(usualViewOf(*session, !against.empty())),
+               options.point, options.choices, *options.exportPath, against});
         return 0;
     }
     views::applyScheme(schemeNamed(options.theme ? views::toQt(*options.theme) : Preferences().theme()));
