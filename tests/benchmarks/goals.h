@@ -37,8 +37,28 @@ std::vector<Goal> measureExamples();
 /// This one runs it many times over, and compares the sessions.
 std::vector<Goal> measureVerdicts();
 
-/// This one measures in this process, since it has to plant a function in the dispatch.
+/// These set one workload of the suite beside its peers, in the Python that OPSCOPE_PEERS names.
+std::vector<Goal> describePeers();
+std::vector<Goal> raceAffine();
+std::vector<Goal> raceNormalize();
+std::vector<Goal> raceWhile();
+std::vector<Goal> raceStreamMap();
+std::vector<Goal> raceStreamFlatMap();
+std::vector<Goal> raceSweep();
+std::vector<Goal> raceCalls();
+std::vector<Goal> raceMatMul();
+std::vector<Goal> raceSoftmax();
+std::vector<Goal> raceDistances();
+std::vector<Goal> raceRecurrent();
+
+/// These measure in this process.
+std::vector<Goal> measureGrowthOfCalls();
+std::vector<Goal> measureGrowthOfPlanning();
+std::vector<Goal> measureAgreement();
+std::vector<Goal> measurePlantedSpins();
 std::vector<Goal> measurePlantedDelay();
+std::vector<Goal> measureSumsOfParts();
+std::vector<Goal> measureTracingCost();
 
 /// So does this one. Each figure is set beside another pipeline of the same run.
 std::vector<Goal> measureStreams();

@@ -16,13 +16,33 @@ namespace {
 struct GoalGroup {
     std::string_view name;
     std::vector<Goal> (*measure)();
+    /// Names this row alone.
+    std::string_view part;
 };
 
 /// Rows may share a name.
 constexpr auto kGroups = std::to_array<GoalGroup>({
+    {"peers", describePeers},
+    {"peers", raceAffine, "affine"},
+    {"peers", raceNormalize, "normalize"},
+    {"peers", raceWhile, "while16"},
+    {"peers", raceStreamMap, "stream-map"},
+    {"peers", raceStreamFlatMap, "stream-flat-map"},
+    {"peers", raceSweep, "sweep"},
+    {"peers", raceCalls, "calls"},
+    {"peers", raceMatMul, "matmul"},
+    {"peers", raceSoftmax, "softmax"},
+    {"peers", raceDistances, "distances"},
+    {"peers", raceRecurrent, "recurrent"},
+    {"growth", measureGrowthOfCalls, "sizes"},
+    {"growth", measureGrowthOfPlanning, "planning"},
+    {"accuracy", measureAgreement, "agreement"},
+    {"accuracy", measurePlantedSpins, "spins"},
+    {"accuracy", measureSpin, "overhead"},
+    {"accuracy", measurePlantedDelay, "overhead"},
+    {"accuracy", measureSumsOfParts, "parts"},
+    {"accuracy", measureTracingCost, "tracing"},
     {"strategies", measureStrategyOrder},
-    {"overhead", measureSpin},
-    {"overhead", measurePlantedDelay},
     {"streams", measureStreams},
     {"examples", measureExamples},
     {"verdicts", measureVerdicts},
@@ -35,7 +55,7 @@ constexpr auto kGroups = std::to_array<GoalGroup>({
 int printGoals(const std::vector<std::string_view>& names) {
     std::set<std::string_view> known;
     for (const GoalGroup& group : kGroups) {
-        known.insert(group.name);
+        known.insert({group.name, group.part.empty() ? group.name : group.part});
     }
     for (const std::string_view name : names) {
         if (!known.contains(name)) {
@@ -47,7 +67,7 @@ int printGoals(const std::vector<std::string_view>& names) {
     fmt::print("{}\n\n", toJson(describeMachine()));
     bool areAllMet = true;
     for (const GoalGroup& group : kGroups) {
-        if (names.empty() || std::ranges::find(names, group.name) != names.end()) {
+        if (names.empty() || std::ranges::count(names, group.name) + std::ranges::count(names, group.part) > 0) {
             areAllMet = reportGoals({group.measure}) && areAllMet;
         }
     }

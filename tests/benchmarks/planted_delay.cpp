@@ -1,8 +1,7 @@
-#include "engine/measure/local_worker.h"
 #include "engine/measure/statistics.h"
 #include "engine/measure/summary.h"
-#include "engine/workload/workload_file.h"
 #include "tests/benchmarks/goals.h"
+#include "tests/benchmarks/suite.h"
 
 #include <fmt/core.h>
 
@@ -74,30 +73,19 @@ void calibrateDelay() {
     }
 }
 
-void addRound(LocalWorker& worker, std::vector<RoundResult>& rounds) {
-    RoundRequest request{.strategy = Strategy::Graph, .budgetNs = 10e9};
-    if (!rounds.empty()) {
-        request.overheadMethod = rounds.front().timings.overheadMethod;
-    }
-    rounds.push_back(worker.measure(request, request.budgetNs));
-    if (rounds.back().status != PointStatus::Ok) {
-        throw std::runtime_error(rounds.back().reason);
-    }
-}
-
-double overheadPerKernelNs(const Point& point) {
-    return point.overheadNs ? point.overheadNs->value / static_cast<double>(point.counts.kernels) : NAN;
+/// The row "dispatch" of the breakdown.
+double dispatchPerKernelNs(std::span<const RoundResult> rounds) {
+    const Point point = summarisePoint({.strategy = "graph"}, rounds);
+    const OpRecord last = summariseOps(point, rounds).back();
+    return last.op == "dispatch" ? last.totalNs.value_or(NAN) / static_cast<double>(point.counts.kernels) : NAN;
 }
 
 /// Maps the expression over 1024 rows, with and without the delay. The delay's own cost is timed between the rounds,
 /// so that all three figures see the same machine.
 Goal recoverDelay(const std::string& kernels, const std::string& expression) {
     constexpr int kRounds = 15;
-    const Workload workload = parseWorkload(fmt::format(
-        R"({{"format": 1, "outputs": ["y"], "nodes": [{{"id": "x", "op": "uniform", "shape": [1024, 16]}},
-            {{"id": "y", "op": "map", "inputs": ["x"], "body": {{"args": ["row"], "outputs": ["z"],
-              "nodes": [{{"id": "z", "op": "expr", "text": "{}"}}]}}}}]}})",
-        expression));
+    const Workload workload = mappedFormula(expression);
+    const RoundRequest request{.params = paramsAt(workload, 1024), .strategy = Strategy::Graph};
     calibrateDelay();
     LocalWorker plainWorker(workload, noDelay);
     LocalWorker delayedWorker(workload, delay);
@@ -105,18 +93,18 @@ Goal recoverDelay(const std::string& kernels, const std::string& expression) {
     std::vector<RoundResult> delayed;
     std::vector<double> delaysNs;
     for (int round = 0; round < kRounds; ++round) {
-        addRound(plainWorker, plain);
-        addRound(delayedWorker, delayed);
+        addRound(plainWorker, request, plain);
+        addRound(delayedWorker, request, delayed);
         delaysNs.push_back(timeDelayNs());
     }
     const Point point = summarisePoint({}, delayed);
-    const double foundNs = overheadPerKernelNs(point) - overheadPerKernelNs(summarisePoint({}, plain));
+    const double foundNs = dispatchPerKernelNs(delayed) - dispatchPerKernelNs(plain);
     const double plantedNs = median(delaysNs);
     const double error = (foundNs / plantedNs) - 1;
     return {"A delay in each dispatch of " + kernels,
             fmt::format("{:.1f} ns planted, {:.1f} ns found by {} ({:+.0f}%)", plantedNs, foundNs, point.overheadMethod,
                         100 * error),
-            "within 25%", std::abs(error) <= 0.25};
+            "within 10%", std::abs(error) <= 0.1};
 }
 
 } // namespace
