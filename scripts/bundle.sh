@@ -18,7 +18,7 @@ fail() {
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 top=$scratch/opscope
-mkdir -p "$top"/{bin,libexec,lib/runtime,examples/devices,docs,licenses/common}
+mkdir -p "$top"/{bin,libexec,lib/runtime,examples/devices,peers,docs,licenses/common}
 
 # dpkg knows a file by only one of its paths under /lib and /usr/lib.
 package_of() {
@@ -73,12 +73,13 @@ echo "With CUDA support, the program holds NVTX. Copyright NVIDIA Corporation & 
 cp /usr/share/common-licenses/{Apache-2.0,BSD,GPL-2,GPL-3,LGPL-2.1,LGPL-3} "$top/licenses/common"
 
 strip -o "$top/libexec/opscope-cli" "$program"
-cp "$root/scripts/bundle/try-device.sh" "$root/scripts/bundle/README.md" "$root/LICENSE" "$top"
+cp "$root"/scripts/bundle/{try-device.sh,compare-peers.sh,README.md} "$root/LICENSE" "$top"
+cp "$root"/scripts/bundle/peers/*.{py,json} "$top/peers"
 cp -r "$root"/resources/examples/* "$top/examples"
 grep -o '"[a-z0-9-]*", "Devices"' "$root/engine/workload/examples.cpp" | cut -d '"' -f 2 |
     xargs -I KEY mv "$top/examples/KEY.json" "$top/examples/devices" || fail "no example is listed under Devices"
 cp "$root"/docs/*.md "$top/docs"
-chmod +x "$top/bin/opscope-cli" "$top/try-device.sh"
+chmod +x "$top/bin/opscope-cli" "$top"/{try-device.sh,compare-peers.sh}
 
 tar --create --gzip --file "$scratch/archive" --sort=name --owner=0 --group=0 --mode=u+w,go=rX -C "$scratch" opscope
 bytes=$(stat --format=%s "$scratch/archive")

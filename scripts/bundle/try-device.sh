@@ -1,27 +1,31 @@
 #!/usr/bin/env bash
-# Checks an accelerator and measures the device examples on it.
+# Checks an accelerator, measures the device examples on it, and compares Opscope with PyTorch and JAX there.
 set -uo pipefail
 
 top=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 cli=$top/bin/opscope-cli
-device="" only=() results=""
+device="" only="" results="" peer_flags=()
 
 usage() {
     cat <<'END'
-Usage: try-device.sh [--device NAME] [--only A,B] [--out FOLDER] [-- FLAGS]
+Usage: try-device.sh [--device NAME] [--only A,B] [--out FOLDER] [--python PATH] [--rows A,B] [-- FLAGS]
 
   --device NAME   the accelerator (default: the first)
-  --only A,B      only these ops and examples
+  --only A,B      only these ops and examples; `peers` is the comparison with PyTorch and JAX
   --out FOLDER    a new folder for the logs and sessions.db (default: opscope-results-DATE-TIME)
-  -- FLAGS        further flags for each `opscope-cli run`, such as --budget 0.1
+  --python PATH   the Python that has PyTorch and JAX, or its environment (default: the active one)
+  --rows A,B      the comparison's sizes for bandwidth, in rows of 16 (default: 1048576,8388608)
+  -- FLAGS        further flags for each `opscope-cli run`, such as --budget 0.1. The comparison takes only
+                  those that `compare-peers.sh --help` lists
 END
 }
 
 while (($# > 0)); do
     case $1:${2:+given} in
     --device:given) device=$2 ;;
-    --only:given) only=(--only "$2") ;;
+    --only:given) only=$2 ;;
     --out:given) results=$2 ;;
+    --python:given | --rows:given) peer_flags+=("$1" "$2") ;;
     --:*) shift && break ;;
     -h:* | --help:*) usage && exit 0 ;;
     *) usage >&2 && exit 2 ;;
@@ -49,6 +53,10 @@ first_accelerator() {
     done <"$results/devices.txt"
 }
 
+is_wanted() {
+    [[ -z $only || ,$only, == *,$1,* ]]
+}
+
 find_sanitizer() {
     PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:/usr/local/cuda/bin command -v compute-sanitizer
 }
@@ -59,18 +67,28 @@ if [[ -z $device ]]; then
     echo "try-device.sh: this machine has no accelerator; the reasons are above" >&2
     exit 1
 fi
-# Old releases of bash take an empty array for an unset one.
-selftest=("$cli" selftest --device "$device" ${only[@]+"${only[@]}"})
-step selftest "${selftest[@]}" || (($? != 2)) || exit 2
+# The self-test does not know the name `peers`.
+tested=$(tr , '\n' <<<"$only" | grep -vx peers | paste -sd , -)
+selftest=()
+if [[ $only != peers ]]; then
+    selftest=("$cli" selftest --device "$device" ${tested:+--only "$tested"})
+    step selftest "${selftest[@]}" || (($? != 2)) || exit 2
+fi
 
 for example in "$top"/examples/devices/*.json; do
     name=$(basename "$example" .json)
-    if [[ ${#only[@]} -eq 0 || ,${only[1]}, == *,$name,* ]]; then
+    if is_wanted "$name"; then
         step "$name" "$cli" run "$example" --device "cpu,$device" --name "$name" --db "$results/sessions.db" "$@"
     fi
 done
 
-if [[ $device == cuda:* ]]; then
+if is_wanted peers; then
+    # Old releases of bash take an empty array for an unset one.
+    step peers "$top/compare-peers.sh" --device "$device" --db "$results/sessions.db" \
+        ${peer_flags[@]+"${peer_flags[@]}"} -- "$@"
+fi
+
+if [[ $device == cuda:* && $only != peers ]]; then
     if sanitizer=$(find_sanitizer); then
         for tool in memcheck racecheck synccheck; do
             step "$tool" "$sanitizer" --tool "$tool" --target-processes all --error-exitcode 1 "${selftest[@]}"

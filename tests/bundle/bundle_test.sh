@@ -49,12 +49,35 @@ expect "*set it to system or bundled* -> 2" env OPSCOPE_RUNTIME=other ./link dev
 expect "Usage:* -> 2" "$top/try-device.sh" --device
 expect "*there is no device 'opencl:99'* -> 2" "$top/try-device.sh" --device opencl:99 --out none
 
+# The comparison says what it lacks, whatever this machine has.
+brief=(--rounds 1 --max-rounds 1 --threads 1)
+mkdir no-python
+ln -s "$(type -P bash)" "$(type -P dirname)" "$(type -P readlink)" no-python
+expect "*not measured, because there is no Python* -> 0" \
+    env -u VIRTUAL_ENV -u CONDA_PREFIX PATH="$scratch/no-python" "$top/compare-peers.sh"
+expect "*there is no device 'opencl:99'* -> 2" "$top/compare-peers.sh" --device opencl:99
+expect "*no list of positive numbers* -> 2" "$top/compare-peers.sh" --rows 0
+python3 -m venv --without-pip bare
+expect "*over its 200 ops, 1 thread*Opscope graph *, 200 kernels*PyTorch eager *not measured, because PyTorch is not \
+installed*JAX eager *not measured, because JAX is not installed*a plain copy *not measured, because* -> 0" \
+    env -u PYTHONPATH "$top/compare-peers.sh" --device cpu --python bare --rows 4 --db host.db -- "${brief[@]}"
+
 if [[ $(./link devices) == *opencl:0* ]]; then
     example=$(basename "$(find "$top/examples/devices" -name '*.json' | sort | head -n 1)" .json)
     expect "*== devices*== selftest*0 differ*== $example*opencl:0* -> 0" \
         "$top/try-device.sh" --device opencl:0 --only "neg,$example" --out results \
         -- --rounds 1 --max-rounds 1 --set n=4 --strategy graph
     expect "*$example* -> 0" ./link sessions --db results/sessions.db
+
+    expect "*== peers*leaves out these flags: --strategy graph*Device: opencl:0* -> 0" \
+        "$top/try-device.sh" --device opencl:0 --only peers --rows 4,64 --out compared -- "${brief[@]}" --strategy graph
+    expect "compared/devices.txt*compared/peers.txt -> 0" echo compared/*.txt
+    expect "*peers-normalize*peers-affine*peers-chain* -> 0" ./link sessions --db compared/sessions.db
+    expect "2 -> 0" grep -cE '^  Opscope (eager|graph) .* us an op .*, 200 launches$' compared/peers.txt
+    expect "4 -> 0" grep -cE '^  Opscope fused .* GB/s .*, 1 launch$' compared/peers.txt
+    expect "2 -> 0" grep -cF '[64, 16] float32, 8,192 bytes' compared/peers.txt
+    expect "1 -> 0" grep -c '^  Opscope replay *not measured, because' compared/peers.txt
+    expect " -> 1" bash -c 'grep -E "^  (PyTorch|JAX|a plain copy|speed of)" compared/peers.txt | grep -v "not measured"'
 else
     echo "skipped try-device.sh: there is no OpenCL device"
 fi
