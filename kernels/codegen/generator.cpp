@@ -1,6 +1,7 @@
 #include "kernels/codegen/generator.h"
 
 #include "kernels/codegen/op_forms.h"
+#include "kernels/codegen/tiling.h"
 #include "kernels/ops/op_table.h"
 
 #include <algorithm>
@@ -25,7 +26,7 @@ constexpr std::int64_t kStepsBetweenFaultChecks = 4096;
 class Generator {
 public:
     Generator(const ValueTable& values, const Dialect& dialect, codegen::Team team, std::string name)
-        : m_values(values), m_writer(dialect, team, std::move(name)) {}
+        : m_values(values), m_writer(dialect, team, std::move(name)), m_isTiled(team == codegen::Team::Tile) {}
 
     codegen::RowCode run(const Node& fused) {
         const Block& body = fused.bodies[0];
@@ -34,10 +35,16 @@ public:
         if (canSeeFaults() && containsNode(fused, [](const Node& node) { return node.op == OpCode::While; })) {
             m_writer.leaveAfterFault();
         }
+        if (std::ranges::all_of(body.nodes, [](const Node& node) { return node.bodies.empty(); })) {
+            m_writer.storeInWholeVectors();
+        }
         const auto nextBuffer = [&](const TensorType& type, bool isWritten, bool isByRow) {
             const std::string name = m_writer.addBuffer(type.dtype, isWritten);
             if (!isByRow) {
                 return KernelWriter::inMemory(type, name);
+            }
+            if (m_isTiled) {
+                return tileAt(KernelWriter::inMemory(type, name), isWritten);
             }
             return m_writer.row(KernelWriter::inMemory({type.dtype, type.shape.withLeading(Dim{1})}, name), "row");
         };
@@ -65,6 +72,19 @@ private:
         std::set<ValueId> owned;
         std::map<std::tuple<ValueId, int, int>, Element> means;
     };
+
+    /// A tile is read in one pass and written in another, too seldom for the processor to fetch ahead by itself.
+    Element tileAt(const Element& buffer, bool isWritten) {
+        constexpr std::int64_t kCacheLine = 64;
+        constexpr std::int64_t kBytesAhead = 2048;
+        const std::string start = m_writer.row(buffer, "row").pointer;
+        const std::int64_t lines = (buffer.type.bytes() + kCacheLine - 1) / kCacheLine;
+        m_writer.loop("0", std::to_string(lines), [&](const std::string& line) {
+            m_writer.line("__builtin_prefetch((const u8*){} + {} + {} * {}, {:d});", start,
+                          std::max(kBytesAhead, lines * kCacheLine), line, kCacheLine, isWritten);
+        });
+        return KernelWriter::inMemory(buffer.type, start);
+    }
 
     bool canSeeFaults() const { return !m_writer.dialect().hasFault.empty(); }
 
@@ -284,6 +304,7 @@ private:
 
     const ValueTable& m_values;
     KernelWriter m_writer;
+    bool m_isTiled;
     std::unordered_map<ValueId, Element> m_elements;
     /// Where the kernel's outputs go.
     std::unordered_map<ValueId, Element> m_homes;
@@ -299,7 +320,12 @@ codegen::RowCode codegen::writeRow(const Node& fused, const ValueTable& values, 
 }
 
 GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, const Dialect& dialect, std::string name) {
-    codegen::RowCode code = codegen::writeRow(fused, values, dialect, codegen::Team::Thread, std::move(name));
+    using codegen::Team;
+    const std::optional<codegen::TiledKernel> tiled = codegen::tileRows(fused, values);
+    codegen::RowCode code = tiled ? codegen::writeRow(tiled->fused, tiled->values, dialect, Team::Tile, std::move(name))
+                                  : codegen::writeRow(fused, values, dialect, Team::Thread, std::move(name));
+    const std::string nextRows =
+        tiled ? fmt::format("row += {0}) {{\n        const i64 rows = end - row < {0} ? end - row : {0};", tiled->rows) : "++row) {";
     GeneratedKernel& kernel = code.kernel;
     // Compilers heed the promise of no aliasing on parameters, but hardly on locals; hence the inner function.
     std::string parameters;
@@ -322,11 +348,11 @@ GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, cons
     parameters += "const volatile i64* stop, ";
     arguments += fmt::format("sizes + {}, ", kernel.sizes.size());
     code.setSource(fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n"
-                               "    for (i64 row = begin; row < end; ++row) {{\n{4}    }}\n"
+                               "    for (i64 row = begin; row < end; {6}\n{4}    }}\n"
                                "    return 0;\n}}\n\n"
                                "int {2}(void* const* buffers, const i64* sizes, i64 begin, i64 end) {{\n"
                                "    return {2}_rows({5}begin, end);\n}}\n",
-                               code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments));
+                               code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments, nextRows));
     return std::move(kernel);
 }
 

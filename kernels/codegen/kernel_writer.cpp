@@ -1,5 +1,7 @@
 #include "kernels/codegen/kernel_writer.h"
 
+#include "kernels/codegen/tiling.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -60,6 +62,39 @@ void KernelWriter::loop(const std::string& from, const std::string& to,
     // Not "i", which would come to i32 and i64, the names of types.
     const std::string counter = newName("k");
     braces(fmt::format("for (i64 {0} = {1}; {0} < {2}; ++{0})", counter, from, to), [&] { fill(counter); });
+}
+
+void KernelWriter::vectorLoop(const std::string& from, const std::string& to,
+                              const std::function<void(const std::string&)>& fill) {
+    addLine(fmt::format(fmt::runtime(m_dialect.vectorLoop), ""));
+    loop(from, to, fill);
+}
+
+void KernelWriter::coverWithVectors(const Shape& shape, const std::function<void(const Index&)>& fill) {
+    int axis = shape.rank() - 1;
+    while (axis >= 0 && shape[axis].isConstant() && shape.size(axis) == 1) {
+        --axis;
+    }
+    // The compiler unrolls the shortest rows, and vectorizes across them. It would try that on wider ones too, and lose.
+    if (axis < 0 || (shape[axis].isConstant() && shape.size(axis) < kVectorLanes / 2)) {
+        forEach(shape, fill);
+        return;
+    }
+    const std::int64_t length = shape.size(axis);
+    const std::int64_t lanes = length < kVectorLanes ? kVectorLanes / 2 : kVectorLanes;
+    const std::int64_t rest = shape[axis].isConstant() ? length % lanes : 0;
+    forEach(shape.axes(0, axis), [&](const Index& outer) {
+        const auto inside = [&](const std::string& position) {
+            Index index = outer;
+            index.push_back(position);
+            index.resize(static_cast<std::size_t>(shape.rank()), "0");
+            fill(index);
+        };
+        vectorLoop("0", rest == 0 ? size(shape[axis]) : std::to_string(length - rest), inside);
+        if (rest > 0) { // One vector that overlaps the last costs less than the elements left, one by one.
+            vectorLoop(std::to_string(length - lanes), std::to_string(length), inside);
+        }
+    });
 }
 
 void KernelWriter::forEach(const Shape& shape, const std::function<void(const Index&)>& fill) {
@@ -157,6 +192,9 @@ std::string KernelWriter::size(Dim dim) {
     if (dim.isConstant()) {
         return std::to_string(dim.size);
     }
+    if (dim.symbol == kTileSymbol) {
+        return "rows";
+    }
     // Anonymous sizes stay apart even where they happen to be equal, so that the text is the same all along a sweep.
     std::vector<Dim>& sizes = m_code.kernel.sizes;
     auto found = std::ranges::find_if(sizes, [&](Dim known) {
@@ -240,9 +278,9 @@ Element KernelWriter::declare(const TensorType& type) {
         tensor.pointerType = fmt::format("{}{}*", space, typeName(type.dtype));
         line("{} {} = {};", tensor.pointerType, name, memory);
     };
-    const bool isConstant = std::ranges::all_of(type.shape, &Dim::isConstant);
+    const bool isConstant = isBounded(type.shape);
     const std::int64_t length = std::max<std::int64_t>(type.shape.count(), 1);
-    if (isConstant && !m_isInStep && length <= kLargestLocalArray) {
+    if (isConstant && !m_isInStep && (m_isTiled || length <= kLargestLocalArray)) {
         line("{} {}[{}];", typeName(type.dtype), name, length);
     } else if (isConstant && m_isInStep && m_sharedBytes + type.bytes() <= kMostSharedBytes) {
         m_sharedBytes += type.bytes();
@@ -300,6 +338,8 @@ void KernelWriter::store(const Element& target, const Element& source) {
     };
     if (target.pointer.empty()) {
         forEach(target.type.shape, assign);
+    } else if (m_storesWholeVectors) {
+        coverWithVectors(target.type.shape, assign);
     } else {
         writeEach(target.type.shape, assign);
     }

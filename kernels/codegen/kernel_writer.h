@@ -16,6 +16,8 @@ using device::typeName;
 /// Who works on a row.
 enum class Team : std::uint8_t {
     Thread,
+    /// One thread, on several rows at once: `rows` of them, from `row` on.
+    Tile,
     /// Its threads share the loops over elements, so every tensor lies in memory that they all see. Outside those loops
     /// they go in step: each has the same scalars and takes the same branches.
     Block,
@@ -63,8 +65,12 @@ RowCode writeRow(const Node& fused, const ValueTable& values, const Dialect& dia
 /// The text of one kernel as it grows, with its names, sizes, memory and faults.
 class KernelWriter {
 public:
+    /// Of floats in a vector of the host. Narrower processors take two steps for each.
+    static constexpr std::int64_t kVectorLanes = 8;
+
     KernelWriter(const Dialect& dialect, Team team, std::string name)
-        : m_dialect(dialect), m_code{{std::move(name)}}, m_isInStep(team == Team::Block) {}
+        : m_dialect(dialect), m_code{{std::move(name)}}, m_isTiled(team == Team::Tile),
+          m_isInStep(team == Team::Block) {}
 
     template <class... Args>
     void line(fmt::format_string<Args...> format, Args&&... args) {
@@ -79,7 +85,11 @@ public:
     /// `head {`, what `fill` writes, and `}`.
     void braces(std::string_view head, const std::function<void()>& fill);
     void loop(const std::string& from, const std::string& to, const std::function<void(const std::string&)>& fill);
+    /// The same, where no step depends on another.
+    void vectorLoop(const std::string& from, const std::string& to, const std::function<void(const std::string&)>& fill);
     void forEach(const Shape& shape, const std::function<void(const Index&)>& fill);
+    /// For a kernel without loops of its own, where no value goes from one step to the next in registers.
+    void storeInWholeVectors() { m_storesWholeVectors = !m_dialect.vectorLoop.empty(); }
 
     /// Whether a whole block runs the next statement together. If not, the team of the next four is one thread.
     bool isInStep() const { return m_isInStep; }
@@ -129,6 +139,8 @@ public:
 
 private:
     void endWrites();
+    /// As forEach, but it may visit an element twice.
+    void coverWithVectors(const Shape& shape, const std::function<void(const Index&)>& fill);
     /// Gives the name of a new array that the block shares.
     std::string addSharedArray(DType dtype, std::string_view length);
 
@@ -143,6 +155,8 @@ private:
     std::vector<std::pair<SiteId, std::string>> m_expected;
     std::size_t m_indent = 2;
     int m_names = 0;
+    bool m_isTiled;
+    bool m_storesWholeVectors = false;
     bool m_isInStep;
     /// Some thread may still be reading memory, as no barrier is certain to have followed the last read.
     bool m_mayBeReading = true;

@@ -1,3 +1,4 @@
+#include "kernels/codegen/folds.h"
 #include "kernels/codegen/op_forms.h"
 
 #include <fmt/core.h>
@@ -32,12 +33,17 @@ bool isAtMost(const Shape& shape, std::int64_t elements) {
     return std::ranges::all_of(shape, &Dim::isConstant) && shape.count() <= elements;
 }
 
-/// Gives the variable that holds the sum. With `isPlain`, `term` writes no statements.
-std::string straightSum(KernelWriter& writer, DType dtype, const std::string& from, const std::string& to, bool isPlain,
-                        const PositionTerm& term) {
+/// Fewer terms are better unrolled, which lets the compiler vectorize the loop around them.
+bool fillsVector(Dim terms) {
+    return !terms.isConstant() || terms.size >= KernelWriter::kVectorLanes;
+}
+
+/// Gives the variable that holds the sum. With `isVectorized`, `term` may write no statements.
+std::string straightSum(KernelWriter& writer, DType dtype, const std::string& from, const std::string& to,
+                        bool isVectorized, const PositionTerm& term) {
     std::string sum = writer.newName("sum");
     writer.line("{} {} = 0;", typeName(dtype), sum);
-    if (isPlain) {
+    if (isVectorized) {
         announceVectorLoop(writer, reductionClause(writer, "+", sum));
     }
     writer.loop(from, to, [&](const std::string& position) {
@@ -84,7 +90,7 @@ std::string sumOver(KernelWriter& writer, DType dtype, const Shape& extent, cons
     const bool isPlain = axis + 1 == extent.rank();
     const std::string end = writer.size(extent[axis]);
     return !isFloat(dtype) || isAtMost(extent.axes(axis, axis + 1), isPlain ? kBlockTerms : kNestedBlockTerms)
-               ? straightSum(writer, dtype, "0", end, isPlain, rest)
+               ? straightSum(writer, dtype, "0", end, isPlain && fillsVector(extent[axis]), rest)
                : pairwiseSum(writer, dtype, end, isPlain, rest);
 }
 
@@ -119,8 +125,10 @@ std::string extremeOver(KernelWriter& writer, DType dtype, const Shape& extent, 
     const int last = extent.rank() - 1;
     writer.forEach(extent.axes(0, last), [&](const Index& outer) {
         const std::string count = writer.size(extent[last]);
-        announceVectorLoop(writer,
-                           reductionClause(writer, isMax ? "max" : "min", best) + reductionClause(writer, "|", sawNan));
+        if (fillsVector(extent[last])) {
+            announceVectorLoop(writer, reductionClause(writer, isMax ? "max" : "min", best) +
+                                           reductionClause(writer, "|", sawNan));
+        }
         writer.loop("0", count, [&](const std::string& position) {
             Index index = outer;
             index.push_back(position);
@@ -153,6 +161,32 @@ std::string positionOfExtreme(KernelWriter& writer, DType dtype, const Shape& ex
     writer.line("if ({0} == {0} && {0} != {1}) {2} = 2147483647;", own, best, where);
     writer.combine("Min", DType::Int32, where);
     return where;
+}
+
+std::string squaredGap(KernelWriter& writer, DType dtype, const std::string& value, const std::string& centre) {
+    return writer.call("squared_gap", dtype, "(a - b) * (a - b)", {dtype, dtype}, {value, centre});
+}
+
+Element foldedReduction(KernelWriter& writer, const Element& x, OpCode op, const Element* mean) {
+    const Term element = [&](const Index& index) {
+        const std::string value = writer.at(x, index);
+        return op == OpCode::Std
+                   ? squaredGap(writer, x.type.dtype, value, writer.at(*mean, {index.begin(), index.end() - 1}))
+                   : value;
+    };
+    if (op == OpCode::Min || op == OpCode::Max) {
+        return writeFold(writer, op == OpCode::Max ? "Max" : "Min", x.type.shape, element);
+    }
+    Element sums = writeFold(writer, "Sum", x.type.shape, element);
+    if (op == OpCode::Sum) {
+        return sums;
+    }
+    Element result = writer.declare(sums.type);
+    writer.store(result, {sums.type, {}, {}, [&](const Index& index) {
+                              return fmt::format("{}({} / {})", op == OpCode::Std ? "sqrt" : "", writer.at(sums, index),
+                                                 x.type.shape.size(x.type.rank() - 1));
+                          }});
+    return result;
 }
 
 } // namespace
@@ -190,6 +224,9 @@ Element writeReduction(KernelWriter& writer, const OpUse& use, OpCode op, const 
     const DType dtype = x.type.dtype;
     const int first = use.node.attributes.axis;
     const int last = first + use.node.attributes.axisCount;
+    if (op != OpCode::ArgMin && op != OpCode::ArgMax && last > first && canFold(writer, x.type, first)) {
+        return foldedReduction(writer, x, op, mean);
+    }
     const Shape extent = x.type.shape.axes(first, last);
     const Element result =
         writer.declare({use.output.dtype, x.type.shape.axes(0, first).append(x.type.shape.from(last))});
@@ -210,10 +247,7 @@ Element writeReduction(KernelWriter& writer, const OpUse& use, OpCode op, const 
             value = average(element);
         } else if (op == OpCode::Std) {
             const std::string centre = writer.bind(dtype, writer.at(*mean, outer));
-            value = fmt::format("sqrt({})", average([&](const Index& inner) {
-                                    return writer.call("squared_gap", dtype, "(a - b) * (a - b)", {dtype, dtype},
-                                                       {element(inner), centre});
-                                }));
+            value = fmt::format("sqrt({})", average([&](const Index& inner) { return squaredGap(writer, dtype, element(inner), centre); }));
         } else if (op == OpCode::Min || op == OpCode::Max) {
             value = extremeOver(writer, dtype, extent, op == OpCode::Max, element);
         } else {
@@ -226,7 +260,7 @@ Element writeReduction(KernelWriter& writer, const OpUse& use, OpCode op, const 
 
 std::string reductionPrelude(const Dialect& dialect) {
     // Partial k holds the sum of 2^k blocks whenever bit k of the number of blocks is set.
-    std::string text;
+    std::string text = dialect.vectorLoop.empty() ? "" : foldPrelude();
     for (const DType dtype : {DType::Float32, DType::Float64}) {
         if (dtype == DType::Float64 && !dialect.hasFloat64) {
             continue;

@@ -52,8 +52,8 @@ std::string formulaNode(int at) {
 }
 
 std::string mapNode(int at) {
-    return fmt::format(R"({{"id": "v{}", "op": "map", "inputs": ["v{}"], "body": {{"args": ["row"], "outputs": ["z"],
-        "nodes": [{{"id": "z", "op": "expr", "text": "row - mean(row)"}}]}}}})", at, at - 1);
+    return fmt::format(R"json({{"id": "v{}", "op": "map", "inputs": ["v{}"], "body": {{"args": ["row"], "outputs": ["z"],
+        "nodes": [{{"id": "z", "op": "expr", "text": "row - mean(row)"}}]}}}})json", at, at - 1);
 }
 
 std::string streamNode(int at) {

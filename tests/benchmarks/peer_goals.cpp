@@ -179,7 +179,7 @@ private:
         RoundRequest request = requestFor(n, peer);
         if (peer == kTunedStream) {
             request.script.file = benchmarkFolder() / "peers" / "tuned_stream.py";
-            request.params.emplace_back("flattens", m_name == "stream-flat-map");
+            request.params.emplace_back("flattens", JsonValue(m_name == "stream-flat-map"));
         }
         return timeOf(request);
     }
