@@ -10,6 +10,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <optional>
 
 namespace opscope {
 namespace {
@@ -20,22 +21,24 @@ constexpr const char* kVectorMathLibrary = "libmvec.so.1";
 
 /// glibc 2.35 and later on x86-64 has vector forms, within 4 ULP, of every function that formulas use.
 bool hasVectorMath() {
-    static const bool found = [] {
+    static const std::optional<SharedLibrary> library = []() -> std::optional<SharedLibrary> {
         try {
-            return SharedLibrary(kVectorMathLibrary).find("_ZGVdN8v_tanhf") != nullptr;
+            return SharedLibrary(kVectorMathLibrary, SharedLibrary::Symbols::Shared);
         } catch (const Unavailable&) {
-            return false;
+            return std::nullopt;
         }
     }();
-    return found;
+    return library && library->find("_ZGVdN8v_tanhf") != nullptr;
 }
 
-/// None of these lets the compiler reorder float arithmetic or assume that NaN does not occur.
+/// None of these lets the compiler reorder float arithmetic or assume that NaN does not occur. Kernels call the C
+/// library that this process has loaded, as linking with it takes a third of a short build.
 std::vector<std::string> compilerFlags() {
     return {"-O3",
             "-march=native",
             "-fPIC",
             "-shared",
+            "-nostdlib",
             "-pipe",
             "-w",
             "-fwrapv",
@@ -67,7 +70,7 @@ fs::path build(const std::string& source, const fs::path& compiler, const fs::pa
     std::ofstream(folder / "kernels.c") << source;
     std::vector<std::string> command = compilerFlags();
     command.insert(command.begin(), compiler);
-    command.insert(command.end(), {folder / "kernels.c", "-o", binary, "-lm"});
+    command.insert(command.end(), {folder / "kernels.c", "-o", binary});
     if (!runProgram(command, folder / "log")) {
         constexpr std::size_t kMostQuoted = 600;
         throw Unavailable(fmt::format("the C compiler {} could not build the fused kernels: {}", compiler.string(),

@@ -1,5 +1,7 @@
 #include "engine/devices/host_device.h"
 
+#include "engine/platform/heap.h"
+
 #include <cstdlib>
 
 namespace opscope {
@@ -7,6 +9,8 @@ namespace {
 
 class HostDevice final : public Device {
 public:
+    HostDevice() { fixHeapThresholds(); }
+
     const std::string& name() const override { return m_name; }
 
     void* allocate(std::size_t bytes, bool isLongLived) override {
@@ -16,7 +20,13 @@ public:
         if (!isLongLived && bytes < kAlwaysAligned) {
             return std::malloc(bytes + 1);
         }
-        return std::aligned_alloc(kCacheLine, (bytes / kCacheLine + 1) * kCacheLine);
+        void* memory = std::aligned_alloc(kCacheLine, (bytes / kCacheLine + 1) * kCacheLine);
+        // Such a block holds a whole huge page wherever it starts.
+        constexpr std::size_t kWorthHugePages = std::size_t{4} << 20U;
+        if (memory != nullptr && bytes >= kWorthHugePages) {
+            preferHugePages(memory, bytes);
+        }
+        return memory;
     }
 
     void release(void* memory) override { std::free(memory); }

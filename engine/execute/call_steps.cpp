@@ -7,17 +7,24 @@ namespace {
 /// A body that runs once and hands its outputs to its node.
 class Callee {
 public:
-    Callee(Planner& planner, const NodeContext& context, PlannedBlock body)
-        : m_body(std::move(body)), m_entry(planner.linkInputs(context, m_body.args)),
-          m_exit(planner.linkOutputs(m_body, planner.tensors(context.node.outputs))), m_held(m_body.leftovers) {
+    /// It takes the node's inputs for its args.
+    Callee(Planner& planner, const NodeContext& context, PlannedBlock body) : Callee(planner, context.node, std::move(body)) {
+        m_entry = planner.linkInputs(context, m_body.args);
         m_held.insert(m_held.end(), m_body.args.begin(), m_body.args.end());
     }
+
+    /// It has no args, or reads them where they lie.
+    Callee(Planner& planner, const Node& node, PlannedBlock body)
+        : m_body(std::move(body)), m_exit(planner.linkOutputs(m_body, planner.tensors(node.outputs))),
+          m_held(m_body.leftovers) {}
 
     void run(Lane& lane) const {
         passAll(m_entry);
         m_body.steps.run(lane);
         passAll(m_exit);
-        releaseAll(lane, m_held);
+        if (!m_held.empty()) {
+            releaseAll(lane, m_held);
+        }
     }
 
 private:
@@ -27,11 +34,26 @@ private:
     std::vector<Tensor*> m_held;
 };
 
+/// Handing an input over costs more than a tiny op, and repays that only where the body can free or reuse its buffer.
+Callee planCallee(Planner& planner, const NodeContext& context) {
+    const Node& node = context.node;
+    const Block& body = node.bodies[0];
+    for (std::size_t index = 0; index < node.inputs.size(); ++index) {
+        if (context.isLastUse[index] && !planner.keepsBuffer(planner.values().type(node.inputs[index]))) {
+            return {planner, context, planner.block(body, {.ownedArgs = node.inputs.size()})};
+        }
+    }
+    for (std::size_t index = 0; index < node.inputs.size(); ++index) {
+        planner.setTensor(body.args[index], planner.tensor(node.inputs[index]));
+    }
+    return {planner, node, planner.block(body)};
+}
+
 class CallStep final : public Step {
 public:
     CallStep(Planner& planner, const NodeContext& context)
         : Step(planner.counted(context.node.site)),
-          m_callee(planner, context, planner.block(context.node.bodies[0], {.ownedArgs = context.node.inputs.size()})),
+          m_callee(planCallee(planner, context)),
           m_tally(planner.runtime().functions().add(planner, context.node)) {}
 
     void run(Lane& lane) override {
@@ -78,8 +100,8 @@ class CondStep final : public Step {
 public:
     CondStep(Planner& planner, const NodeContext& context)
         : Step(planner.counted(context.node.site)), m_test(planner.tensor(context.node.inputs[0])),
-          m_then(planner, context, planner.block(context.node.bodies[0])),
-          m_else(planner, context, planner.block(context.node.bodies[1])) {}
+          m_then(planner, context.node, planner.block(context.node.bodies[0])),
+          m_else(planner, context.node, planner.block(context.node.bodies[1])) {}
 
     void run(Lane& lane) override {
         lane.count(site());

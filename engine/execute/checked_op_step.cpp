@@ -36,17 +36,6 @@ std::vector<Tensor*> findDonors(Planner& planner, const NodeContext& context) {
     return donors;
 }
 
-void provideOutput(Lane& lane, Tensor& output, std::int64_t bytes, const std::vector<Tensor*>& donors) {
-    for (Tensor* donor : donors) {
-        if (donor->owner.isOnlyOwner() && sameShape(donor->type.shape, output.type.shape)) {
-            output.data = donor->data;
-            output.owner = std::move(donor->owner);
-            return;
-        }
-    }
-    lane.provide(output, bytes);
-}
-
 std::int64_t readCount(const Tensor& scalar) {
     constexpr double kLimit = 1e18;
     return visitDType(scalar.type.dtype, [&](auto zero) {

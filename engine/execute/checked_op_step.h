@@ -10,7 +10,6 @@ std::vector<const TensorType*> typesOf(const std::vector<Tensor*>& tensors);
 
 /// The inputs whose buffers the op may write its result to, if their shapes match and nothing else refers to them.
 std::vector<Tensor*> findDonors(Planner& planner, const NodeContext& context);
-void provideOutput(Lane& lane, Tensor& output, std::int64_t bytes, const std::vector<Tensor*>& donors);
 
 /// A scalar on the host as a count, rounded up and held far enough from the ends of int64 to add to.
 std::int64_t readCount(const Tensor& scalar);

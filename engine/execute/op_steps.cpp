@@ -7,44 +7,6 @@
 namespace opscope {
 namespace {
 
-constexpr std::size_t kMostPlannedInputs = 3;
-
-/// An op whose shapes were known when it was planned.
-class PlannedOpStep final : public Step {
-public:
-    PlannedOpStep(Planner& planner, const NodeContext& context)
-        : Step(planner.timed(context.node.site)), m_output(planner.tensor(context.node.outputs[0])),
-          m_bytes(m_output.type.bytes()), m_isPlaced(context.isPlaced), m_donors(findDonors(planner, context)) {
-        const Node& node = context.node;
-        std::array<const TensorType*, kMostPlannedInputs> types{};
-        m_inputs.fill(&m_output);
-        for (std::size_t index = 0; index < node.inputs.size(); ++index) {
-            m_inputs[index] = &planner.tensor(node.inputs[index]);
-            types[index] = &m_inputs[index]->type;
-        }
-        m_kernel = opDef(node.op).prepareOnHost(
-            {node.op, node.attributes, std::span(types).first(node.inputs.size()), m_output.type});
-    }
-
-    void run(Lane& lane) override {
-        const std::array<const void*, kMostPlannedInputs> data{m_inputs[0]->data, m_inputs[1]->data, m_inputs[2]->data};
-        if (!m_isPlaced && m_donors.empty()) {
-            lane.provide(m_output, m_bytes);
-        } else if (!m_isPlaced) {
-            provideOutput(lane, m_output, m_bytes, m_donors);
-        }
-        lane.launch(site(), m_kernel, data.data(), m_output.data);
-    }
-
-private:
-    std::array<const Tensor*, kMostPlannedInputs> m_inputs{};
-    Tensor& m_output;
-    std::int64_t m_bytes;
-    bool m_isPlaced;
-    std::vector<Tensor*> m_donors;
-    HostKernel m_kernel;
-};
-
 class CheckedHostStep final : public CheckedOpStep {
 public:
     using CheckedOpStep::CheckedOpStep;
@@ -126,7 +88,27 @@ bool isAlias(const Node& node) {
 
 bool canPlaceOutput(const Planner& planner, const Node& node) {
     return !planner.isPerOp() && opDef(node.op).prepareOnHost != nullptr && !isAlias(node) &&
-           node.inputs.size() <= kMostPlannedInputs && hasKnownShapes(node, planner.values());
+           node.inputs.size() <= PlannedOp::kMostInputs && hasKnownShapes(node, planner.values());
+}
+
+PlannedOp planKnownOp(Planner& planner, const NodeContext& context) {
+    const Node& node = context.node;
+    Tensor& output = planner.tensor(node.outputs[0]);
+    PlannedOp op{.output = &output, .bytes = output.type.bytes(), .donors = findDonors(planner, context)};
+    if (context.isPlaced) {
+        op.memory = PlannedOp::Memory::Placed;
+    } else if (!op.donors.empty()) {
+        op.memory = PlannedOp::Memory::Donated;
+    }
+    std::array<const TensorType*, PlannedOp::kMostInputs> types{};
+    op.inputs.fill(&output);
+    for (std::size_t index = 0; index < node.inputs.size(); ++index) {
+        op.inputs[index] = &planner.tensor(node.inputs[index]);
+        types[index] = &op.inputs[index]->type;
+    }
+    op.kernel = opDef(node.op).prepareOnHost(
+        {node.op, node.attributes, std::span(types).first(node.inputs.size()), output.type});
+    return op;
 }
 
 std::unique_ptr<Step> planOp(Planner& planner, const NodeContext& context) {
@@ -135,9 +117,6 @@ std::unique_ptr<Step> planOp(Planner& planner, const NodeContext& context) {
     }
     if (context.node.place != Place::Host) {
         return planDeviceOp(planner, context);
-    }
-    if (canPlaceOutput(planner, context.node)) {
-        return std::make_unique<PlannedOpStep>(planner, context);
     }
     return std::make_unique<CheckedHostStep>(planner, context);
 }

@@ -90,8 +90,8 @@ private:
 
 } // namespace
 
-Planner::Planner(PlanContext& context, Dispatch dispatch)
-    : m_context(&context), m_dispatch(dispatch), m_places(context.values.size()) {}
+Planner::Planner(PlanContext& context, Dispatch dispatch, std::size_t places)
+    : m_context(&context), m_dispatch(dispatch), m_places(places) {}
 
 PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
     Lifetimes lifetimes(block, options.ownedArgs);
@@ -99,6 +99,7 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
         return lifetimes.find(value)->isAlias || !keepsBuffer(values().type(value));
     };
     PlannedBlock planned{.args = tensors(block.args), .isPlaced = std::vector<bool>(block.outputs.size())};
+    planned.steps.reserve(block.nodes.size());
     for (const Node& node : block.nodes) {
         if (node.op == OpCode::Const) {
             placeConstant(node);
@@ -111,14 +112,18 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
             const Lifetimes::Life* life = lifetimes.find(input);
             context.isLastUse.push_back(life != nullptr && life->endsAt(node) && life->readsByLast == 1);
         }
-        if (options.placesOutputs && canPlaceOutput(*this, node) &&
-            lifetimes.find(node.outputs[0])->timesReturned == 1) {
+        const bool isKnownOp = canPlaceOutput(*this, node);
+        if (options.placesOutputs && isKnownOp && lifetimes.find(node.outputs[0])->timesReturned == 1) {
             const auto position = std::ranges::find(block.outputs, node.outputs[0]) - block.outputs.begin();
             // A loop's next values come first, and are not stacked.
             context.isPlaced = static_cast<std::size_t>(position) >= options.ownedArgs;
             planned.isPlaced[static_cast<std::size_t>(position)] = context.isPlaced;
         }
-        planned.steps.add(step(context));
+        if (isKnownOp && node.place == Place::Host) {
+            planned.steps.add(timed(node.site), planKnownOp(*this, context));
+        } else {
+            planned.steps.add(step(context));
+        }
 
         std::vector<Tensor*> ended;
         const auto noteEnd = [&](ValueId value) {
@@ -182,7 +187,7 @@ Planner Planner::forWorker() const {
 }
 
 Planner Planner::forCopy() const {
-    Planner copy(*m_context, m_dispatch);
+    Planner copy(*m_context, m_dispatch, 0);
     copy.m_isInWorker = m_isInWorker;
     copy.m_holdsLock = m_holdsLock;
     return copy;
@@ -225,8 +230,12 @@ std::unique_ptr<Step> Planner::step(const NodeContext& context) {
     }
 }
 
+Tensor*& Planner::placeOf(ValueId value) {
+    return m_places.empty() ? m_placesOfCopy[value] : m_places[static_cast<std::size_t>(value)];
+}
+
 Tensor& Planner::tensor(ValueId value) {
-    Tensor*& place = m_places[static_cast<std::size_t>(value)];
+    Tensor*& place = placeOf(value);
     if (place == nullptr) {
         place = &temporary(values().type(value), values()[value].place);
     }

@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <span>
+#include <unordered_map>
 
 namespace opscope {
 
@@ -67,7 +68,7 @@ struct NodeContext {
 /// Binds the nodes of a graph to places and kernels. The graph has to outlive the steps.
 class Planner {
 public:
-    Planner(PlanContext& context, Dispatch dispatch);
+    Planner(PlanContext& context, Dispatch dispatch) : Planner(context, dispatch, context.values.size()) {}
 
     /// Leaves out the stages of a stream, whose tensors become leftovers.
     PlannedBlock block(const Block& block, const BlockOptions& options = {});
@@ -80,7 +81,7 @@ public:
 
     Tensor& tensor(ValueId value);
     /// Gives a value that has no place yet that of another.
-    void setTensor(ValueId value, Tensor& place) { m_places[static_cast<std::size_t>(value)] = &place; }
+    void setTensor(ValueId value, Tensor& place) { placeOf(value) = &place; }
     std::vector<Tensor*> tensors(std::span<const ValueId> values);
     Tensor& temporary(const TensorType& type, Place place = Place::Host);
 
@@ -116,14 +117,19 @@ public:
     SiteTable& sites() const { return m_context->runtime.sites(); }
 
 private:
+    Planner(PlanContext& context, Dispatch dispatch, std::size_t places);
+
     std::unique_ptr<Step> step(const NodeContext& context);
     void placeConstant(const Node& node);
+    Tensor*& placeOf(ValueId value);
 
     PlanContext* m_context;
     Dispatch m_dispatch;
     bool m_isInWorker = false;
     bool m_holdsLock = false;
+    /// By value. A copy plans one body of a graph that may be far larger, so it has the map instead.
     std::vector<Tensor*> m_places;
+    std::unordered_map<ValueId, Tensor*> m_placesOfCopy;
 };
 
 /// Each of these plans one family of nodes.
@@ -141,7 +147,9 @@ std::unique_ptr<Step> planSink(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planStreamState(Planner& planner, const NodeContext& context);
 std::unique_ptr<Step> planFused(Planner& planner, const NodeContext& context);
 
-/// Whether planOp makes a step for this node that can write to a place given from outside.
+/// Whether the node is an op that can write to a place given from outside.
 bool canPlaceOutput(const Planner& planner, const Node& node);
+/// For such an op on the host.
+PlannedOp planKnownOp(Planner& planner, const NodeContext& context);
 
 } // namespace opscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/execute/planned_op.h"
 #include "engine/execute/runtime.h"
 
 #include <memory>
@@ -26,15 +27,17 @@ private:
 /// The steps of one block.
 class Sequence {
 public:
-    void add(std::unique_ptr<Step> step) { m_steps.push_back(std::move(step)); }
+    void add(std::unique_ptr<Step> step) { m_items.push_back({step->site(), std::move(step), {}}); }
+    void add(SiteId site, PlannedOp op) { m_items.push_back({site, nullptr, std::move(op)}); }
+    void reserve(std::size_t steps) { m_items.reserve(steps); }
 
     /// Throws RunError, which names the node.
-    void run(Lane& lane) const {
-        for (const std::unique_ptr<Step>& step : m_steps) {
+    [[gnu::always_inline]] void run(Lane& lane) const {
+        for (const Item& item : m_items) {
             try {
-                step->run(lane);
+                item.step ? item.step->run(lane) : item.op.run(lane, item.site);
             } catch (...) {
-                rethrowAt(lane, step->site());
+                rethrowAt(lane, item.site);
             }
         }
     }
@@ -43,7 +46,15 @@ public:
     [[noreturn]] static void rethrowAt(Lane& lane, SiteId site);
 
 private:
-    std::vector<std::unique_ptr<Step>> m_steps;
+    /// Most steps are planned ops. They lie here in a row, so a tiny kernel waits for no pointer and no virtual call.
+    struct Item {
+        SiteId site{};
+        /// Null for a planned op.
+        std::unique_ptr<Step> step;
+        PlannedOp op;
+    };
+
+    std::vector<Item> m_items;
 };
 
 /// Lets go of the tensors' buffers.

@@ -44,7 +44,7 @@ struct Link {
     Kind kind = Kind::Share;
     bool copiesType = true;
 
-    void pass() const {
+    [[gnu::always_inline]] void pass() const {
         to->data = from->data;
         if (kind == Kind::Swap) {
             to->owner.swap(from->owner);
@@ -53,16 +53,20 @@ struct Link {
         } else {
             to->owner = from->owner;
         }
-        if (copiesType) {
-            to->type = from->type;
-            to->rowStarts = from->rowStarts;
+        if (copiesType) [[unlikely]] {
+            passType();
         }
+    }
+
+    [[gnu::noinline]] void passType() const {
+        to->type = from->type;
+        to->rowStarts = from->rowStarts;
     }
 };
 
 using Links = std::vector<Link>;
 
-inline void passAll(const Links& links) {
+[[gnu::always_inline]] inline void passAll(const Links& links) {
     for (const Link& link : links) {
         link.pass();
     }

@@ -1,7 +1,5 @@
 #include "engine/execute/tracer.h"
 
-#include "engine/platform/cycle_clock.h"
-
 #include <algorithm>
 #include <array>
 #include <thread>
@@ -20,10 +18,10 @@ constexpr std::array kPrecedence{SpanKind::Transfer,   SpanKind::Io,       SpanK
 /// Spins, as it is held for a few instructions. With more threads than cores, its holder may need this core.
 class KernelActivity::Guard {
 public:
-    Guard(std::atomic_flag& lock, bool isShared) : m_lock(isShared ? &lock : nullptr) {
-        while (m_lock != nullptr && m_lock->test_and_set(std::memory_order_acquire)) {
+    explicit Guard(std::atomic_flag& lock) : m_lock(lock) {
+        while (m_lock.test_and_set(std::memory_order_acquire)) {
             constexpr int kSpinsBeforeYielding = 2000;
-            for (int spins = 0; m_lock->test(std::memory_order_relaxed); ++spins) {
+            for (int spins = 0; m_lock.test(std::memory_order_relaxed); ++spins) {
                 if (spins == kSpinsBeforeYielding) {
                     std::this_thread::yield();
                     spins = 0;
@@ -31,16 +29,12 @@ public:
             }
         }
     }
-    ~Guard() {
-        if (m_lock != nullptr) {
-            m_lock->clear(std::memory_order_release);
-        }
-    }
+    ~Guard() { m_lock.clear(std::memory_order_release); }
     Guard(const Guard&) = delete;
     Guard& operator=(const Guard&) = delete;
 
 private:
-    std::atomic_flag* m_lock;
+    std::atomic_flag& m_lock;
 };
 
 KernelActivity::KernelActivity(const SiteTable& sites) {
@@ -55,7 +49,7 @@ SpanKind KernelActivity::kindOf(SiteId site) const {
 }
 
 void KernelActivity::turn(std::int64_t now, SpanKind from, SpanKind to) {
-    const Guard guard(m_lock, true);
+    const Guard guard(m_lock);
     settle(now);
     --m_lanesIn.at(static_cast<std::size_t>(from));
     ++m_lanesIn.at(static_cast<std::size_t>(to));
@@ -76,19 +70,17 @@ void KernelActivity::settle(std::int64_t now) {
     }
 }
 
-void KernelActivity::enter(std::int64_t now, bool isShared) {
-    const Guard guard(m_lock, isShared);
-    if (isShared) {
-        settle(now);
-        now = std::max(now, m_settledUntil);
-    }
+void KernelActivity::enter(std::int64_t now) {
+    const Guard guard(m_lock);
+    settle(now);
+    now = std::max(now, m_settledUntil);
     if (m_running++ == 0) {
         m_since = std::max(now, m_since);
     }
 }
 
-void KernelActivity::leave(std::int64_t now, bool isShared) {
-    const Guard guard(m_lock, isShared);
+void KernelActivity::leave(std::int64_t now) {
+    const Guard guard(m_lock);
     if (--m_running == 0) {
         if (m_log != nullptr) {
             m_log->push_back({m_since, now});
@@ -101,7 +93,7 @@ void KernelActivity::leave(std::int64_t now, bool isShared) {
 }
 
 void KernelActivity::logInto(std::vector<Stretch>* log) {
-    const Guard guard(m_lock, true);
+    const Guard guard(m_lock);
     if (m_log != nullptr && m_running > 0) {
         m_log->push_back({m_since, readTicks()});
     }
@@ -109,7 +101,7 @@ void KernelActivity::logInto(std::vector<Stretch>* log) {
 }
 
 void KernelActivity::addForeign(Busy busy) {
-    const Guard guard(m_lock, true);
+    const Guard guard(m_lock);
     m_busyTicks += busy.ticks;
     m_stretches += busy.stretches;
     for (const SpanKind kind : {SpanKind::QueueWait, SpanKind::Io}) {
@@ -121,43 +113,23 @@ void KernelActivity::addForeign(Busy busy) {
 }
 
 KernelActivity::Busy KernelActivity::busySoFar() {
-    const Guard guard(m_lock, true);
+    const Guard guard(m_lock);
     return {m_busyTicks, m_stretches};
 }
 
-void Tracer::Span::begin() {
-    m_outer = std::exchange(m_tracer->m_open, this);
-    m_start = readTicks();
+void Tracer::Span::beginBesideOthers() {
     if (m_isKernel) {
-        m_tracer->m_activity.enter(m_start, m_tracer->m_isWorker);
-    } else if (m_tracer->m_isWorker) {
+        m_tracer->m_activity.enter(m_start);
+    } else {
         m_tracer->turnTo(this, m_start);
     }
 }
 
-void Tracer::Span::end() {
-    const std::int64_t now = readTicks();
-    const std::int64_t ticks = now - m_start;
+void Tracer::Span::endBesideOthers(std::int64_t now) {
     if (m_isKernel) {
-        m_tracer->m_activity.leave(now, m_tracer->m_isWorker);
-        ++m_tracer->m_running.kernels;
-        m_tracer->m_running.kernelTicks += ticks;
-    } else if (m_tracer->m_isWorker) {
+        m_tracer->m_activity.leave(now);
+    } else {
         m_tracer->turnTo(m_outer, now);
-    }
-    Total& total = m_tracer->total(m_site);
-    ++total.calls;
-    ++total.spans;
-    ++m_tracer->m_spanCount;
-    total.ticks += ticks - m_innerTicks;
-    total.innerSpans += m_innerSpans;
-    if (m_tracer->m_events.size() < m_tracer->m_eventCap) {
-        m_tracer->m_events.push_back({m_site, m_start, ticks});
-    }
-    m_tracer->m_open = m_outer;
-    if (m_outer != nullptr) {
-        m_outer->m_innerTicks += ticks;
-        ++m_outer->m_innerSpans;
     }
 }
 
@@ -192,12 +164,8 @@ void Tracer::absorb(const Event& foreign) {
     }
 }
 
-Tracer::Total& Tracer::total(SiteId site) {
-    const auto index = static_cast<std::size_t>(site);
-    if (index >= m_totals.size()) {
-        m_totals.resize(index + 1); // retrace makes some sites in its first call.
-    }
-    return m_totals[index];
+void Tracer::addSitesUpTo(std::size_t index) {
+    m_totals.resize(index + 1);
 }
 
 ProbeCost measureProbeCost() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/check/site_table.h"
+#include "engine/platform/cycle_clock.h"
 
 #include <array>
 #include <atomic>
@@ -33,8 +34,17 @@ public:
     KernelActivity() = default;
     explicit KernelActivity(const SiteTable& sites);
 
-    void enter(std::int64_t now, bool isShared);
-    void leave(std::int64_t now, bool isShared);
+    /// A kernel of a lane that runs beside others.
+    void enter(std::int64_t now);
+    void leave(std::int64_t now);
+    /// A kernel of the only lane.
+    void addAlone(Stretch kernel) {
+        m_busyTicks += kernel.end - kernel.start;
+        ++m_stretches;
+        if (m_log != nullptr) [[unlikely]] {
+            m_log->push_back(kernel);
+        }
+    }
 
     /// A lane that runs beside others turns from one kind of overhead to another. Kernel stands for none.
     void turn(std::int64_t now, SpanKind from, SpanKind to);
@@ -131,6 +141,8 @@ public:
 
         void begin();
         void end();
+        void beginBesideOthers();
+        void endBesideOthers(std::int64_t now);
 
         Tracer* m_tracer;
         SiteId m_site;
@@ -166,7 +178,14 @@ public:
     const std::vector<Event>& events() const { return m_events; }
 
 private:
-    Total& total(SiteId site);
+    Total& total(SiteId site) {
+        const auto index = static_cast<std::size_t>(site);
+        if (index >= m_totals.size()) [[unlikely]] {
+            addSitesUpTo(index); // retrace makes some sites in its first call.
+        }
+        return m_totals[index];
+    }
+    void addSitesUpTo(std::size_t index);
     void turnTo(const Span* innermost, std::int64_t now);
 
     KernelActivity& m_activity;
@@ -180,6 +199,43 @@ private:
     Running m_running;
     std::int64_t m_spanCount = 0;
 };
+
+[[gnu::always_inline]] inline void Tracer::Span::begin() {
+    m_outer = std::exchange(m_tracer->m_open, this);
+    m_start = readTicks();
+    if (m_tracer->m_isWorker) [[unlikely]] {
+        beginBesideOthers();
+    }
+}
+
+[[gnu::always_inline]] inline void Tracer::Span::end() {
+    const std::int64_t now = readTicks();
+    const std::int64_t ticks = now - m_start;
+    Tracer& tracer = *m_tracer;
+    Total& total = tracer.total(m_site);
+    if (tracer.m_isWorker) [[unlikely]] {
+        endBesideOthers(now);
+    } else if (m_isKernel) {
+        tracer.m_activity.addAlone({m_start, now});
+    }
+    if (m_isKernel) {
+        ++tracer.m_running.kernels;
+        tracer.m_running.kernelTicks += ticks;
+    }
+    ++total.calls;
+    ++total.spans;
+    ++tracer.m_spanCount;
+    total.ticks += ticks - m_innerTicks;
+    total.innerSpans += m_innerSpans;
+    if (tracer.m_events.size() < tracer.m_eventCap) {
+        tracer.m_events.push_back({m_site, m_start, ticks});
+    }
+    tracer.m_open = m_outer;
+    if (m_outer != nullptr) {
+        m_outer->m_innerTicks += ticks;
+        ++m_outer->m_innerSpans;
+    }
+}
 
 /// What a probe costs on this machine, now.
 struct ProbeCost {

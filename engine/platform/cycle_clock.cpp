@@ -10,12 +10,8 @@
 namespace opscope {
 namespace {
 
-std::int64_t steadyNanoseconds() {
-    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-#ifdef __x86_64__
 bool hasInvariantCounter() noexcept {
+#ifdef __x86_64__
     constexpr unsigned kPowerManagementLeaf = 0x80000007;
     constexpr unsigned kInvariantTscBit = 1U << 8U;
     unsigned eax = 0;
@@ -23,10 +19,10 @@ bool hasInvariantCounter() noexcept {
     unsigned ecx = 0;
     unsigned edx = 0;
     return __get_cpuid(kPowerManagementLeaf, &eax, &ebx, &ecx, &edx) != 0 && (edx & kInvariantTscBit) != 0;
-}
-
-const bool kUsesCounter = hasInvariantCounter();
+#else
+    return false;
 #endif
+}
 
 double calibrate() {
     constexpr std::int64_t kSpanNs = 2'000'000;
@@ -39,6 +35,8 @@ double calibrate() {
 }
 
 } // namespace
+
+const bool kHasSteadyCounter = hasInvariantCounter();
 
 /// Of several tries, the one in which the two clocks were read closest together.
 ClockReading readBothClocks() {
@@ -56,13 +54,8 @@ ClockReading readBothClocks() {
     return best;
 }
 
-std::int64_t readTicks() {
-#ifdef __x86_64__
-    if (kUsesCounter) {
-        return static_cast<std::int64_t>(__builtin_ia32_rdtsc());
-    }
-#endif
-    return steadyNanoseconds();
+std::int64_t steadyNanoseconds() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 double nanosecondsPerTick() {

@@ -6,8 +6,8 @@
 
 namespace opscope {
 
-SharedLibrary::SharedLibrary(const std::filesystem::path& path)
-    : m_handle(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+SharedLibrary::SharedLibrary(const std::filesystem::path& path, Symbols symbols)
+    : m_handle(dlopen(path.c_str(), RTLD_NOW | (symbols == Symbols::Shared ? RTLD_GLOBAL : RTLD_LOCAL))) {
     if (!m_handle) {
         throw Unavailable(std::string("cannot load a library: ") + dlerror());
     }

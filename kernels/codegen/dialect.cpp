@@ -41,7 +41,9 @@ Dialect cDialect(bool hasVectorMath) {
     declare("pow", 2, hasVectorMath);
     // GCC's vectorizer turns pow(x, 0.5) into sqrt(x), which differs at -0 and -inf.
     prelude += "#undef pow\n"
-               "#define pow(x, y) _Generic((y), f32: powf, default: pow)(__builtin_constant_p(y) && (y) == 0.5 ? "
+               "#define pow(x, y) (__builtin_constant_p(y) && (y) == 3 ? (x) * (x) * (x) : "
+               "__builtin_constant_p(y) && (y) == 4 ? ((x) * (x)) * ((x) * (x)) : anyPower(x, y))\n"
+               "#define anyPower(x, y) _Generic((y), f32: powf, default: pow)(__builtin_constant_p(y) && (y) == 0.5 ? "
                "((x) == -INFINITY ? INFINITY : (x) + 0) : (x), y)\n";
     declare("fmod", 2, false);
     declare("copysign", 2, false);

@@ -35,7 +35,8 @@ bool canFold(const KernelWriter& writer, const TensorType& x, int axis) {
            results <= kMostResults;
 }
 
-Element writeFold(KernelWriter& writer, std::string_view reduction, const Shape& shape, const Term& term) {
+Element writeFold(KernelWriter& writer, std::string_view reduction, const Shape& shape, const Term& term,
+                  std::string_view finish) {
     const Shape outer = shape.axes(0, shape.rank() - 1);
     const std::int64_t terms = shape.size(outer.rank());
     const std::int64_t room = (outer.count() + kLanes - 1) / kLanes * kLanes;
@@ -47,28 +48,39 @@ Element writeFold(KernelWriter& writer, std::string_view reduction, const Shape&
             index.push_back(last);
             return index;
         };
-        // The first `seen` terms from `start` on have been taken already, which only a sum minds.
-        const auto takeVector = [&](const std::string& start, std::int64_t seen) {
-            writer.vectorLoop("0", std::to_string(kLanes), [&](const std::string& lane) {
-                std::string value = writer.bind(DType::Float32, term(with(fmt::format("({} + {})", start, lane))));
-                if (seen > 0 && reduction == "Sum") {
-                    value = fmt::format("((i32){} < {} ? 0 : {})", lane, seen, value);
-                }
-                const std::string partial = writer.at(partials, with(lane));
-                writer.line("{} = {};", partial, start == "0" ? value : joined(writer, reduction, partial, value));
-            });
+        const auto termAt = [&](const std::string& start, const std::string& lane) {
+            return writer.bind(DType::Float32, term(with(fmt::format("({} + {})", start, lane))));
         };
-        takeVector("0", 0);
-        if (terms >= 2 * kLanes) {
-            writer.loop("1", std::to_string(terms / kLanes),
-                        [&](const std::string& vector) { takeVector(fmt::format("{} * {}", vector, kLanes), 0); });
-        }
-        if (terms % kLanes != 0) {
-            takeVector(std::to_string(terms - kLanes), kLanes - (terms % kLanes));
+        writer.vectorLoop("0", std::to_string(kLanes), [&](const std::string& lane) {
+            std::string value = termAt("0", lane);
+            if (terms > kLanes) {
+                // The last vector may overlap the one before it, which only a sum minds.
+                const std::int64_t seen = reduction == "Sum" ? (kLanes - (terms % kLanes)) % kLanes : 0;
+                const std::string last = termAt(std::to_string(terms - kLanes), lane);
+                value = joined(writer, reduction, value,
+                               seen == 0 ? last : fmt::format("((i32){} < {} ? 0 : {})", lane, seen, last));
+            }
+            writer.line("{} = {};", writer.at(partials, with(lane)), value);
+        });
+        if (terms > 2 * kLanes) {
+            writer.loop("1", std::to_string((terms - 1) / kLanes), [&](const std::string& vector) {
+                writer.vectorLoop("0", std::to_string(kLanes), [&](const std::string& lane) {
+                    const std::string value = termAt(fmt::format("{} * {}", vector, kLanes), lane);
+                    const std::string partial = writer.at(partials, with(lane));
+                    writer.line("{} = {};", partial, joined(writer, reduction, partial, value));
+                });
+            });
         }
     });
     const std::string results = writer.declare({DType::Float32, {room}}).pointer;
     writer.line("fold{}({}, {}, {});", reduction, partials.pointer, results, writer.count(outer));
+    if (!finish.empty()) {
+        writer.vectorLoop("0", fmt::format("(({} + {}) & -{})", writer.count(outer), kLanes - 1, kLanes),
+                          [&](const std::string& position) {
+                              const std::string result = fmt::format("{}[{}]", results, position);
+                              writer.line("{} = {};", result, fmt::format(fmt::runtime(finish), result));
+                          });
+    }
     return KernelWriter::inMemory({DType::Float32, outer}, results);
 }
 
@@ -90,7 +102,7 @@ static inline f32x8 joinMax(f32x8 a, f32x8 b) { return blend((a > b) | (a != a),
         text += fmt::format(R"(static inline f32x8 pairs{0}(f32x8 a, f32x8 b) {{
     return join{0}(SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14), SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15));
 }}
-static inline void fold{0}(f32* partials, f32* results, i64 count) {{
+static __attribute__((noinline)) void fold{0}(f32* partials, f32* results, i64 count) {{
     f32x8* p = (f32x8*)partials;
     if (count & 7) __builtin_memset(p + count, 0, (-count & 7) * sizeof *p);
     for (i64 done = 0; done < count; done += 8, p += 8) {{

@@ -9,8 +9,10 @@ namespace opscope::codegen {
 /// For a reduction of `x` from this axis on.
 bool canFold(const KernelWriter& writer, const TensorType& x, int axis);
 
-/// The "Sum", "Min" or "Max" of `term` along the last axis of `shape`, in memory.
-Element writeFold(KernelWriter& writer, std::string_view reduction, const Shape& shape, const Term& term);
+/// The "Sum", "Min" or "Max" of `term` along the last axis of `shape`, in memory. Unless it is empty, the formula
+/// `finish` is then applied to each result `{}`.
+Element writeFold(KernelWriter& writer, std::string_view reduction, const Shape& shape, const Term& term,
+                  std::string_view finish = {});
 
 /// The functions that those call.
 std::string foldPrelude();

@@ -53,7 +53,9 @@ public:
             args.push_back(nextBuffer(m_values.type(arg), false, true));
         }
         for (const ValueId capture : fused.captures) {
-            m_elements[capture] = nextBuffer(m_values.type(capture), false, false);
+            const Element buffer = nextBuffer(m_values.type(capture), false, false);
+            const bool isCopied = isOnHost() && codegen::isBestReadByColumn(capture, fused, m_values);
+            m_elements[capture] = isCopied ? m_writer.copyByColumn(buffer) : buffer;
         }
         Elements targets;
         for (const ValueId output : body.outputs) {
@@ -86,6 +88,7 @@ private:
         return KernelWriter::inMemory(buffer.type, start);
     }
 
+    bool isOnHost() const { return !m_writer.dialect().vectorLoop.empty(); }
     bool canSeeFaults() const { return !m_writer.dialect().hasFault.empty(); }
 
     /// The first `ownedArgs` args are the block's to change.
@@ -347,12 +350,12 @@ GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, cons
     }
     parameters += "const volatile i64* stop, ";
     arguments += fmt::format("sizes + {}, ", kernel.sizes.size());
-    code.setSource(fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n"
+    code.setSource(fmt::format("\n{0}\n{1} int {2}_rows({3}i64 begin, i64 end) {{\n{7}"
                                "    for (i64 row = begin; row < end; {6}\n{4}    }}\n"
                                "    return 0;\n}}\n\n"
                                "int {2}(void* const* buffers, const i64* sizes, i64 begin, i64 end) {{\n"
                                "    return {2}_rows({5}begin, end);\n}}\n",
-                               code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments, nextRows));
+                               code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments, nextRows, code.setUp));
     return std::move(kernel);
 }
 

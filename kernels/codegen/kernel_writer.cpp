@@ -293,6 +293,18 @@ Element KernelWriter::declare(const TensorType& type) {
     return tensor;
 }
 
+Element KernelWriter::copyByColumn(const Element& tensor) {
+    Element copy = inMemory(tensor.type, newName("columns"));
+    copy.isByColumn = true;
+    const std::int64_t elements = tensor.type.shape.count();
+    const std::int64_t columns = tensor.type.shape.size(tensor.type.rank() - 1);
+    m_code.setUp += fmt::format("    {0} {1}[{2}];\n"
+                                "    for (i64 k = 0; k < {2}; ++k) {1}[k % {3} * {4} + k / {3}] = {5}[k];\n",
+                                typeName(tensor.type.dtype), copy.pointer, elements, columns, elements / columns,
+                                tensor.pointer);
+    return copy;
+}
+
 Element KernelWriter::row(const Element& tensor, std::string_view position) {
     const TensorType type{tensor.type.dtype, tensor.type.shape.from(1)};
     if (tensor.pointer.empty()) {
@@ -310,9 +322,13 @@ std::string KernelWriter::at(const Element& tensor, const Index& index) {
     }
     m_mayBeReading = true;
     std::string offset = index.empty() ? "0" : index[0];
-    for (int axis = 1; axis < tensor.type.rank(); ++axis) {
+    const int rowAxes = tensor.type.rank() - (tensor.isByColumn ? 1 : 0);
+    for (int axis = 1; axis < rowAxes; ++axis) {
         offset =
             fmt::format("({}) * {} + {}", offset, size(tensor.type.shape[axis]), index[static_cast<std::size_t>(axis)]);
+    }
+    if (tensor.isByColumn) {
+        offset = fmt::format("({}) * {} + {}", index.back(), tensor.type.shape.count(0, rowAxes), offset);
     }
     return fmt::format("{}[{}]", tensor.pointer, offset);
 }

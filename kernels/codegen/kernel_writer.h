@@ -37,6 +37,8 @@ struct Element {
     int depth = 0;
     /// The type of `pointer` if that is a variable which may be assigned.
     std::string pointerType;
+    /// The last axis lies outermost in memory. Only `at` can read such a tensor.
+    bool isByColumn = false;
 
     bool isDeferred() const { return static_cast<bool>(formula); }
 };
@@ -53,6 +55,8 @@ struct RowCode {
     std::string helpers;
     /// Declarations, to go in the kernel's outermost scope.
     std::string sharedArrays;
+    /// Statements, to run once before the first row.
+    std::string setUp;
     std::string body;
 
     /// Gives the kernel its source, which has to hold the body. Until then its line sites count from the body's start.
@@ -122,6 +126,8 @@ public:
     std::string addBuffer(DType dtype, bool isWritten);
     /// Room for a tensor, as a variable, a local or shared array, or scratch memory.
     Element declare(const TensorType& type);
+    /// A copy by columns of a tensor in memory that all rows share.
+    Element copyByColumn(const Element& tensor);
     /// Memory that starts at `pointer`.
     static Element inMemory(const TensorType& type, std::string pointer) { return {type, {}, std::move(pointer)}; }
     /// What lies at one position along axis 0 of a tensor in memory.

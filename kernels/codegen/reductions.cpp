@@ -177,16 +177,11 @@ Element foldedReduction(KernelWriter& writer, const Element& x, OpCode op, const
     if (op == OpCode::Min || op == OpCode::Max) {
         return writeFold(writer, op == OpCode::Max ? "Max" : "Min", x.type.shape, element);
     }
-    Element sums = writeFold(writer, "Sum", x.type.shape, element);
+    const std::string average = fmt::format("{{}} / {}", x.type.shape.size(x.type.rank() - 1));
     if (op == OpCode::Sum) {
-        return sums;
+        return writeFold(writer, "Sum", x.type.shape, element);
     }
-    Element result = writer.declare(sums.type);
-    writer.store(result, {sums.type, {}, {}, [&](const Index& index) {
-                              return fmt::format("{}({} / {})", op == OpCode::Std ? "sqrt" : "", writer.at(sums, index),
-                                                 x.type.shape.size(x.type.rank() - 1));
-                          }});
-    return result;
+    return writeFold(writer, "Sum", x.type.shape, element, op == OpCode::Std ? "sqrt(" + average + ")" : average);
 }
 
 } // namespace

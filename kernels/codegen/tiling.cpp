@@ -14,6 +14,9 @@ constexpr std::int64_t kWidestRow = 256;
 constexpr std::int64_t kMostRowBytes = 16384;
 /// A multiple of the rows that one fold takes.
 constexpr std::int64_t kTileRows = 16;
+/// The copies by columns lie on the stack too.
+constexpr std::int64_t kMostCopiedBytes = 65536;
+constexpr std::size_t kMostCopies = 4;
 
 bool isReduction(const Node& node) {
     const OpKind kind = opDef(node.op).kind;
@@ -71,6 +74,26 @@ std::optional<TiledKernel> tileRows(const Node& fused, const ValueTable& values)
     }
     use(body.outputs);
     return tiled;
+}
+
+bool isBestReadByColumn(ValueId capture, const Node& fused, const ValueTable& values) {
+    constexpr std::int64_t kMostColumns = 7;
+    constexpr std::int64_t kFewestPoints = 16;
+    const TensorType& table = values.type(capture);
+    const std::int64_t columns = table.rank() < 2 ? 0 : table.shape.size(table.rank() - 1);
+    if (fused.attributes.batchRank == 0 || !isBounded(table.shape) || columns < 2 || columns > kMostColumns ||
+        table.shape.count() < kFewestPoints * columns || table.bytes() > kMostCopiedBytes ||
+        fused.captures.size() > kMostCopies) {
+        return false;
+    }
+    const Block& body = fused.bodies[0];
+    const auto isInChain = [](const Node& node) { return node.bodies.empty(); };
+    const auto reducesPoints = [&](const Node& node) {
+        return isReduction(node) && node.attributes.axis == values.shape(node.inputs[0]).rank() - 1;
+    };
+    const auto holdsNoPoints = [&](ValueId output) { return values.shape(output).rank() == 0 || (values.shape(output).end() - 1)->size != columns; };
+    return std::ranges::all_of(body.nodes, isInChain) && std::ranges::any_of(body.nodes, reducesPoints) &&
+           std::ranges::all_of(body.outputs, holdsNoPoints);
 }
 
 } // namespace opscope::codegen

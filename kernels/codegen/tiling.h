@@ -4,6 +4,7 @@
 
 #include <optional>
 
+/// How a chain of ops on the host lays its rows out, so that they fill vectors.
 namespace opscope::codegen {
 
 /// Of the axis that numbers the rows of a tile. Its size is the most rows that a tile has; the last may have fewer.
@@ -22,5 +23,8 @@ struct TiledKernel {
 /// Each reduction of a narrow row waits for the one before it, and leaves vector lanes empty. Over a tile, each op is a
 /// loop of independent rows instead. Empty unless the node is a chain with such a reduction.
 std::optional<TiledKernel> tileRows(const Node& fused, const ValueTable& values);
+
+/// True of a small table of points, such as [256, 3], whose short rows a chain reduces. By columns, vectors run along it.
+bool isBestReadByColumn(ValueId capture, const Node& fused, const ValueTable& values);
 
 } // namespace opscope::codegen

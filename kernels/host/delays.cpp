@@ -1,23 +1,31 @@
 #include "kernels/host/host_ops.h"
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace opscope::host {
 namespace {
 
 using Microseconds = std::chrono::duration<double, std::micro>;
 
+/// A longer time between two readings of the clock means that the thread was preempted.
+constexpr std::chrono::steady_clock::duration kSlowestReading = std::chrono::nanoseconds(100);
+
 void computeFor(Microseconds duration) {
-    // Few enough that the clock is read about every 50 ns.
-    constexpr int kStepsPerReading = 8;
-    const auto start = std::chrono::steady_clock::now();
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
+    const auto length = std::chrono::duration_cast<Clock::duration>(duration);
+    Clock::duration elapsed{};
+    Clock::duration reading = length;
     volatile std::uint64_t state = 1;
-    while (std::chrono::steady_clock::now() - start < duration) {
-        for (int step = 0; step < kStepsPerReading; ++step) {
-            state = (state * 6364136223846793005U) + 1;
-        }
-    }
+    // The parts of the first and last readings that they do not see make one more, and the last is half a reading late.
+    do {
+        state = (state * 6364136223846793005U) + 1;
+        const Clock::duration before = std::exchange(elapsed, Clock::now() - start);
+        reading = std::min({reading, elapsed - before, kSlowestReading});
+    } while (elapsed + (reading * 3 / 2) < length);
 }
 
 } // namespace

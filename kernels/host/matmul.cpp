@@ -16,7 +16,8 @@ constexpr std::int64_t kCallCost = 32;
 /// Each tile packs b anew, so tiles are as tall as leaves several for the threads.
 std::int64_t tileRowsFor(const ProductSize& size) {
     const std::int64_t forWork = kFewestTileMultiplications / (size.depth * std::min(size.columns, kTileColumns));
-    const std::int64_t forPacking = size.columns == 1 ? 1 : std::clamp<std::int64_t>(size.rows / 8, 64, 512);
+    const std::int64_t tilesDown = divideRoundingUp(8, divideRoundingUp(size.columns, kTileColumns));
+    const std::int64_t forPacking = size.columns == 1 ? 1 : std::clamp<std::int64_t>(size.rows / tilesDown, 64, 512);
     return std::min(size.rows, std::max(forWork, forPacking));
 }
 

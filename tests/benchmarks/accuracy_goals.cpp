@@ -30,7 +30,7 @@ public:
     bool ReportContext(const Context& /*context*/) override { return true; }
     void ReportRuns(const std::vector<Run>& runs) override {
         for (const Run& run : runs) {
-            m_timeNs = run.GetAdjustedRealTime();
+            m_timeNs = run.aggregate_name == "median" ? run.GetAdjustedRealTime() : m_timeNs;
         }
     }
 
@@ -40,14 +40,14 @@ private:
     double m_timeNs = NAN;
 };
 
-/// Google Benchmark chooses the number of calls, and gives their mean.
+/// Google Benchmark chooses the number of calls, and gives the median of three means.
 double googleBenchmarkNs(Executable& executable, const std::string& name) {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
     benchmark::RegisterBenchmark(name.c_str(), [&executable](benchmark::State& state) {
         while (state.KeepRunning()) {
             executable.call();
         }
-    })->UseRealTime()->MinTime(0.01);
+    })->UseRealTime()->MinTime(0.001)->Repetitions(3);
     KeepingReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter, "^" + name);
     benchmark::ClearRegisteredBenchmarks();

@@ -12,7 +12,7 @@
 namespace opscope {
 namespace {
 
-constexpr double kWantedDelayNs = 20;
+constexpr double kWantedDelayNs = 50;
 
 // The dispatch takes a plain function, so its length has to be a global.
 int g_delaySteps = 0;

@@ -68,12 +68,12 @@ TEST(Trace, SourcesAreMadeBeforeTheCall) {
 
 TEST(KernelActivity, CountsOverlappingKernelsOnce) {
     KernelActivity activity;
-    activity.enter(100, true);
-    activity.enter(150, true);
-    activity.leave(200, true);
-    activity.leave(260, true);
-    activity.enter(300, true);
-    activity.leave(310, true);
+    activity.enter(100);
+    activity.enter(150);
+    activity.leave(200);
+    activity.leave(260);
+    activity.enter(300);
+    activity.leave(310);
     EXPECT_EQ(activity.busyTicks(), 170);
     EXPECT_EQ(activity.stretches(), 2);
 }

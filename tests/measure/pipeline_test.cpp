@@ -62,11 +62,11 @@ TEST(KernelActivity, GivesEachIdleMomentToOneKind) {
         expected.at(std::ranges::min(doing)) += ticks;
         now += ticks;
         if (lane == 0) {
-            activity.leave(now, true);
+            activity.leave(now);
         }
         activity.turn(now, overheadOf(lane), overheadOf(next));
         if (next == 0) {
-            activity.enter(now, true);
+            activity.enter(now);
         }
         lane = next;
     };
