@@ -33,8 +33,8 @@ bool hasVectorMath() {
 
 /// None of these lets the compiler reorder float arithmetic or assume that NaN does not occur. Kernels call the C
 /// library that this process has loaded, as linking with it takes a third of a short build.
-std::vector<std::string> compilerFlags() {
-    return {"-O3",
+std::vector<std::string> compilerFlags(const fs::path& compiler) {
+    std::vector<std::string> flags{"-O3",
             "-march=native",
             "-fPIC",
             "-shared",
@@ -46,13 +46,22 @@ std::vector<std::string> compilerFlags() {
             "-fno-trapping-math",
             "-fopenmp-simd",
             "-ffp-contract=fast"};
+    // These passes take a quarter of GCC's time, and find nothing to gain in plain loops over arrays.
+    if (fs::canonical(compiler).filename().string().find("gcc") != std::string::npos) {
+        for (const char* pass : {"schedule-insns2", "gcse", "gcse-after-reload", "tree-pre", "tree-partial-pre", "thread-jumps",
+                                 "ipa-cp", "predictive-commoning", "split-loops", "split-paths", "tree-loop-distribution",
+                                 "rerun-cse-after-loop", "crossjumping", "use-linker-plugin"}) {
+            flags.push_back(fmt::format("-fno-{}", pass));
+        }
+    }
+    return flags;
 }
 
 std::string cacheKey(const std::string& source, const fs::path& compiler) {
     static const std::string processor = processorModel() + "\n" + processorFeatures();
     const fs::path program = fs::canonical(compiler);
     return fmt::format("\n{} {} {}\n{}\n{}\n{}", program.string(), fs::file_size(program),
-                       fs::last_write_time(program).time_since_epoch().count(), fmt::join(compilerFlags(), " "),
+                       fs::last_write_time(program).time_since_epoch().count(), fmt::join(compilerFlags(compiler), " "),
                        processor, source);
 }
 
@@ -68,7 +77,7 @@ std::unique_ptr<KernelModule> tryLoad(const KernelCacheEntry& entry, bool isCach
 fs::path build(const std::string& source, const fs::path& compiler, const fs::path& folder) {
     fs::path binary = folder / "kernels.so";
     std::ofstream(folder / "kernels.c") << source;
-    std::vector<std::string> command = compilerFlags();
+    std::vector<std::string> command = compilerFlags(compiler);
     command.insert(command.begin(), compiler);
     command.insert(command.end(), {folder / "kernels.c", "-o", binary});
     if (!runProgram(command, folder / "log")) {

@@ -117,22 +117,6 @@ KernelActivity::Busy KernelActivity::busySoFar() {
     return {m_busyTicks, m_stretches};
 }
 
-void Tracer::Span::beginBesideOthers() {
-    if (m_isKernel) {
-        m_tracer->m_activity.enter(m_start);
-    } else {
-        m_tracer->turnTo(this, m_start);
-    }
-}
-
-void Tracer::Span::endBesideOthers(std::int64_t now) {
-    if (m_isKernel) {
-        m_tracer->m_activity.leave(now);
-    } else {
-        m_tracer->turnTo(m_outer, now);
-    }
-}
-
 Tracer::Tracer(KernelActivity& activity, bool isWorker, std::size_t sites, std::size_t eventCap)
     : m_activity(activity), m_isWorker(isWorker), m_isCaller(activity.admitsCaller()), m_totals(sites),
       m_events(eventCap), m_eventCap(eventCap) {
@@ -140,9 +124,6 @@ Tracer::Tracer(KernelActivity& activity, bool isWorker, std::size_t sites, std::
 }
 
 void Tracer::turnTo(const Span* innermost, std::int64_t now) {
-    while (innermost != nullptr && innermost->m_isKernel) {
-        innermost = innermost->m_outer;
-    }
     SpanKind kind = innermost == nullptr ? SpanKind::Kernel : m_activity.kindOf(innermost->m_site);
     if (kind == SpanKind::QueueWait && !m_isCaller) {
         kind = SpanKind::Kernel; // An idle worker holds nothing up.

@@ -119,7 +119,7 @@ public:
         std::int64_t peakBytes = 0;
     };
 
-    /// Times its own life. With a null tracer it does nothing.
+    /// Times its own life. With a null tracer it does nothing. No span may lie inside that of a kernel.
     class Span {
     public:
         Span(Tracer* tracer, SiteId site, bool isKernel = false)
@@ -141,8 +141,6 @@ public:
 
         void begin();
         void end();
-        void beginBesideOthers();
-        void endBesideOthers(std::int64_t now);
 
         Tracer* m_tracer;
         SiteId m_site;
@@ -201,10 +199,12 @@ private:
 };
 
 [[gnu::always_inline]] inline void Tracer::Span::begin() {
-    m_outer = std::exchange(m_tracer->m_open, this);
+    if (!m_isKernel) {
+        m_outer = std::exchange(m_tracer->m_open, this);
+    }
     m_start = readTicks();
     if (m_tracer->m_isWorker) [[unlikely]] {
-        beginBesideOthers();
+        m_isKernel ? m_tracer->m_activity.enter(m_start) : m_tracer->turnTo(this, m_start);
     }
 }
 
@@ -214,26 +214,28 @@ private:
     Tracer& tracer = *m_tracer;
     Total& total = tracer.total(m_site);
     if (tracer.m_isWorker) [[unlikely]] {
-        endBesideOthers(now);
+        m_isKernel ? tracer.m_activity.leave(now) : tracer.turnTo(m_outer, now);
     } else if (m_isKernel) {
         tracer.m_activity.addAlone({m_start, now});
     }
     if (m_isKernel) {
         ++tracer.m_running.kernels;
         tracer.m_running.kernelTicks += ticks;
+    } else {
+        total.ticks -= m_innerTicks;
+        total.innerSpans += m_innerSpans;
+        tracer.m_open = m_outer;
     }
     ++total.calls;
     ++total.spans;
     ++tracer.m_spanCount;
-    total.ticks += ticks - m_innerTicks;
-    total.innerSpans += m_innerSpans;
+    total.ticks += ticks;
     if (tracer.m_events.size() < tracer.m_eventCap) {
         tracer.m_events.push_back({m_site, m_start, ticks});
     }
-    tracer.m_open = m_outer;
-    if (m_outer != nullptr) {
-        m_outer->m_innerTicks += ticks;
-        ++m_outer->m_innerSpans;
+    if (Span* outer = tracer.m_open) {
+        outer->m_innerTicks += ticks;
+        ++outer->m_innerSpans;
     }
 }
 

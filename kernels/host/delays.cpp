@@ -20,12 +20,12 @@ void computeFor(Microseconds duration) {
     Clock::duration elapsed{};
     Clock::duration reading = length;
     volatile std::uint64_t state = 1;
-    // The parts of the first and last readings that they do not see make one more, and the last is half a reading late.
+    // Starting, stopping, and noticing late that the time is up take about two readings that the clock does not see.
     do {
         state = (state * 6364136223846793005U) + 1;
         const Clock::duration before = std::exchange(elapsed, Clock::now() - start);
         reading = std::min({reading, elapsed - before, kSlowestReading});
-    } while (elapsed + (reading * 3 / 2) < length);
+    } while (elapsed + (2 * reading) < length);
 }
 
 } // namespace

@@ -54,21 +54,26 @@ double googleBenchmarkNs(Executable& executable, const std::string& name) {
     return reporter.timeNs();
 }
 
+/// The machine's speed changes within a second, so each round is set beside a reference that is taken right after it.
 Goal agreeWithGoogleBenchmark(std::string_view name, std::int64_t n, Strategy strategy) {
     const Workload workload = suiteWorkload(name);
     LocalWorker worker(workload);
     std::vector<RoundResult> rounds;
-    std::vector<double> referencesNs;
-    for (int round = 0; round < 15; ++round) {
-        addRound(worker, {.params = paramsAt(workload, n), .strategy = strategy}, rounds);
-        const host::ThreadLimit oneThread(1);
-        Executable executable = executableAt(workload, n, strategy);
-        executable.call();
-        referencesNs.push_back(googleBenchmarkNs(executable, "call"));
+    std::vector<std::pair<double, double>> pairsNs;
+    for (double spentNs = 0; pairsNs.size() < 11 || spentNs < 2e9;) {
+        spentNs += elapsedNs([&] {
+            addRound(worker, {.params = paramsAt(workload, n), .strategy = strategy}, rounds);
+            const host::ThreadLimit oneThread(1);
+            Executable executable = executableAt(workload, n, strategy);
+            executable.call();
+            const double referenceNs = googleBenchmarkNs(executable, "call");
+            pairsNs.emplace_back(summarisePoint({}, std::span(rounds).last(1)).timeNs.value_or(Estimate{}).value, referenceNs);
+        });
     }
-    return agreement(fmt::format("median_ns of {}, n = {}, {}", name, n, strategyName(strategy)),
-                     summarisePoint({}, rounds).timeNs.value_or(Estimate{}).value, "from Google Benchmark",
-                     median(referencesNs), 5);
+    std::ranges::sort(pairsNs, {}, [](const auto& pair) { return pair.first / pair.second; });
+    const auto [ownNs, referenceNs] = pairsNs[pairsNs.size() / 2];
+    return agreement(fmt::format("median_ns of {}, n = {}, {}", name, n, strategyName(strategy)), ownNs,
+                     "from Google Benchmark", referenceNs, 5);
 }
 
 struct Profile {
@@ -88,7 +93,8 @@ Profile profile(const Workload& workload, std::int64_t n, Strategy strategy, int
 }
 
 Goal recoverSpin(int us, int threads) {
-    const std::int64_t rows = std::max(4, 1000 / us);
+    // In short calls, so that most escape the timer's interrupt, which does lengthen a spin.
+    const std::int64_t rows = std::max(4, 200 / us);
     const Profile found = profile(mappedFormula(fmt::format("spin(row, us={})", us), threads), rows, Strategy::Graph, threads);
     const auto spin = std::ranges::find(found.ops, "spin", &OpRecord::op);
     return agreement(fmt::format("The time of a spin on {} thread(s)", threads),
