@@ -35,22 +35,23 @@ bool hasVectorMath() {
 /// library that this process has loaded, as linking with it takes a third of a short build.
 std::vector<std::string> compilerFlags(const fs::path& compiler) {
     std::vector<std::string> flags{"-O3",
-            "-march=native",
-            "-fPIC",
-            "-shared",
-            "-nostdlib",
-            "-pipe",
-            "-w",
-            "-fwrapv",
-            "-fno-math-errno",
-            "-fno-trapping-math",
-            "-fopenmp-simd",
-            "-ffp-contract=fast"};
+                                   "-march=native",
+                                   "-fPIC",
+                                   "-shared",
+                                   "-nostdlib",
+                                   "-pipe",
+                                   "-w",
+                                   "-fwrapv",
+                                   "-fno-math-errno",
+                                   "-fno-trapping-math",
+                                   "-fopenmp-simd",
+                                   "-ffp-contract=fast"};
     // These passes take a quarter of GCC's time, and find nothing to gain in plain loops over arrays.
     if (fs::canonical(compiler).filename().string().find("gcc") != std::string::npos) {
-        for (const char* pass : {"schedule-insns2", "gcse", "gcse-after-reload", "tree-pre", "tree-partial-pre", "thread-jumps",
-                                 "ipa-cp", "predictive-commoning", "split-loops", "split-paths", "tree-loop-distribution",
-                                 "rerun-cse-after-loop", "crossjumping", "use-linker-plugin"}) {
+        for (const char* pass :
+             {"schedule-insns2", "gcse", "gcse-after-reload", "tree-pre", "tree-partial-pre", "thread-jumps", "ipa-cp",
+              "predictive-commoning", "split-loops", "split-paths", "tree-loop-distribution", "rerun-cse-after-loop",
+              "crossjumping", "use-linker-plugin"}) {
             flags.push_back(fmt::format("-fno-{}", pass));
         }
     }

@@ -59,7 +59,8 @@ Buffer* Allocator::acquire(std::int64_t bytes) {
         const SizeClass size = sizeClassOf(bytes);
         buffer = pop(m_pool[size.index]);
         // A tensor that grew by doubling asks for its final size next time, and fresh pages would slow that call.
-        for (std::size_t larger = 1; buffer == nullptr && bytes >= kManyPages && larger <= kClassesPerDoubling; ++larger) {
+        for (std::size_t larger = 1; buffer == nullptr && bytes >= kManyPages && larger <= kClassesPerDoubling;
+             ++larger) {
             buffer = pop(m_pool[size.index + larger]);
         }
         buffer = buffer != nullptr ? buffer : obtain(size.capacity);

@@ -8,7 +8,8 @@ namespace {
 class Callee {
 public:
     /// It takes the node's inputs for its args.
-    Callee(Planner& planner, const NodeContext& context, PlannedBlock body) : Callee(planner, context.node, std::move(body)) {
+    Callee(Planner& planner, const NodeContext& context, PlannedBlock body)
+        : Callee(planner, context.node, std::move(body)) {
         m_entry = planner.linkInputs(context, m_body.args);
         m_held.insert(m_held.end(), m_body.args.begin(), m_body.args.end());
     }
@@ -52,8 +53,7 @@ Callee planCallee(Planner& planner, const NodeContext& context) {
 class CallStep final : public Step {
 public:
     CallStep(Planner& planner, const NodeContext& context)
-        : Step(planner.counted(context.node.site)),
-          m_callee(planCallee(planner, context)),
+        : Step(planner.counted(context.node.site)), m_callee(planCallee(planner, context)),
           m_tally(planner.runtime().functions().add(planner, context.node)) {}
 
     void run(Lane& lane) override {

@@ -65,11 +65,11 @@ void CheckedOpStep::run(Lane& lane) {
 }
 
 bool CheckedOpStep::hasSameShapesAsBefore() const {
-    return m_lastShapes && std::ranges::equal(*m_lastShapes, m_types, sameShape, {}, &TensorType::shape);
+    return !m_lastShapes.empty() && std::ranges::equal(m_lastShapes, m_types, sameShape, {}, &TensorType::shape);
 }
 
 void CheckedOpStep::check(Lane& lane) {
-    m_lastShapes.reset();
+    m_lastShapes.clear();
     m_output.type = inferType(opDef(m_node.op), m_node.attributes, m_types);
     const bool dependsOnData = !m_output.type.shape.isKnown();
     if (dependsOnData) {
@@ -78,7 +78,7 @@ void CheckedOpStep::check(Lane& lane) {
     }
     prepare(lane, call());
     if (m_remembersShapes && !dependsOnData) {
-        std::ranges::transform(m_types, std::back_inserter(m_lastShapes.emplace()), &TensorType::shape);
+        std::ranges::transform(m_types, std::back_inserter(m_lastShapes), &TensorType::shape);
     }
 }
 

@@ -2,8 +2,6 @@
 
 #include "engine/execute/planner.h"
 
-#include <optional>
-
 namespace opscope {
 
 std::vector<const TensorType*> typesOf(const std::vector<Tensor*>& tensors);
@@ -42,7 +40,8 @@ private:
     bool m_isPlaced;
     bool m_remembersShapes;
     SiteId m_countSite;
-    std::optional<std::vector<Shape>> m_lastShapes;
+    /// Empty if it has to be checked again.
+    std::vector<Shape> m_lastShapes;
 };
 
 } // namespace opscope

@@ -102,12 +102,12 @@ void Stacker::finish(Lane& lane) {
     if (std::ranges::all_of(m_pieces, [&](const Piece& piece) { return piece.length == m_pieces[0].length; })) {
         shape = m_firstShape->withLeading(Dim{std::ssize(m_pieces)});
     } else {
-        std::vector<std::int64_t> starts{0};
+        std::vector<std::int64_t>& starts = m_rowStarts.renewFor(m_result);
+        starts.push_back(0);
         for (const Piece& piece : m_pieces) {
             starts.push_back(starts.back() + piece.length);
         }
         shape = m_firstShape->from(1).withLeading(Dim{starts.back()});
-        m_result.rowStarts = std::make_shared<const std::vector<std::int64_t>>(std::move(starts));
     }
     lane.provide(m_result, m_result.type.bytes());
     joinPieces(lane, stepBytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/execute/planner.h"
+#include "engine/execute/row_starts.h"
 
 #include <mutex>
 #include <optional>
@@ -81,6 +82,7 @@ private:
     SiteId m_owner;
     KernelSite m_copySite;
     std::vector<Piece> m_pieces;
+    RowStarts m_rowStarts;
     std::optional<Shape> m_firstShape;
     std::mutex m_shapeLock;
 };

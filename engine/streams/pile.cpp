@@ -69,7 +69,7 @@ void Pile::finish() {
         shape = m_firstShape.withLeading(Dim{m_count});
     } else {
         shape = m_firstShape.from(1).withLeading(Dim{m_rowStarts.back()});
-        m_result.rowStarts = std::make_shared<const std::vector<std::int64_t>>(std::exchange(m_rowStarts, {}));
+        m_finishedStarts.renewFor(m_result) = m_rowStarts;
     }
 }
 

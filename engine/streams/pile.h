@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/execute/row_starts.h"
 #include "engine/streams/stage.h"
 
 namespace opscope {
@@ -38,6 +39,7 @@ private:
     Shape m_firstShape;
     /// Empty until two first axes differ.
     std::vector<std::int64_t> m_rowStarts;
+    RowStarts m_finishedStarts;
 };
 
 /// One pile for each output of a node.

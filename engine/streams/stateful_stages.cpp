@@ -33,7 +33,10 @@ public:
     }
 
     void close(Lane& lane) override {
-        m_buffer.clear();
+        // The slots stay, so that the next pass allocates nothing.
+        for (Element& element : std::span(m_buffer).first(std::exchange(m_usedSlots, 0))) {
+            std::ranges::for_each(element.parts, &BufferRef::reset, &Element::Part::owner);
+        }
         ChainedStage::close(lane);
     }
 
@@ -54,7 +57,8 @@ private:
         while (!m_hasEnded && std::cmp_less(m_filled, m_detail.size)) {
             m_hasEnded = !input().next(lane);
             if (!m_hasEnded) {
-                m_buffer.resize(std::max(m_buffer.size(), m_filled + 1));
+                m_usedSlots = std::max(m_usedSlots, m_filled + 1);
+                m_buffer.resize(std::max(m_buffer.size(), m_usedSlots));
                 m_keeper.keep(lane, m_buffer[m_filled++]);
             }
         }
@@ -75,6 +79,7 @@ private:
     const SinkContext::Reading* m_reading = nullptr;
     std::vector<Element> m_buffer;
     std::size_t m_filled = 0;
+    std::size_t m_usedSlots = 0;
     std::uint64_t m_random = 0;
     bool m_hasEnded = false;
 };

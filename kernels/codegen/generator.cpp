@@ -328,7 +328,8 @@ GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, cons
     codegen::RowCode code = tiled ? codegen::writeRow(tiled->fused, tiled->values, dialect, Team::Tile, std::move(name))
                                   : codegen::writeRow(fused, values, dialect, Team::Thread, std::move(name));
     const std::string nextRows =
-        tiled ? fmt::format("row += {0}) {{\n        const i64 rows = end - row < {0} ? end - row : {0};", tiled->rows) : "++row) {";
+        tiled ? fmt::format("row += {0}) {{\n        const i64 rows = end - row < {0} ? end - row : {0};", tiled->rows)
+              : "++row) {";
     GeneratedKernel& kernel = code.kernel;
     // Compilers heed the promise of no aliasing on parameters, but hardly on locals; hence the inner function.
     std::string parameters;
@@ -355,7 +356,8 @@ GeneratedKernel generateKernel(const Node& fused, const ValueTable& values, cons
                                "    return 0;\n}}\n\n"
                                "int {2}(void* const* buffers, const i64* sizes, i64 begin, i64 end) {{\n"
                                "    return {2}_rows({5}begin, end);\n}}\n",
-                               code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments, nextRows, code.setUp));
+                               code.helpers, dialect.helper, kernel.name, parameters, code.body, arguments, nextRows,
+                               code.setUp));
     return std::move(kernel);
 }
 

@@ -75,7 +75,8 @@ void KernelWriter::coverWithVectors(const Shape& shape, const std::function<void
     while (axis >= 0 && shape[axis].isConstant() && shape.size(axis) == 1) {
         --axis;
     }
-    // The compiler unrolls the shortest rows, and vectorizes across them. It would try that on wider ones too, and lose.
+    // The compiler unrolls the shortest rows, and vectorizes across them. It would try that on wider ones too, and
+    // lose.
     if (axis < 0 || (shape[axis].isConstant() && shape.size(axis) < kVectorLanes / 2)) {
         forEach(shape, fill);
         return;
@@ -298,10 +299,10 @@ Element KernelWriter::copyByColumn(const Element& tensor) {
     copy.isByColumn = true;
     const std::int64_t elements = tensor.type.shape.count();
     const std::int64_t columns = tensor.type.shape.size(tensor.type.rank() - 1);
-    m_code.setUp += fmt::format("    {0} {1}[{2}];\n"
-                                "    for (i64 k = 0; k < {2}; ++k) {1}[k % {3} * {4} + k / {3}] = {5}[k];\n",
-                                typeName(tensor.type.dtype), copy.pointer, elements, columns, elements / columns,
-                                tensor.pointer);
+    m_code.setUp +=
+        fmt::format("    {0} {1}[{2}];\n"
+                    "    for (i64 k = 0; k < {2}; ++k) {1}[k % {3} * {4} + k / {3}] = {5}[k];\n",
+                    typeName(tensor.type.dtype), copy.pointer, elements, columns, elements / columns, tensor.pointer);
     return copy;
 }
 

@@ -90,7 +90,8 @@ public:
     void braces(std::string_view head, const std::function<void()>& fill);
     void loop(const std::string& from, const std::string& to, const std::function<void(const std::string&)>& fill);
     /// The same, where no step depends on another.
-    void vectorLoop(const std::string& from, const std::string& to, const std::function<void(const std::string&)>& fill);
+    void vectorLoop(const std::string& from, const std::string& to,
+                    const std::function<void(const std::string&)>& fill);
     void forEach(const Shape& shape, const std::function<void(const Index&)>& fill);
     /// For a kernel without loops of its own, where no value goes from one step to the next in registers.
     void storeInWholeVectors() { m_storesWholeVectors = !m_dialect.vectorLoop.empty(); }

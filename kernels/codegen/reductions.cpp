@@ -242,7 +242,9 @@ Element writeReduction(KernelWriter& writer, const OpUse& use, OpCode op, const 
             value = average(element);
         } else if (op == OpCode::Std) {
             const std::string centre = writer.bind(dtype, writer.at(*mean, outer));
-            value = fmt::format("sqrt({})", average([&](const Index& inner) { return squaredGap(writer, dtype, element(inner), centre); }));
+            value = fmt::format("sqrt({})", average([&](const Index& inner) {
+                                    return squaredGap(writer, dtype, element(inner), centre);
+                                }));
         } else if (op == OpCode::Min || op == OpCode::Max) {
             value = extremeOver(writer, dtype, extent, op == OpCode::Max, element);
         } else {

@@ -91,7 +91,9 @@ bool isBestReadByColumn(ValueId capture, const Node& fused, const ValueTable& va
     const auto reducesPoints = [&](const Node& node) {
         return isReduction(node) && node.attributes.axis == values.shape(node.inputs[0]).rank() - 1;
     };
-    const auto holdsNoPoints = [&](ValueId output) { return values.shape(output).rank() == 0 || (values.shape(output).end() - 1)->size != columns; };
+    const auto holdsNoPoints = [&](ValueId output) {
+        return values.shape(output).rank() == 0 || (values.shape(output).end() - 1)->size != columns;
+    };
     return std::ranges::all_of(body.nodes, isInChain) && std::ranges::any_of(body.nodes, reducesPoints) &&
            std::ranges::all_of(body.outputs, holdsNoPoints);
 }

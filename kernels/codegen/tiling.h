@@ -24,7 +24,8 @@ struct TiledKernel {
 /// loop of independent rows instead. Empty unless the node is a chain with such a reduction.
 std::optional<TiledKernel> tileRows(const Node& fused, const ValueTable& values);
 
-/// True of a small table of points, such as [256, 3], whose short rows a chain reduces. By columns, vectors run along it.
+/// True of a small table of points, such as [256, 3], whose short rows a chain reduces. By columns, vectors run along
+/// it.
 bool isBestReadByColumn(ValueId capture, const Node& fused, const ValueTable& values);
 
 } // namespace opscope::codegen

@@ -124,8 +124,12 @@ void sortLines(const T* x, T* output, const AxisSplit& split) {
     splitWork(split.lineCount(), split.length * kSortCost, [&](std::int64_t begin, std::int64_t end) {
         const auto length = static_cast<std::size_t>(split.length);
         std::array<SortKey<T>, 256> shortLine;
-        std::vector<SortKey<T>> longLine(length > shortLine.size() ? length : 0);
-        SortKey<T>* keys = longLine.empty() ? shortLine.data() : longLine.data();
+        // Kept, so that a plan's steady state allocates nothing.
+        thread_local std::vector<SortKey<T>> longLine;
+        if (length > std::max(shortLine.size(), longLine.size())) {
+            longLine.resize(length);
+        }
+        SortKey<T>* keys = length <= shortLine.size() ? shortLine.data() : longLine.data();
         for (std::int64_t line = begin; line < end; ++line) {
             const std::int64_t start = split.lineStart(line);
             for (std::int64_t i = 0; i < split.length; ++i) {

@@ -43,11 +43,15 @@ private:
 /// Google Benchmark chooses the number of calls, and gives the median of three means.
 double googleBenchmarkNs(Executable& executable, const std::string& name) {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
-    benchmark::RegisterBenchmark(name.c_str(), [&executable](benchmark::State& state) {
-        while (state.KeepRunning()) {
-            executable.call();
-        }
-    })->UseRealTime()->MinTime(0.001)->Repetitions(3);
+    benchmark::RegisterBenchmark(name.c_str(),
+                                 [&executable](benchmark::State& state) {
+                                     while (state.KeepRunning()) {
+                                         executable.call();
+                                     }
+                                 })
+        ->UseRealTime()
+        ->MinTime(0.001)
+        ->Repetitions(3);
     KeepingReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter, "^" + name);
     benchmark::ClearRegisteredBenchmarks();
@@ -67,7 +71,8 @@ Goal agreeWithGoogleBenchmark(std::string_view name, std::int64_t n, Strategy st
             Executable executable = executableAt(workload, n, strategy);
             executable.call();
             const double referenceNs = googleBenchmarkNs(executable, "call");
-            pairsNs.emplace_back(summarisePoint({}, std::span(rounds).last(1)).timeNs.value_or(Estimate{}).value, referenceNs);
+            pairsNs.emplace_back(summarisePoint({}, std::span(rounds).last(1)).timeNs.value_or(Estimate{}).value,
+                                 referenceNs);
         });
     }
     std::ranges::sort(pairsNs, {}, [](const auto& pair) { return pair.first / pair.second; });
@@ -95,7 +100,8 @@ Profile profile(const Workload& workload, std::int64_t n, Strategy strategy, int
 Goal recoverSpin(int us, int threads) {
     // In short calls, so that most escape the timer's interrupt, which does lengthen a spin.
     const std::int64_t rows = std::max(4, 200 / us);
-    const Profile found = profile(mappedFormula(fmt::format("spin(row, us={})", us), threads), rows, Strategy::Graph, threads);
+    const Profile found =
+        profile(mappedFormula(fmt::format("spin(row, us={})", us), threads), rows, Strategy::Graph, threads);
     const auto spin = std::ranges::find(found.ops, "spin", &OpRecord::op);
     return agreement(fmt::format("The time of a spin on {} thread(s)", threads),
                      spin->totalNs.value_or(NAN) / static_cast<double>(spin->calls), "planted", us * 1e3, 5);
@@ -105,14 +111,17 @@ Goal recoverSpin(int us, int threads) {
 Goal addUpParts(std::string_view name, std::int64_t n) {
     Goal goal{fmt::format("The parts of {}, n = {}, over the untraced time", name, n), "",
               "within 10%, or else the rest is shown as unattributed", true};
-    for (const Strategy strategy : {Strategy::Eager, Strategy::Retrace, Strategy::Graph, Strategy::Vectorized, Strategy::Fused}) {
+    for (const Strategy strategy :
+         {Strategy::Eager, Strategy::Retrace, Strategy::Graph, Strategy::Vectorized, Strategy::Fused}) {
         const auto [point, ops] = profile(suiteWorkload(name), n, strategy, 1);
         const TimeStack stack = stackOf(point, ops);
         const double wholeNs = stack.callNs.value_or(NAN);
-        goal.figure += fmt::format("{}{} {:.0f}%", goal.figure.empty() ? "" : ", ", point.strategy, 100 * tracedNs(ops) / wholeNs);
+        goal.figure +=
+            fmt::format("{}{} {:.0f}%", goal.figure.empty() ? "" : ", ", point.strategy, 100 * tracedNs(ops) / wholeNs);
         if (std::abs(tracedNs(ops) / wholeNs - 1) > 0.1) {
             const bool showsRest = stack.parts.back().kind == kUnattributed;
-            goal.figure += fmt::format(" ({:.0f}% unattributed)", showsRest ? 100 * stack.parts.back().ns / wholeNs : 0);
+            goal.figure +=
+                fmt::format(" ({:.0f}% unattributed)", showsRest ? 100 * stack.parts.back().ns / wholeNs : 0);
             goal.isMet = goal.isMet && showsRest;
         }
     }
@@ -125,7 +134,8 @@ double clockReadNs() {
                for (int read = 0; read < kReads; ++read) {
                    benchmark::DoNotOptimize(readTicks());
                }
-           }) / kReads;
+           }) /
+           kReads;
 }
 
 /// What tracing adds to a whole call, so with all that it does to caches and pipelines.
@@ -146,10 +156,11 @@ Goal priceTracing(std::string_view name, std::int64_t n, std::size_t eventCap) {
 
 std::vector<Goal> measureAgreement() {
     using enum Strategy;
-    return {agreeWithGoogleBenchmark("calls", 1, Graph),          agreeWithGoogleBenchmark("affine", 8, Graph),
-            agreeWithGoogleBenchmark("normalize", 128, Fused),    agreeWithGoogleBenchmark("normalize", 1024, Vectorized),
-            agreeWithGoogleBenchmark("normalize", 2048, Graph),   agreeWithGoogleBenchmark("while16", 40'000, Graph),
-            agreeWithGoogleBenchmark("affine", 65536, Eager),     agreeWithGoogleBenchmark("stream-map", 5'000'000, Graph)};
+    return {
+        agreeWithGoogleBenchmark("calls", 1, Graph),        agreeWithGoogleBenchmark("affine", 8, Graph),
+        agreeWithGoogleBenchmark("normalize", 128, Fused),  agreeWithGoogleBenchmark("normalize", 1024, Vectorized),
+        agreeWithGoogleBenchmark("normalize", 2048, Graph), agreeWithGoogleBenchmark("while16", 40'000, Graph),
+        agreeWithGoogleBenchmark("affine", 65536, Eager),   agreeWithGoogleBenchmark("stream-map", 5'000'000, Graph)};
 }
 
 std::vector<Goal> measurePlantedSpins() {
@@ -163,13 +174,14 @@ std::vector<Goal> measurePlantedSpins() {
 }
 
 std::vector<Goal> measureSumsOfParts() {
-    return {addUpParts("affine", 1024),    addUpParts("normalize", 1024),  addUpParts("softmax", 1024),
-            addUpParts("recurrent", 1000), addUpParts("while16", 2000),    addUpParts("stream-map", 2000),
-            addUpParts("sweep", 12),       addUpParts("calls", 100'000),   addUpParts("matmul", 256)};
+    return {addUpParts("affine", 1024),    addUpParts("normalize", 1024), addUpParts("softmax", 1024),
+            addUpParts("recurrent", 1000), addUpParts("while16", 2000),   addUpParts("stream-map", 2000),
+            addUpParts("sweep", 12),       addUpParts("calls", 100'000),  addUpParts("matmul", 256)};
 }
 
 std::vector<Goal> measureTracingCost() {
-    return {priceTracing("normalize", 1024, 0), priceTracing("while16", 1000, 0), priceTracing("normalize", 1024, 10'000)};
+    return {priceTracing("normalize", 1024, 0), priceTracing("while16", 1000, 0),
+            priceTracing("normalize", 1024, 10'000)};
 }
 
 } // namespace opscope

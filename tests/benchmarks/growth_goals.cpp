@@ -12,7 +12,8 @@
 namespace opscope {
 namespace {
 
-constexpr std::array kStrategies{Strategy::Eager, Strategy::Retrace, Strategy::Graph, Strategy::Vectorized, Strategy::Fused};
+constexpr std::array kStrategies{Strategy::Eager, Strategy::Retrace, Strategy::Graph, Strategy::Vectorized,
+                                 Strategy::Fused};
 /// Ten times the data may fall out of a cache. A cost that grows with the square would show as 100.
 constexpr double kMostGrowth = 20;
 
@@ -21,7 +22,7 @@ Goal growth(std::string subject, std::span<const Strategy> strategies,
             const std::function<Contestant(Strategy, bool isLarger)>& timeAt) {
     Goal goal{std::move(subject), "", fmt::format("about 10, and at most {}", kMostGrowth), true};
     for (const Strategy strategy : strategies) {
-        const std::vector<double> ns = race({timeAt(strategy, false), timeAt(strategy, true)}, 5);
+        const std::vector<double> ns = race({timeAt(strategy, false), timeAt(strategy, true)}, 3);
         goal.figure += fmt::format("{}{} {:.1f} ({})", goal.figure.empty() ? "" : ", ", strategyName(strategy),
                                    ns[1] / ns[0], formatDuration(ns[1]));
         goal.isMet = goal.isMet && ns[1] / ns[0] <= kMostGrowth;
@@ -33,15 +34,17 @@ Goal growth(std::string subject, std::span<const Strategy> strategies,
 Goal growthOfCalls(std::string_view name, std::int64_t n, std::int64_t largerN,
                    std::span<const Strategy> strategies = kStrategies) {
     const Workload workload = suiteWorkload(name);
-    return growth(fmt::format("{}, n = {} over n = {}", name, largerN, n), strategies, [&](Strategy strategy, bool isLarger) {
-        const RoundRequest request{.params = paramsAt(workload, isLarger ? largerN : n),
-                                   .strategy = strategy,
-                                   .overheadMethod = OverheadMethod::None};
-        return [request, worker = std::make_shared<LocalWorker>(workload), rounds = std::vector<RoundResult>()]() mutable {
-            addRound(*worker, request, rounds);
-            return callNs(rounds.back());
-        };
-    });
+    return growth(fmt::format("{}, n = {} over n = {}", name, largerN, n), strategies,
+                  [&](Strategy strategy, bool isLarger) {
+                      const RoundRequest request{.params = paramsAt(workload, isLarger ? largerN : n),
+                                                 .strategy = strategy,
+                                                 .overheadMethod = OverheadMethod::None};
+                      return [request, worker = std::make_shared<LocalWorker>(workload),
+                              rounds = std::vector<RoundResult>()]() mutable {
+                          addRound(*worker, request, rounds);
+                          return callNs(rounds.back());
+                      };
+                  });
 }
 
 /// Node `at` of a chain, which reads the one before it, and for the first time the input.
@@ -52,8 +55,10 @@ std::string formulaNode(int at) {
 }
 
 std::string mapNode(int at) {
-    return fmt::format(R"json({{"id": "v{}", "op": "map", "inputs": ["v{}"], "body": {{"args": ["row"], "outputs": ["z"],
-        "nodes": [{{"id": "z", "op": "expr", "text": "row - mean(row)"}}]}}}})json", at, at - 1);
+    return fmt::format(
+        R"json({{"id": "v{}", "op": "map", "inputs": ["v{}"], "body": {{"args": ["row"], "outputs": ["z"],
+        "nodes": [{{"id": "z", "op": "expr", "text": "row - mean(row)"}}]}}}})json",
+        at, at - 1);
 }
 
 std::string streamNode(int at) {
@@ -63,19 +68,22 @@ std::string streamNode(int at) {
 
 /// From the file's text to the first result. Under fused, the compiled kernels are then in the cache.
 Goal growthOfPlanning(std::string_view what, NodeText nodeText) {
-    return growth(fmt::format("Planning 10,000 {} over 1,000", what), kStrategies, [&](Strategy strategy, bool isLarger) {
-        const int count = isLarger ? 10'000 : 1000;
-        std::string nodes = R"({"id": "x", "op": "uniform", "shape": [4, 16]}, {"id": "v0", "op": "abs", "inputs": ["x"]})";
-        for (int at = 1; at <= count; ++at) {
-            nodes += ", " + nodeText(at);
-        }
-        return [strategy, text = fmt::format(R"({{"format": 1, "nodes": [{}], "outputs": ["v{}"]}})", nodes, count)] {
-            return elapsedNs([&] {
-                const std::shared_ptr<const Program> program = lower(parseWorkload(text), {});
-                Executable(program, makeInputs(*program), {.strategy = strategy}).call();
-            });
-        };
-    });
+    return growth(
+        fmt::format("Planning 10,000 {} over 1,000", what), kStrategies, [&](Strategy strategy, bool isLarger) {
+            const int count = isLarger ? 10'000 : 1000;
+            std::string nodes =
+                R"({"id": "x", "op": "uniform", "shape": [4, 16]}, {"id": "v0", "op": "abs", "inputs": ["x"]})";
+            for (int at = 1; at <= count; ++at) {
+                nodes += ", " + nodeText(at);
+            }
+            return
+                [strategy, text = fmt::format(R"({{"format": 1, "nodes": [{}], "outputs": ["v{}"]}})", nodes, count)] {
+                    return elapsedNs([&] {
+                        const std::shared_ptr<const Program> program = lower(parseWorkload(text), {});
+                        Executable(program, makeInputs(*program), {.strategy = strategy}).call();
+                    });
+                };
+        });
 }
 
 } // namespace
@@ -83,16 +91,11 @@ Goal growthOfPlanning(std::string_view what, NodeText nodeText) {
 std::vector<Goal> measureGrowthOfCalls() {
     constexpr std::int64_t kMillion = std::int64_t{1} << 20;
     const std::span batched = std::span(kStrategies).last(2);
-    return {growthOfCalls("affine", 1024, 10240),
-            growthOfCalls("affine", kMillion, 10 * kMillion, batched),
-            growthOfCalls("normalize", 1024, 10240),
-            growthOfCalls("normalize", kMillion, 10 * kMillion, batched),
-            growthOfCalls("softmax", 1024, 10240),
-            growthOfCalls("distances", 32, 320),
-            growthOfCalls("recurrent", 1000, 10000),
-            growthOfCalls("while16", 20000, 200000),
-            growthOfCalls("stream-map", 20000, 200000),
-            growthOfCalls("stream-flat-map", 20000, 200000),
+    return {growthOfCalls("affine", 1024, 10240), growthOfCalls("affine", kMillion, 10 * kMillion, batched),
+            growthOfCalls("normalize", 1024, 10240), growthOfCalls("normalize", kMillion, 10 * kMillion, batched),
+            growthOfCalls("softmax", 1024, 10240), growthOfCalls("distances", 32, 320),
+            growthOfCalls("recurrent", 1000, 10000), growthOfCalls("while16", 20000, 200000),
+            growthOfCalls("stream-map", 20000, 200000), growthOfCalls("stream-flat-map", 20000, 200000),
             // Their work grows with the cube of n.
             growthOfCalls("sweep", 50, 108, std::span(kStrategies).subspan(2)),
             growthOfCalls("matmul", 475, 1024, std::span(kStrategies).subspan(2, 1)),

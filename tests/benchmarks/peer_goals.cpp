@@ -222,17 +222,20 @@ std::vector<Goal> describePeers() {
     }
     const auto isMissing = [](Framework framework) { return !python().obstacle(framework).empty(); };
     using enum Framework;
-    return {{"Peers", fmt::format("Python {}, {}; {} threads", python().version, fmt::join(versions, ", "), host::threadLimit()),
-             "TensorFlow, JAX, NumPy and pipefunc", std::ranges::none_of(std::array{TensorFlow, Jax, NumPy, PipeFunc}, isMissing)}};
+    return {{"Peers",
+             fmt::format("Python {}, {}; {} threads", python().version, fmt::join(versions, ", "), host::threadLimit()),
+             "TensorFlow, JAX, NumPy and pipefunc",
+             std::ranges::none_of(std::array{TensorFlow, Jax, NumPy, PipeFunc}, isMissing)}};
 }
 
 std::vector<Goal> raceAffine() {
-    return raceAll("affine",
-                   {{1024, {fusedAgainstCompilers()}},
-                    {1, {fusedAgainstCompilers()}},
-                    {kMillion, {fusedAgainstCompilers(), fusedAgainstCopy()}},
-                    {1024, {{Strategy::Graph, {"tensorflow/map_fn"}, 200}, {Eager, {"tensorflow/for_loop"}, 500}}, "row", 1024}},
-                   "jax/jit_vmap");
+    return raceAll(
+        "affine",
+        {{1024, {fusedAgainstCompilers()}},
+         {1, {fusedAgainstCompilers()}},
+         {kMillion, {fusedAgainstCompilers(), fusedAgainstCopy()}},
+         {1024, {{Strategy::Graph, {"tensorflow/map_fn"}, 200}, {Eager, {"tensorflow/for_loop"}, 500}}, "row", 1024}},
+        "jax/jit_vmap");
 }
 
 std::vector<Goal> raceNormalize() {
@@ -245,17 +248,20 @@ std::vector<Goal> raceNormalize() {
 }
 
 std::vector<Goal> raceWhile() {
-    return raceAll("while16",
-                   {{20000, {{Strategy::Graph, {"tensorflow/while_loop"}, 100}, {Fused, {"jax/while_loop"}, 3}}, "step", 20000}},
-                   "jax/while_loop");
+    return raceAll(
+        "while16",
+        {{20000, {{Strategy::Graph, {"tensorflow/while_loop"}, 100}, {Fused, {"jax/while_loop"}, 3}}, "step", 20000}},
+        "jax/while_loop");
 }
 
 std::vector<Goal> raceStreamMap() {
-    return raceAll("stream-map", {{20000, {{Strategy::Graph, {"tensorflow/data", kTunedStream}, 200}}, "element", 20000}});
+    return raceAll("stream-map",
+                   {{20000, {{Strategy::Graph, {"tensorflow/data", kTunedStream}, 200}}, "element", 20000}});
 }
 
 std::vector<Goal> raceStreamFlatMap() {
-    return raceAll("stream-flat-map", {{20000, {{Strategy::Graph, {"tensorflow/data", kTunedStream}, 20}}, "element", 20000}});
+    return raceAll("stream-flat-map",
+                   {{20000, {{Strategy::Graph, {"tensorflow/data", kTunedStream}, 20}}, "element", 20000}});
 }
 
 std::vector<Goal> raceSweep() {

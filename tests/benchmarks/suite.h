@@ -11,7 +11,8 @@ namespace opscope {
 /// The folder of the benchmarks' sources.
 std::filesystem::path benchmarkFolder();
 
-/// From `workloads`, or from the folder OPSCOPE_BENCHMARKS if that has a file of this name. Its size is the parameter n.
+/// From `workloads`, or from the folder OPSCOPE_BENCHMARKS if that has a file of this name. Its size is the parameter
+/// n.
 Workload suiteWorkload(std::string_view name);
 /// The formula of `row`, mapped over n rows of 16 floats.
 Workload mappedFormula(std::string_view formula, int parallel = 1);
