@@ -31,39 +31,46 @@ bool hasVectorMath() {
     return library && library->find("_ZGVdN8v_tanhf") != nullptr;
 }
 
-/// None of these lets the compiler reorder float arithmetic or assume that NaN does not occur. Kernels call the C
-/// library that this process has loaded, as linking with it takes a third of a short build.
-std::vector<std::string> compilerFlags(const fs::path& compiler) {
-    std::vector<std::string> flags{"-O3",
-                                   "-march=native",
-                                   "-fPIC",
-                                   "-shared",
-                                   "-nostdlib",
-                                   "-pipe",
-                                   "-w",
-                                   "-fwrapv",
-                                   "-fno-math-errno",
-                                   "-fno-trapping-math",
-                                   "-fopenmp-simd",
-                                   "-ffp-contract=fast"};
-    // These passes take a quarter of GCC's time, and find nothing to gain in plain loops over arrays.
-    if (fs::canonical(compiler).filename().string().find("gcc") != std::string::npos) {
-        for (const char* pass :
-             {"schedule-insns2", "gcse", "gcse-after-reload", "tree-pre", "tree-partial-pre", "thread-jumps", "ipa-cp",
-              "predictive-commoning", "split-loops", "split-paths", "tree-loop-distribution", "rerun-cse-after-loop",
-              "crossjumping", "use-linker-plugin"}) {
-            flags.push_back(fmt::format("-fno-{}", pass));
-        }
+using Flags = std::vector<std::string>;
+
+/// None of these lets the compiler reorder float arithmetic or assume that NaN does not occur. Linking with the C
+/// library takes a third of a short build, so kernels find it in this process. There they would get the oldest and
+/// slowest version of each function of libm.
+Flags compilerFlags(MathsUse maths) {
+    Flags flags{"-O3",
+                "-march=native",
+                "-fPIC",
+                "-shared",
+                "-nostdlib",
+                "-pipe",
+                "-w",
+                "-fwrapv",
+                "-fno-math-errno",
+                "-fno-trapping-math",
+                "-fopenmp-simd",
+                "-ffp-contract=fast"};
+    if (maths == MathsUse::Some) {
+        flags.emplace_back("-lm");
     }
     return flags;
 }
 
-std::string cacheKey(const std::string& source, const fs::path& compiler) {
+/// These passes take a quarter of GCC's time, and find nothing to gain in plain loops over arrays.
+Flags withoutIdlePasses(Flags flags) {
+    for (const char* pass : {"schedule-insns2", "gcse", "gcse-after-reload", "tree-pre", "tree-partial-pre",
+                             "thread-jumps", "ipa-cp", "predictive-commoning", "split-loops", "split-paths",
+                             "tree-loop-distribution", "rerun-cse-after-loop", "crossjumping", "use-linker-plugin"}) {
+        flags.push_back(fmt::format("-fno-{}", pass));
+    }
+    return flags;
+}
+
+std::string cacheKey(const std::string& source, const fs::path& compiler, const Flags& flags) {
     static const std::string processor = processorModel() + "\n" + processorFeatures();
     const fs::path program = fs::canonical(compiler);
     return fmt::format("\n{} {} {}\n{}\n{}\n{}", program.string(), fs::file_size(program),
-                       fs::last_write_time(program).time_since_epoch().count(), fmt::join(compilerFlags(compiler), " "),
-                       processor, source);
+                       fs::last_write_time(program).time_since_epoch().count(), fmt::join(flags, " "), processor,
+                       source);
 }
 
 /// Null where the cache lies on a file system from which no program may run.
@@ -75,13 +82,16 @@ std::unique_ptr<KernelModule> tryLoad(const KernelCacheEntry& entry, bool isCach
     }
 }
 
-fs::path build(const std::string& source, const fs::path& compiler, const fs::path& folder) {
+fs::path build(const std::string& source, const fs::path& compiler, const Flags& flags, const fs::path& folder) {
     fs::path binary = folder / "kernels.so";
     std::ofstream(folder / "kernels.c") << source;
-    std::vector<std::string> command = compilerFlags(compiler);
-    command.insert(command.begin(), compiler);
-    command.insert(command.end(), {folder / "kernels.c", "-o", binary});
-    if (!runProgram(command, folder / "log")) {
+    const auto buildsWith = [&](Flags command) {
+        command.insert(command.begin(), {compiler, folder / "kernels.c", "-o", binary});
+        return runProgram(std::move(command), folder / "log");
+    };
+    const bool seemsGcc = fs::canonical(compiler).filename().string().find("gcc") != std::string::npos;
+    const bool isBuilt = (seemsGcc && buildsWith(withoutIdlePasses(flags))) || buildsWith(flags);
+    if (!isBuilt) {
         constexpr std::size_t kMostQuoted = 600;
         throw Unavailable(fmt::format("the C compiler {} could not build the fused kernels: {}", compiler.string(),
                                       readFile(folder / "log").substr(0, kMostQuoted)));
@@ -114,14 +124,15 @@ const Dialect& hostDialect() {
     return dialect;
 }
 
-std::unique_ptr<KernelModule> compileForHost(const std::string& source) {
+std::unique_ptr<KernelModule> compileForHost(const std::string& source, MathsUse maths) {
+    const Flags flags = compilerFlags(maths);
     const fs::path compiler = requireHostCompiler();
-    const KernelCacheEntry entry(cacheKey(source, compiler), "so");
+    const KernelCacheEntry entry(cacheKey(source, compiler, flags), "so");
     if (std::unique_ptr<KernelModule> cached = entry.read() ? tryLoad(entry, true) : nullptr) {
         return cached;
     }
     const TemporaryFolder folder;
-    const fs::path binary = build(source, compiler, folder.path());
+    const fs::path binary = build(source, compiler, flags, folder.path());
     std::unique_ptr<KernelModule> stored = entry.write(readFile(binary)) ? tryLoad(entry, false) : nullptr;
     return stored ? std::move(stored) : std::make_unique<KernelModule>(binary, false);
 }

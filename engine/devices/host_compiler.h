@@ -7,6 +7,9 @@
 
 namespace opscope {
 
+/// Whether kernels call functions such as exp. A wrong answer costs only time.
+enum class MathsUse : std::uint8_t { None, Some };
+
 /// Generated kernels, loaded while this lives.
 class KernelModule {
 public:
@@ -28,6 +31,6 @@ std::filesystem::path requireHostCompiler();
 const Dialect& hostDialect();
 
 /// Builds C source for this processor, or finds it built in the user's cache. Throws Unavailable.
-std::unique_ptr<KernelModule> compileForHost(const std::string& source);
+std::unique_ptr<KernelModule> compileForHost(const std::string& source, MathsUse maths = MathsUse::Some);
 
 } // namespace opscope

@@ -12,8 +12,6 @@ namespace opscope {
 namespace {
 
 constexpr double kMebibyte = 1024.0 * 1024.0;
-constexpr std::int64_t kManyPages = std::int64_t{1} << 20;
-constexpr std::size_t kClassesPerDoubling = 8;
 
 struct SizeClass {
     std::size_t index;
@@ -26,7 +24,7 @@ SizeClass sizeClassOf(std::int64_t bytes) {
     const auto last = static_cast<std::uint64_t>(std::max(bytes, kSmallest) - 1);
     const auto shift = static_cast<std::uint64_t>(std::bit_width(last)) - 4;
     const std::uint64_t steps = last >> shift;
-    return {(shift - 1) * kClassesPerDoubling + steps, static_cast<std::int64_t>((steps + 1) << shift)};
+    return {shift * 8 + steps - 8, static_cast<std::int64_t>((steps + 1) << shift)};
 }
 
 Buffer* pop(Buffer*& list) {
@@ -53,16 +51,11 @@ void MemoryBudget::refuse(std::int64_t bytes) const {
                                   static_cast<double>(m_capBytes) / kMebibyte));
 }
 
-Buffer* Allocator::acquire(std::int64_t bytes) {
+Buffer* Allocator::acquire(std::int64_t bytes, std::int64_t room) {
     Buffer* buffer = nullptr;
     if (m_reuse != Reuse::Never) {
-        const SizeClass size = sizeClassOf(bytes);
+        const SizeClass size = sizeClassOf(std::max(bytes, room));
         buffer = pop(m_pool[size.index]);
-        // A tensor that grew by doubling asks for its final size next time, and fresh pages would slow that call.
-        for (std::size_t larger = 1; buffer == nullptr && bytes >= kManyPages && larger <= kClassesPerDoubling;
-             ++larger) {
-            buffer = pop(m_pool[size.index + larger]);
-        }
         buffer = buffer != nullptr ? buffer : obtain(size.capacity);
     } else {
         buffer = obtain(bytes);

@@ -55,7 +55,8 @@ public:
     Allocator& operator=(const Allocator&) = delete;
 
     /// With one reference. Throws Unavailable past the cap, or if the device has no memory left.
-    Buffer* acquire(std::int64_t bytes);
+    /// A pooled buffer has room for at least `room` bytes.
+    Buffer* acquire(std::int64_t bytes, std::int64_t room = 0);
     void release(Buffer* buffer);
 
     /// Other threads may read this.

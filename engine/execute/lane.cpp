@@ -37,10 +37,10 @@ void Lane::launchWatched(SiteId site, HostKernel::Entry entry, const void* state
     entry(state, inputs, output);
 }
 
-void Lane::allocate(Tensor& tensor, std::int64_t bytes) {
+void Lane::allocate(Tensor& tensor, std::int64_t bytes, std::int64_t room) {
     const Tracer::Span span(allocationTracer(), m_runtime.allocationSite());
     tensor.owner.reset();
-    tensor.owner = BufferRef(m_allocators[static_cast<std::size_t>(tensor.place)]->acquire(bytes));
+    tensor.owner = BufferRef(m_allocators[static_cast<std::size_t>(tensor.place)]->acquire(bytes, room));
     if (m_mode.tracer != nullptr) {
         m_runtime.notePeak();
         std::int64_t& peakBytes = m_mode.tracer->running().peakBytes;

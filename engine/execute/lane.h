@@ -52,10 +52,11 @@ public:
         launch(site, entry, &work, nullptr, nullptr);
     }
 
-    /// Gives the tensor a buffer that it may write to: its own if nothing else refers to that.
-    void provide(Tensor& tensor, std::int64_t bytes) {
+    /// Gives the tensor a buffer that it may write to: its own if nothing else refers to that. `room` says which
+    /// size of buffer the pool is likely to have.
+    void provide(Tensor& tensor, std::int64_t bytes, std::int64_t room = 0) {
         if (!tensor.owner.isOnlyOwner() || tensor.owner->capacity < bytes) [[unlikely]] {
-            allocate(tensor, bytes);
+            allocate(tensor, bytes, room);
         }
         tensor.data = tensor.owner->data;
     }
@@ -108,7 +109,7 @@ private:
 
     void launchWatched(SiteId site, HostKernel::Entry entry, const void* state, const void* const* inputs,
                        void* output) const;
-    void allocate(Tensor& tensor, std::int64_t bytes);
+    void allocate(Tensor& tensor, std::int64_t bytes, std::int64_t room);
 
     CallMode m_mode;
     std::stop_token m_stop;

@@ -15,8 +15,8 @@ Pile::Pile(Planner& planner, ValueId result, SiteId owner)
       m_firstShape(m_declared.type.shape.from(1)) {}
 
 void Pile::begin(Lane& lane) {
-    // The last pile is the best guess at the size of this one.
-    lane.provide(m_result, m_usedBytes);
+    // The last pile is the best guess at the size of this one, and the buffer that it grew to has its pages already.
+    lane.provide(m_result, m_usedBytes, std::min(m_capacity, 2 * m_usedBytes));
     m_capacity = m_result.owner->capacity;
     m_count = m_usedBytes = 0;
     m_rowStarts.clear();

@@ -124,7 +124,7 @@ void sortLines(const T* x, T* output, const AxisSplit& split) {
     splitWork(split.lineCount(), split.length * kSortCost, [&](std::int64_t begin, std::int64_t end) {
         const auto length = static_cast<std::size_t>(split.length);
         std::array<SortKey<T>, 256> shortLine;
-        // Kept, so that a plan's steady state allocates nothing.
+        // Each thread keeps its longest, so that a plan's steady state allocates nothing.
         thread_local std::vector<SortKey<T>> longLine;
         if (length > std::max(shortLine.size(), longLine.size())) {
             longLine.resize(length);

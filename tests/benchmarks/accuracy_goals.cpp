@@ -103,8 +103,13 @@ Goal recoverSpin(int us, int threads) {
     const Profile found =
         profile(mappedFormula(fmt::format("spin(row, us={})", us), threads), rows, Strategy::Graph, threads);
     const auto spin = std::ranges::find(found.ops, "spin", &OpRecord::op);
-    return agreement(fmt::format("The time of a spin on {} thread(s)", threads),
-                     spin->totalNs.value_or(NAN) / static_cast<double>(spin->calls), "planted", us * 1e3, 5);
+    Goal goal = agreement(fmt::format("The time of a spin on {} thread(s)", threads),
+                          spin->totalNs.value_or(NAN) / static_cast<double>(spin->calls), "planted", us * 1e3, 5);
+    if (threads == 1) { // That a spin lasts as long as it says does not rest on the tracer.
+        const double untracedNs = found.point.timeNs.value_or(Estimate{}).value / static_cast<double>(rows);
+        goal.figure += fmt::format("; {} for each row of an untraced call", formatDuration(untracedNs));
+    }
+    return goal;
 }
 
 /// The ops' own rows are added up as they were measured. Where those miss, the view has to account for the call.
@@ -119,7 +124,7 @@ Goal addUpParts(std::string_view name, std::int64_t n) {
         goal.figure +=
             fmt::format("{}{} {:.0f}%", goal.figure.empty() ? "" : ", ", point.strategy, 100 * tracedNs(ops) / wholeNs);
         if (std::abs(tracedNs(ops) / wholeNs - 1) > 0.1) {
-            const bool showsRest = stack.parts.back().kind == kUnattributed;
+            const bool showsRest = tracedNs(ops) < wholeNs && stack.parts.back().kind == kUnattributed;
             goal.figure +=
                 fmt::format(" ({:.0f}% unattributed)", showsRest ? 100 * stack.parts.back().ns / wholeNs : 0);
             goal.isMet = goal.isMet && showsRest;

@@ -104,7 +104,7 @@ Goal verdict(std::string subject, double ownNs, std::string_view peer, double pe
             peerNs / ownNs >= leastSpeedUp};
 }
 
-/// One workload, and the Pythons that run it. Each peer's outputs are checked against Opscope's.
+/// One workload, and the Pythons that run it. The outputs of a framework's ways are checked against Opscope's.
 class Arena {
 public:
     explicit Arena(std::string_view name) : m_name(name), m_workload(suiteWorkload(name)), m_worker(m_workload) {}
@@ -178,6 +178,7 @@ private:
         }
         RoundRequest request = requestFor(n, peer);
         if (peer == kTunedStream) {
+            // It has the work of the suite's own two streams written out.
             request.script.file = benchmarkFolder() / "peers" / "tuned_stream.py";
             request.params.emplace_back("flattens", JsonValue(m_name == "stream-flat-map"));
         }

@@ -78,6 +78,15 @@ TEST(Compiler, AMissingOneIsAClearReason) {
     EXPECT_THAT(whyUnavailable(sweptRows(3, 4)), HasSubstr("fused needs a C compiler"));
 }
 
+TEST(Compiler, OneThatOnlySeemsToBeGccIsNotHeldToItsFlags) {
+    const PrivateCache cache;
+    const std::filesystem::path script = cache.folder.path() / "my-gcc";
+    writeFileAtomically(script, "#!/bin/sh\ncase $* in *-fno-tree-pre*) exit 1 ;; esac\nexec cc \"$@\"\n");
+    std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+    const Variable compiler("CC", script);
+    EXPECT_EQ(Prepared(sweptRows(3, 4), fused()).executable().compiledKernels(), 1);
+}
+
 TEST(Compiler, OneThatFailsIsAClearReason) {
     const PrivateCache cache;
     const Variable compiler("CC", "false");

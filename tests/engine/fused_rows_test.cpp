@@ -77,7 +77,7 @@ TEST(FusedRows, PairwiseDistancesAgreeInEveryDimension) {
 }
 
 TEST(FusedRows, SmallWholePowersKeepTheirSigns) {
-    expectAgreement(mapOver(R"(["n", 5])", "(row - 0.5) ** 3 * 8.0 + (row - 2.0) ** 4"), "pow");
+    expectAgreement(mapOver(R"(["n", 5])", "(row - 0.5) ** 3 * 8.0 + (row - 2.0) ** 4"), {});
 }
 
 } // namespace

@@ -87,6 +87,16 @@ TEST(MemoryCap, StopsOnlyTheStrategyThatPassesIt) {
     EXPECT_THROW(Prepared(workload, {.strategy = Strategy::Vectorized, .memoryCapBytes = kCapBytes}), Unavailable);
 }
 
+TEST(MemoryCap, ASmallTensorDoesNotHoldALargeBuffer) {
+    // At most 16 MiB and 8 MiB are live at once.
+    const Workload workload = workloadOf(R"json(
+        {"id": "c", "op": "uniform", "shape": [2048, 1]}, {"id": "r", "op": "uniform", "shape": [1, 2048]},
+        {"id": "h", "op": "uniform", "shape": [1, 1024]}, {"id": "b", "op": "expr", "text": "(c + sum(c * r)) * h"},
+        {"id": "y", "op": "expr", "text": "sum(b + sum((c + sum(b)) * r))"})json");
+    EXPECT_LT(Prepared(workload, {.strategy = Strategy::Graph, .memoryCapBytes = 26 << 20}).trace().peakBytes,
+              25 << 20);
+}
+
 TEST(MemoryCap, CountsTheGraphOfRetrace) {
     const Workload workload = workloadOf(mapOver("[10000]", "row * 2.0"));
     EXPECT_NO_THROW(Prepared(workload, {.strategy = Strategy::Graph, .memoryCapBytes = 1 << 20}));

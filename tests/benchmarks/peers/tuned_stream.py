@@ -51,6 +51,9 @@ def setup(n: int, flattens: bool) -> tuple[Callable[[], Any]]:
         settings = itertools.product([None, tf.data.AUTOTUNE], [False, True], [False, True])
         readers = [reader(pipeline(n, parallel), n, tunes, has_own_pool) for parallel, tunes, has_own_pool in settings]
         FASTEST[n, flattens] = min(readers, key=lambda read: min(seconds(read) for _ in range(3)))
+        expected = range(n) if flattens else range(1, 2 * n, 2)
+        if FASTEST[n, flattens]().numpy().tolist() != list(expected):
+            raise RuntimeError("the fastest settings give other elements than the benchmark's")
     return (FASTEST[n, flattens],)
 
 
