@@ -100,8 +100,9 @@ class CondStep final : public Step {
 public:
     CondStep(Planner& planner, const NodeContext& context)
         : Step(planner.counted(context.node.site)), m_test(planner.tensor(context.node.inputs[0])),
-          m_then(planner, context.node, planner.block(context.node.bodies[0])),
-          m_else(planner, context.node, planner.block(context.node.bodies[1])) {}
+          m_then(planner, context.node, planner.block(context.node.bodies[0], {.ownedCaptures = context.lastCaptures})),
+          m_else(planner, context.node,
+                 planner.block(context.node.bodies[1], {.ownedCaptures = context.lastCaptures})) {}
 
     void run(Lane& lane) override {
         lane.count(site());

@@ -23,7 +23,8 @@ std::vector<Tensor*> findDonors(Planner& planner, const NodeContext& context) {
     const TensorType& output = planner.values().type(node.outputs[0]);
     const OpKind kind = opDef(node.op).kind;
     std::vector<Tensor*> donors;
-    if (planner.isPerOp() || planner.keepsBuffer(output) || node.op == OpCode::Cast) {
+    // Even eager dispatch updates in place, or a loop that fills a tensor would take the square of its size.
+    if ((planner.isPerOp() && kind != OpKind::Update) || planner.keepsBuffer(output) || node.op == OpCode::Cast) {
         return donors;
     }
     for (std::size_t index = 0; index < node.inputs.size(); ++index) {

@@ -26,10 +26,10 @@ private:
 /// When each value that a block owns is read for the last time.
 class Lifetimes {
 public:
-    Lifetimes(const Block& block, std::size_t ownedArgs) {
-        m_lives.reserve(block.nodes.size() + ownedArgs);
-        for (const ValueId arg : std::span(block.args).first(ownedArgs)) {
-            m_lives[arg].isArg = true;
+    Lifetimes(const Block& block, const BlockOptions& options) {
+        m_lives.reserve(block.nodes.size() + options.ownedArgs);
+        for (const auto owned : {std::span(block.args).first(options.ownedArgs), options.ownedCaptures}) {
+            std::ranges::for_each(owned, [this](ValueId value) { m_lives[value].isArg = true; });
         }
         for (const Node& node : block.nodes) {
             if (isStage(node)) {
@@ -94,7 +94,7 @@ Planner::Planner(PlanContext& context, Dispatch dispatch, std::size_t places)
     : m_context(&context), m_dispatch(dispatch), m_places(places) {}
 
 PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
-    Lifetimes lifetimes(block, options.ownedArgs);
+    Lifetimes lifetimes(block, options);
     const auto needsRelease = [&](ValueId value) {
         return lifetimes.find(value)->isAlias || !keepsBuffer(values().type(value));
     };
@@ -108,9 +108,13 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
             continue;
         }
         NodeContext context{node, {}};
-        for (const ValueId input : node.inputs) {
-            const Lifetimes::Life* life = lifetimes.find(input);
-            context.isLastUse.push_back(life != nullptr && life->endsAt(node) && life->readsByLast == 1);
+        const auto isLastUse = [&](ValueId value) {
+            const Lifetimes::Life* life = lifetimes.find(value);
+            return life != nullptr && life->endsAt(node) && life->readsByLast == 1;
+        };
+        std::ranges::transform(node.inputs, std::back_inserter(context.isLastUse), isLastUse);
+        if (node.op == OpCode::Cond) {
+            std::ranges::copy_if(node.captures, std::back_inserter(context.lastCaptures), isLastUse);
         }
         const bool isKnownOp = canPlaceOutput(*this, node);
         if (options.placesOutputs && isKnownOp && lifetimes.find(node.outputs[0])->timesReturned == 1) {

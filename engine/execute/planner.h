@@ -43,6 +43,8 @@ struct BlockOptions {
     std::size_t ownedArgs = 0;
     /// The caller would like to say where the outputs are written, to save copying them.
     bool placesOutputs = false;
+    /// It may do with these outer values as with its owned args.
+    std::span<const ValueId> ownedCaptures;
 };
 
 struct PlannedBlock {
@@ -63,6 +65,8 @@ struct NodeContext {
     /// For each input: nothing reads it afterwards, so the step may take its buffer.
     std::vector<bool> isLastUse;
     bool isPlaced = false;
+    /// The captures of a cond that nothing reads afterwards.
+    ValueIds lastCaptures;
 };
 
 /// Binds the nodes of a graph to places and kernels. The graph has to outlive the steps.

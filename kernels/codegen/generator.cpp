@@ -70,8 +70,10 @@ private:
     struct Frame {
         /// The reads still to come. A read from inside a body counts twice, as it may happen many times.
         std::unordered_map<ValueId, int> readsLeft;
-        /// Values in memory that only this block uses and that nothing else refers to, so `update` may change it.
+        /// Values in memory that only this block uses, so `update` may change it.
         std::set<ValueId> owned;
+        /// The views and deferred values that read such memory whenever they are read, with its owners.
+        std::map<ValueId, std::set<ValueId>> borrowers;
         std::map<std::tuple<ValueId, int, int>, Element> means;
     };
 
@@ -166,7 +168,7 @@ private:
         const codegen::OpUse use{node, elementsOf(node.inputs), m_values.type(output)};
         const OpKind kind = opDef(node.op).kind;
         Element& result = m_elements[output];
-        if (kind == OpKind::Update && frame.owned.contains(node.inputs[0]) && frame.readsLeft[node.inputs[0]] == 0) {
+        if (kind == OpKind::Update && takeOver(node, frame)) {
             codegen::writeUpdateInPlace(m_writer, use);
             result = use.inputs[0];
         } else if (kind == OpKind::Reduction || kind == OpKind::ArgReduction) {
@@ -182,11 +184,43 @@ private:
             materialize(output);
         }
         if (result.isDeferred() || kind == OpKind::View) {
-            std::ranges::for_each(node.inputs, [&](ValueId input) { frame.owned.erase(input); });
+            noteBorrowing(node, frame);
         }
         if (kind == OpKind::Update) {
             frame.owned.insert(output);
         }
+    }
+
+    static void noteBorrowing(const Node& node, Frame& frame) {
+        std::set<ValueId> owners;
+        for (const ValueId input : node.inputs) {
+            if (frame.owned.contains(input)) {
+                owners.insert(input);
+            } else if (const auto borrower = frame.borrowers.find(input); borrower != frame.borrowers.end()) {
+                owners.insert(borrower->second.begin(), borrower->second.end());
+            }
+        }
+        if (!owners.empty()) {
+            frame.borrowers[node.outputs[0]] = std::move(owners);
+        }
+    }
+
+    /// Whether an update may write into its first operand. What has still to read the old values is worked out first.
+    bool takeOver(const Node& update, Frame& frame) {
+        const ValueId tensor = update.inputs[0];
+        if (!frame.owned.contains(tensor) || frame.readsLeft[tensor] > 0) {
+            return false;
+        }
+        for (const auto& [value, owners] : frame.borrowers) {
+            const bool isNeeded = frame.readsLeft[value] > 0 || std::ranges::count(update.inputs, value) > 0;
+            if (isNeeded && owners.contains(tensor)) {
+                materialize(value);
+                if (m_elements.at(value).pointer == m_elements.at(tensor).pointer) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     /// mean and std of one tensor share the first pass.

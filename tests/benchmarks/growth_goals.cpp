@@ -99,10 +99,8 @@ std::vector<Goal> measureGrowthOfCalls() {
             // Their work grows with the cube of n.
             growthOfCalls("sweep", 50, 108, std::span(kStrategies).subspan(2)),
             growthOfCalls("matmul", 475, 1024, std::span(kStrategies).subspan(2, 1)),
-            growthOfCalls("calls", 1000, 10000),
-            // Eager gives each result fresh memory, so it has to copy.
-            growthOfCalls("update", 200, 2000, std::span(kStrategies).subspan(1)),
-            growthOfCalls("update", 10000, 100000, std::span(kStrategies).subspan(1))};
+            growthOfCalls("calls", 1000, 10000), growthOfCalls("update", 200, 2000),
+            growthOfCalls("update", 10000, 100000)};
 }
 
 std::vector<Goal> measureGrowthOfPlanning() {

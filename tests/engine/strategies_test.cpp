@@ -1,4 +1,5 @@
 #include "engine/errors.h"
+#include "engine/passes/code_listing.h"
 #include "kernels/host/threads.h"
 #include "tests/engine/prepared.h"
 
@@ -209,6 +210,36 @@ TEST(Strategies, UpdateInALoopWorksInPlace) {
     // The input, and the one copy that the first step makes of it.
     EXPECT_LT(graph.trace().peakBytes, 2 * kBytes + 100);
     EXPECT_EQ(Prepared(nodes, Fused).values(), graph.values());
+}
+
+TEST(Strategies, EveryStrategyUpdatesInPlaceEvenInABranch) {
+    constexpr std::int64_t kBytes = std::int64_t{20000} * 4;
+    const std::string nodes = R"json({"id": "x", "op": "fill", "shape": [20000], "value": 0},
+        {"id": "l", "op": "while", "inputs": [0, "x"], "test": "i < 9", "body": {"args": ["i", "v"], "outputs": ["j", "w"],
+         "nodes": [{"id": "j", "op": "expr", "text": "i + 1"}, {"id": "odd", "op": "expr", "text": "i % 2 == 1"},
+            {"id": "w", "op": "cond", "inputs": ["odd"], "else": {"nodes": [], "outputs": ["v"]},
+             "then": {"nodes": [{"id": "u", "op": "expr", "text": "update(v, i, v[i - 2] + 1.0)"}], "outputs": ["u"]}}]}},
+        {"id": "y", "op": "expr", "text": "l.1[:9]"})json";
+    for (const Strategy strategy : kHostStrategies) {
+        const Prepared run(nodes, strategy);
+        EXPECT_THAT(run.values(), ElementsAre(0, 1, 0, 2, 0, 3, 0, 4, 0)) << strategyName(strategy);
+        EXPECT_LT(run.trace().peakBytes, 2 * kBytes + 200) << strategyName(strategy);
+    }
+}
+
+TEST(Strategies, AFusedUpdateCopiesOnlyIfTheOldValuesAreStillRead) {
+    // The carried tensor and its spare, which is never used, are the only two that a loop needs to work in place.
+    for (const auto& [step, needsThird] : {std::pair{"update(v, i, v[i - 1] + 1.0)", false},
+                                           {"update(v, i, sum(v * 0.5) + 1.0)", false},
+                                           {"v * 2.0 - update(v, i, 1.0)", true},
+                                           {"reshape(v, shape=[1000]) - update(v, i, 1.0)", true}}) {
+        const std::string nodes = countedLoop(6, 1000, step);
+        Prepared fused(nodes, Fused);
+        EXPECT_EQ(fused.values(), Prepared(nodes, Graph).values()) << step;
+        const std::vector<CodeListing> code = fused.executable().code();
+        const std::string& source = std::ranges::find(code, "kernel0", &CodeListing::name)->text;
+        EXPECT_EQ(source.find("scratch2") != std::string::npos, needsThird) << step;
+    }
 }
 
 TEST(Strategies, FusedSumsAreAsAccurateAsPairwise) {
