@@ -1,3 +1,4 @@
+add_subdirectory(version)
 add_subdirectory(cli)
 if(OPSCOPE_WINDOW)
     add_subdirectory(window)

@@ -49,7 +49,7 @@ endif()
 set(resource_folder ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB resource_files CONFIGURE_DEPENDS RELATIVE ${resource_folder}
     ${resource_folder}/examples/*.json ${resource_folder}/lessons/*.json ${resource_folder}/lessons/*.md
-    ${resource_folder}/migrations/*.sql ${resource_folder}/python/*.py)
+    ${resource_folder}/migrations/*.sql ${resource_folder}/python/*.py ${resource_folder}/bundle/*.sh)
 set(OPSCOPE_RESOURCE_ROWS "")
 foreach(name IN LISTS resource_files)
     file(READ ${resource_folder}/${name} text)

@@ -7,8 +7,6 @@ program=${1:?the path of opscope-cli} archive=${2:?the path of the archive to wr
 most_bytes=50000000
 # These leave code in the program, but no library.
 built_in_packages=(libcli11-dev nlohmann-json3-dev opencl-c-headers)
-# Drivers and compiled kernels ask for these, and would crash with those of another glibc.
-glibc_parts=(libpthread.so.0 libdl.so.2 librt.so.1 libutil.so.1 libresolv.so.2 libmvec.so.1)
 
 fail() {
     echo "bundle: $1" >&2
@@ -18,7 +16,7 @@ fail() {
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 top=$scratch/opscope
-mkdir -p "$top"/{bin,libexec,lib/runtime,examples/devices,peers,docs,licenses/common}
+mkdir -p "$top"/{examples/devices,peers,docs,licenses/common}
 
 # dpkg knows a file by only one of its paths under /lib and /usr/lib.
 package_of() {
@@ -35,30 +33,17 @@ add_license() {
         "$1" | head -n 1 >>"$top/licenses/SOURCES.txt"
 }
 
-# add_library FILE [NAME]. What a newer system has better versions of goes into lib/runtime.
-add_library() {
-    local package folder=lib
-    package=$(package_of "$1") || fail "$1 is from no Debian package, so its licence is unknown"
-    case $package in libc6 | libstdc++6 | libgcc-s1) folder=lib/runtime ;; esac
-    cp --dereference "$1" "$top/$folder/${2:-$(basename "$1")}"
-    add_license "$package"
-}
-
+# The program knows what it needs, since it also packs itself for `run --host`.
 add_libraries() {
-    local needed loader library libraries
-    needed=$(env -u LD_LIBRARY_PATH -u LD_PRELOAD ldd "$program")
-    [[ $needed != *"not found"* ]] || fail "a library of $program is missing: $needed"
-    mapfile -t libraries < <(awk '$2 == "=>" { print $3 }' <<<"$needed")
-    for library in "${libraries[@]}"; do
-        add_library "$library"
-    done
-    loader=$(awk '$1 ~ /^\// { print $1 }' <<<"$needed")
-    add_library "$loader" ld.so
-    for library in "${glibc_parts[@]}"; do
-        library=$(dirname "$(readlink -f "$loader")")/$library
-        [[ ! -e $library ]] || add_library "$library"
-    done
-    sed "s|@SYSTEM_LOADER@|$loader|" "$root/scripts/bundle/launcher.sh" >"$top/bin/opscope-cli"
+    local link file package
+    env -u LD_LIBRARY_PATH "$program" link-bundle "$top"
+    rm "$top/libexec/opscope-cli"
+    while IFS= read -r -d '' link; do
+        file=$(readlink -f "$link")
+        package=$(package_of "$file") || fail "$file is from no Debian package, so its licence is unknown"
+        cp --remove-destination "$file" "$link"
+        add_license "$package"
+    done < <(find "$top/lib" -type l -print0 | sort -z)
 }
 
 command -v dpkg-query >/dev/null || fail "it needs a Debian system, whose packages say what each library's licence is"

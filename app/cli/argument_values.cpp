@@ -1,6 +1,7 @@
 #include "app/cli/argument_values.h"
 
 #include "engine/errors.h"
+#include "engine/measure/machine.h"
 #include "engine/store/session_reader.h"
 #include "engine/workload/params.h"
 #include "engine/workload/suggest.h"
@@ -106,7 +107,7 @@ void readRounds(const Arguments& arguments, RunSettings& settings) {
     settings.rounds = std::min(settings.rounds, settings.maxRounds);
 }
 
-void readPython(const Arguments& arguments, RunSettings& settings) {
+void readPython(const Arguments& arguments, Machine* machine, RunSettings& settings) {
     for (const std::string& file : arguments.functions) {
         const OwnFunction function = ownFunctionIn(file);
         const auto known = std::ranges::find(settings.functions, function.series, &OwnFunction::series);
@@ -119,7 +120,7 @@ void readPython(const Arguments& arguments, RunSettings& settings) {
         }
     }
     if (!settings.frameworks.empty() || !settings.functions.empty()) {
-        settings.python = surveyPython(arguments.python);
+        settings.python = machine != nullptr ? machine->surveyPython(arguments.python) : surveyPython(arguments.python);
     }
 }
 
@@ -156,7 +157,7 @@ Workload workloadFrom(const Arguments& arguments) {
     return workload;
 }
 
-RunSettings settingsFrom(const Arguments& arguments, RunSettings settings) {
+RunSettings settingsFrom(const Arguments& arguments, RunSettings settings, Machine* machine) {
     const auto parseDevice = [](std::string_view name) { return std::string(name); };
     const auto parseThreads = [](std::string_view text) { return parseCount("--threads", text, kMostThreads); };
     readList(arguments.strategies, parseStrategy, settings.strategies);
@@ -164,7 +165,7 @@ RunSettings settingsFrom(const Arguments& arguments, RunSettings settings) {
     readList(arguments.threads, parseThreads, settings.threads);
     readList(arguments.dataModes, parseDataMode, settings.dataModes);
     readList(arguments.frameworks, checkFrameworkChoice, settings.frameworks);
-    readPython(arguments, settings);
+    readPython(arguments, machine, settings);
     readRounds(arguments, settings);
     if (arguments.budget) {
         settings.budgetNs = parsePositive("--budget", *arguments.budget, 1e6) * 1e9;

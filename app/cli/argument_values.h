@@ -6,13 +6,18 @@
 
 #include <filesystem>
 
+namespace opscope {
+class Machine;
+} // namespace opscope
+
 namespace opscope::cli {
 
 /// The file with --set and --sweep applied. Throws InputError.
 Workload workloadFrom(const Arguments& arguments);
 
-/// The settings with the flags applied. Throws InputError that names the flag. Devices are not looked up.
-RunSettings settingsFrom(const Arguments& arguments, RunSettings settings = {});
+/// The settings with the flags applied. Throws InputError that names the flag. Devices are not looked up, and
+/// Python is looked for on the machine, or else on this one.
+RunSettings settingsFrom(const Arguments& arguments, RunSettings settings = {}, Machine* machine = nullptr);
 
 /// "10" or "10%" as 0.1. Throws InputError that names the flag.
 double shareFrom(std::string_view flag, std::string_view percent, bool allowsZero);

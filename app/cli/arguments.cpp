@@ -8,10 +8,11 @@
 #include "app/cli/framework_commands.h"
 #include "app/cli/lesson_commands.h"
 #include "app/cli/sharing_commands.h"
+#include "app/version/version.h"
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
 #include "engine/measure/worker_process.h"
-#include "engine/resources/built_in.h"
+#include "engine/remote/relay_protocol.h"
 #include "engine/workload/suggest.h"
 
 #include <CLI/App.hpp>
@@ -44,6 +45,7 @@ void declareRun(const CommandBuilder& program) {
                 "Also measure it in tensorflow, jax, torch, numpy or pipefunc")
         .functions()
         .python()
+        .host()
         .labels("the workload's")
         .value("--budget", "SECONDS", &Arguments::budget,
                fmt::format("Time for each point, over all its rounds (default: {:g})", defaults.budgetNs / 1e9))
@@ -77,6 +79,7 @@ void declareRepeats(const CommandBuilder& program) {
         .pairing()
         .functions()
         .python()
+        .hostOrHere()
         .database()
         .json()
         .ops()
@@ -85,6 +88,7 @@ void declareRepeats(const CommandBuilder& program) {
         .session()
         .functions()
         .python()
+        .hostOrHere()
         .database()
         .json()
         .ops()
@@ -95,7 +99,7 @@ void declareCommands(CommandBuilder program) {
     program.database().footer(
         "`opscope-cli COMMAND --help` lists a command's flags.\n"
         "Exit status: 0 done, 1 a run failed or a comparison found a regression, 2 bad input or usage.");
-    program.command("devices", "List the devices that workloads can run on", printDevices).json();
+    program.command("devices", "List the devices that workloads can run on", printDevices).host().json();
     program.command("check", "Check a workload at every point of its sweep", checkWorkload).workload().sweep();
     program.command("eval", "Run a workload once and print its outputs as JSON", evaluateWorkload)
         .workload()
@@ -125,6 +129,10 @@ void declareCommands(CommandBuilder program) {
         .values("--only", "A,B", &Arguments::subjects, "Check only these ops or examples");
     program.command(kWorkerCommand, "Measure rounds for `run`", serveAsWorker).hide();
     program.command(kSurveyCommand, "Look at devices for `run`", serveAsSurveyor).hide();
+    program.command(relay::kCommand, "Start workers for `run --host`", serveAsRelay).hide();
+    program.command("link-bundle", "Link the program and its libraries into a folder", linkBundle)
+        .operand("FOLDER", &Arguments::file, "Where bin, libexec and lib are to be")
+        .hide();
 }
 
 /// CLI11 names the words that it does not know, but suggests nothing.
@@ -163,7 +171,7 @@ std::string describeUnknownWord(const CLI::App& app, const CLI::App& command, co
 std::optional<Arguments> parseArguments(int argc, const char* const* argv) {
     Arguments arguments;
     CLI::App app("Measures how much of a map's or a loop's time is work, and how much is overhead.", "opscope-cli");
-    app.set_version_flag("--version", fmt::format("opscope-cli {}", buildInfo().version));
+    app.set_version_flag("--version", versionText("opscope-cli"));
     // Falling through lets --db stand anywhere.
     app.require_subcommand(0, 1)->fallthrough();
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");

@@ -29,6 +29,10 @@ struct Arguments {
     std::vector<std::string> functions;
     std::optional<std::string> python;
 
+    std::optional<std::string> host;
+    std::optional<std::string> launcher;
+    bool staysHere = false;
+
     std::optional<std::string> budget;
     std::optional<std::string> rounds;
     std::optional<std::string> maxRounds;

@@ -116,6 +116,16 @@ CommandBuilder& CommandBuilder::functions() {
                   "Also time a Python file of yours, with setup(**params) and run(...); repeat for others");
 }
 
+CommandBuilder& CommandBuilder::host() {
+    return value("--host", "NAME", &Arguments::host, "Use another machine, through your ssh and its configuration")
+        .value("--launcher", "COMMAND", &Arguments::launcher,
+               "Start Opscope there with this, such as 'srun --gres=gpu:1'");
+}
+
+CommandBuilder& CommandBuilder::hostOrHere() {
+    return host().flag("--here", &Arguments::staysHere, "Use this machine, though the session was measured on a host");
+}
+
 void CommandBuilder::footer(const std::string& text) {
     m_app->footer(text);
 }

@@ -42,6 +42,9 @@ public:
     CommandBuilder& pairing();
     CommandBuilder& python();
     CommandBuilder& functions();
+    CommandBuilder& host();
+    /// For a command that measures a stored session again.
+    CommandBuilder& hostOrHere();
 
 private:
     CLI::App* m_app;

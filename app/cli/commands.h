@@ -17,6 +17,10 @@ int rerunSessions(const Arguments& arguments);
 int resumeSession(const Arguments& arguments);
 int showSession(const Arguments& arguments);
 int runSelfTest(const Arguments& arguments);
+
+/// Those that only Opscope itself runs.
+int serveAsRelay(const Arguments& arguments);
+int linkBundle(const Arguments& arguments);
 int serveAsWorker(const Arguments& arguments);
 int serveAsSurveyor(const Arguments& arguments);
 

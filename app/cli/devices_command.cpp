@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/machine_choice.h"
 #include "app/cli/output.h"
 #include "app/cli/table.h"
 #include "engine/measure/device_survey.h"
@@ -11,10 +12,10 @@
 namespace opscope::cli {
 namespace {
 
-JsonObject devicesAsJson(const DeviceList& list) {
+JsonObject devicesAsJson(const DeviceReport& list) {
     JsonList devices;
-    for (const DeviceInfo& device : list.devices) {
-        devices.emplace_back(describeDevice({device, strategiesOn(device.name)}));
+    for (const SurveyedDevice& device : list.devices) {
+        devices.emplace_back(describeDevice(device));
     }
     JsonList unavailable;
     for (const UnavailableBackend& backend : list.unavailable) {
@@ -23,11 +24,11 @@ JsonObject devicesAsJson(const DeviceList& list) {
     return {{"devices", devices}, {"unavailable", unavailable}};
 }
 
-std::string devicesAsText(const DeviceList& list) {
+std::string devicesAsText(const DeviceReport& list) {
     Table table({{"device"}, {"kind"}, {"model"}, {"strategies"}});
-    for (const DeviceInfo& device : list.devices) {
+    for (const auto& [device, strategies] : list.devices) {
         std::vector<std::string_view> names;
-        std::ranges::transform(strategiesOn(device.name), std::back_inserter(names), strategyName);
+        std::ranges::transform(strategies, std::back_inserter(names), strategyName);
         table.addRow(
             {deviceLabel(device.name, device.kind), device.kind, device.model, fmt::to_string(fmt::join(names, ","))});
     }
@@ -41,7 +42,7 @@ std::string devicesAsText(const DeviceList& list) {
 } // namespace
 
 int printDevices(const Arguments& arguments) {
-    const DeviceList list = listDevices();
+    const DeviceReport list = machineFrom(arguments)->reportDevices();
     if (arguments.printsJson) {
         printJsonLine(devicesAsJson(list));
     } else {

@@ -22,6 +22,10 @@ void printProgressEvent(const Progress& progress) {
         {{"done", progress.done}, {"total", progress.total}, {"text", progress.text}, {"left_ns", progress.leftNs}});
 }
 
+void printRemarkEvent(const std::string& text) {
+    printEvent("remark", {{"text", text}});
+}
+
 void printErrorEvent(const std::string& node, const std::string& message) {
     printEvent("error", {{"node", node}, {"message", message}});
 }

@@ -10,6 +10,7 @@ namespace opscope::cli {
 void printSessionEvent(SessionId session, int points);
 void printProgressEvent(const Progress& progress);
 /// `message` does not repeat the node, which is empty if none is to blame.
+void printRemarkEvent(const std::string& text);
 void printErrorEvent(const std::string& node, const std::string& message);
 void printFinishedEvent();
 

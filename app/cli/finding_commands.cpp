@@ -3,6 +3,7 @@
 #include "app/cli/argument_values.h"
 #include "app/cli/commands.h"
 #include "app/cli/compare_commands.h"
+#include "app/cli/machine_choice.h"
 #include "app/cli/measuring.h"
 #include "app/cli/output.h"
 #include "engine/analysis/scaling.h"
@@ -12,9 +13,6 @@
 #include "engine/findings/warnings.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/repeating.h"
-#include "engine/measure/session_plan.h"
-#include "engine/measure/worker_process.h"
-#include "engine/platform/child_process.h"
 #include "engine/store/session_reader.h"
 #include "engine/workload/workload_file.h"
 
@@ -133,8 +131,8 @@ const Finding& chosenFinding(const Arguments& arguments, const std::vector<Findi
     return findings[number - 1];
 }
 
-Run runOfOnePoint(const Arguments& arguments, const Session& stored, Workload workload, const Point& point,
-                  std::string name) {
+Run runOfOnePoint(const Arguments& arguments, const std::shared_ptr<Machine>& machine, const Session& stored,
+                  Workload workload, const Point& point, std::string name) {
     RunSettings settings = settingsOf(stored);
     settings.strategies = {parseStrategy(point.strategy)};
     settings.devices = {point.device};
@@ -147,8 +145,7 @@ Run runOfOnePoint(const Arguments& arguments, const Session& stored, Workload wo
     settings.maxRounds = settings.rounds;
     workload.params = point.params;
     workload.sweep.clear();
-    const DeviceSurvey survey = surveyInChildProcess(thisProgram(), workload, settings.devices);
-    return {planSession(std::move(name), workload, settings, survey), settings};
+    return planRun(machine, std::move(name), workload, settings);
 }
 
 int apply(const Arguments& arguments) {
@@ -166,9 +163,10 @@ int apply(const Arguments& arguments) {
     if (arguments.output) {
         saveWorkload(changed, *arguments.output);
     }
+    const std::shared_ptr<Machine> machine = machineToMeasureOn(arguments, &session);
     const auto [before, after] = measureInterleaved(
-        arguments, runOfOnePoint(arguments, session, session.workload, point, "Before: " + remedy.text),
-        runOfOnePoint(arguments, session, changed, pointAfter(remedy, point), "After: " + remedy.text));
+        arguments, runOfOnePoint(arguments, machine, session, session.workload, point, "Before: " + remedy.text),
+        runOfOnePoint(arguments, machine, session, changed, pointAfter(remedy, point), "After: " + remedy.text));
     const Comparison trial = compareTrial(reader, before, after);
     if (arguments.printsJson) {
         printComparisons(arguments, reader, {trial});
@@ -198,6 +196,7 @@ void declareFindingCommands(const CommandBuilder& program) {
         .value("-o,--output", "FILE", &Arguments::output, "Also save the workload with the remedy's edits")
         .value("--rounds", "N", &Arguments::rounds,
                fmt::format("Rounds for each of the two (default: {})", kTrialRounds))
+        .hostOrHere()
         .events();
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/argument_values.h"
 #include "app/cli/commands.h"
+#include "app/cli/machine_choice.h"
 #include "app/cli/output.h"
 #include "app/cli/table.h"
 #include "engine/check/lower.h"
@@ -64,7 +65,7 @@ std::string frameworksAsText(const PythonSurvey& python) {
 }
 
 int listFrameworks(const Arguments& arguments) {
-    const PythonSurvey python = surveyPython(arguments.python);
+    const PythonSurvey python = machineFrom(arguments)->surveyPython(arguments.python);
     if (arguments.printsJson) {
         printJsonLine(frameworksAsJson(python));
     } else {
@@ -89,6 +90,7 @@ int emitScript(const Arguments& arguments) {
 void declareFrameworkCommands(const CommandBuilder& program) {
     program.command("frameworks", "List the Python frameworks, their ways, and which are installed", listFrameworks)
         .python()
+        .host()
         .json();
     program.command("emit", "Print a workload as a stand-alone Python script", emitScript)
         .workload()

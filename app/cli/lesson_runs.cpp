@@ -6,7 +6,6 @@
 #include "app/cli/output.h"
 #include "engine/devices/host_device.h"
 #include "engine/errors.h"
-#include "engine/measure/session_plan.h"
 #include "engine/measure/worker_process.h"
 #include "engine/platform/child_process.h"
 #include "engine/platform/interrupt.h"
@@ -54,12 +53,11 @@ public:
         if (settings.devices.empty()) {
             return std::nullopt;
         }
-        const DeviceSurvey survey = surveyInChildProcess(thisProgram(), run.workload, settings.devices);
         const std::string name = m_lesson.title + (&run == m_lesson.runs.data() ? "" : " (" + run.name + ")");
-        Run planned{planSession(name, run.workload, settings, survey), settings};
+        Run planned = planRun(localMachine(thisProgram()), name, run.workload, settings);
         planned.plan.summary.tags = {std::string(kLessonTag)};
         SessionWriter writer(databaseFrom(m_arguments), planned.plan);
-        measure(m_arguments, {jobFor(planned, writer)});
+        measure(m_arguments, *planned.machine, {jobFor(planned, writer)});
         return writer.id();
     }
 

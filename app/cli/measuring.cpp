@@ -4,28 +4,42 @@
 #include "app/cli/events.h"
 #include "app/cli/output.h"
 #include "app/cli/progress_bar.h"
-#include "engine/measure/worker_process.h"
-#include "engine/platform/child_process.h"
+#include "engine/measure/session_plan.h"
 #include "engine/platform/interrupt.h"
 #include "engine/platform/process_identity.h"
+#include "engine/remote/connection.h"
 
 #include <fmt/core.h>
 
 namespace opscope::cli {
 
-SessionJob jobFor(const Run& run, SessionWriter& writer) {
-    return {run.plan, run.settings, [&run] { return startWorkerProcess(thisProgram(), run.plan.workload); }, writer};
+Run planRun(const std::shared_ptr<Machine>& machine, std::string name, const Workload& workload,
+            const RunSettings& settings) {
+    const DeviceSurvey survey = machine->surveyDevices(workload, settings.devices);
+    return {planSession(std::move(name), workload, settings, survey, machine->describe()), settings, machine};
 }
 
-void measure(const Arguments& arguments, const std::vector<SessionJob>& jobs) {
+SessionJob jobFor(const Run& run, SessionWriter& writer) {
+    return {run.plan, run.settings, [&run] { return run.machine->startWorker(run.plan.workload); }, writer};
+}
+
+void measure(const Arguments& arguments, Machine& machine, const std::vector<SessionJob>& jobs) {
     ProgressBar bar;
+    const auto offerToResume = [&] {
+        bar.clear();
+        for (const SessionJob& job : jobs) {
+            printMessage(fmt::format("interrupted; session {0} keeps the rounds that were finished, and "
+                                     "`opscope-cli resume {0}` takes the rest",
+                                     static_cast<std::int64_t>(job.writer.id())));
+        }
+    };
     try {
         for (const SessionJob& job : jobs) {
             if (arguments.printsEvents) {
                 printSessionEvent(job.writer.id(), job.plan.plannedPoints);
             }
         }
-        measureSessions(jobs, [&](const Progress& progress) {
+        const auto show = [&](const Progress& progress) {
             if (!progress.placementLog.empty()) {
                 bar.clear();
                 printLog(progress.placementLog);
@@ -35,14 +49,13 @@ void measure(const Arguments& arguments, const std::vector<SessionJob>& jobs) {
             } else {
                 bar.show(progress);
             }
-        });
+        };
+        measureSessions(jobs, show, [&] { return machine.disturbances(); });
     } catch (const Interrupted&) {
-        bar.clear();
-        for (const SessionJob& job : jobs) {
-            printMessage(fmt::format("interrupted; session {0} keeps the rounds that were finished, and "
-                                     "`opscope-cli resume {0}` takes the rest",
-                                     static_cast<std::int64_t>(job.writer.id())));
-        }
+        offerToResume();
+        throw;
+    } catch (const ConnectionLost&) {
+        offerToResume();
         throw;
     }
 }
@@ -55,7 +68,7 @@ std::pair<SessionId, SessionId> measureInterleaved(const Arguments& arguments, R
     catchInterrupts();
     SessionWriter beforeWriter(databaseFrom(arguments), before.plan);
     SessionWriter afterWriter(databaseFrom(arguments), after.plan);
-    measure(arguments, {jobFor(before, beforeWriter), jobFor(after, afterWriter)});
+    measure(arguments, *after.machine, {jobFor(before, beforeWriter), jobFor(after, afterWriter)});
     return {beforeWriter.id(), afterWriter.id()};
 }
 

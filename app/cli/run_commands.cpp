@@ -1,6 +1,7 @@
 #include "app/cli/argument_values.h"
 #include "app/cli/commands.h"
 #include "app/cli/compare_commands.h"
+#include "app/cli/machine_choice.h"
 #include "app/cli/measuring.h"
 #include "app/cli/output.h"
 #include "app/cli/session_commands.h"
@@ -8,14 +9,11 @@
 #include "engine/measure/point_names.h"
 #include "engine/measure/repeating.h"
 #include "engine/measure/session_plan.h"
-#include "engine/measure/worker_process.h"
-#include "engine/platform/child_process.h"
 #include "engine/platform/interrupt.h"
 #include "engine/store/session_labels.h"
 
 #include <fmt/core.h>
 
-#include <iostream>
 #include <set>
 
 namespace opscope::cli {
@@ -88,22 +86,33 @@ int measureAndReport(const Arguments& arguments, const Run& run) {
     warnOfMissingFrameworks(run.plan);
     catchInterrupts();
     SessionWriter writer(databaseFrom(arguments), run.plan);
-    measure(arguments, {jobFor(run, writer)});
+    measure(arguments, *run.machine, {jobFor(run, writer)});
     return report(arguments, writer.id());
 }
 
-Run runAgain(const Session& stored, std::span<const Point> points, const RunSettings& settings) {
-    const DeviceSurvey survey = surveyInChildProcess(thisProgram(), stored.workload, settings.devices);
-    return {planAgain(stored, points, settings, survey), settings};
+using SharedMachine = std::shared_ptr<Machine>;
+
+Run runAgain(const SharedMachine& machine, const Session& stored, std::span<const Point> points,
+             const RunSettings& settings) {
+    const DeviceSurvey survey = machine->surveyDevices(stored.workload, settings.devices);
+    return {planAgain(stored, points, settings, survey, machine->describe()), settings, machine};
 }
 
-Run oneOfTwo(const Arguments& arguments, const Session& stored, std::span<const Point> points) {
+/// As the session was measured, but for the flags.
+Run runAgain(const Arguments& arguments, const Session& stored, std::span<const Point> points) {
+    const RunSettings settings = settingsOf(stored);
+    const SharedMachine machine = machineToMeasureOn(arguments, &stored);
+    return runAgain(machine, stored, points, settingsFrom(arguments, settings, machine.get()));
+}
+
+Run oneOfTwo(const Arguments& arguments, const SharedMachine& machine, const Session& stored,
+             std::span<const Point> points) {
     RunSettings settings = settingsOf(stored);
     settings.rounds = settings.maxRounds = kInterleavedRounds;
-    settings = settingsFrom(arguments, settings);
+    settings = settingsFrom(arguments, settings, machine.get());
     // Every round of one needs its partner in the other.
     settings.maxRounds = settings.rounds;
-    Run run = runAgain(stored, points, settings);
+    Run run = runAgain(machine, stored, points, settings);
     // It may have only some of the points, so it must not take the place of the session of that name.
     if (std::string& name = run.plan.summary.name; !name.ends_with(kInterleavedSuffix)) {
         name += kInterleavedSuffix;
@@ -130,10 +139,11 @@ int rerunInterleaved(const Arguments& arguments, const SessionReader& reader) {
         throw InputError("there is nothing to run again: " + tallyOf(earlier));
     }
     if (!canBeSettledHere(earlier)) {
-        printMessage("the sessions differ in machine or versions, and both will now run on this one");
+        printMessage("the sessions differ in machine or versions, and both will now run on the same one");
     }
-    const Run before = oneOfTwo(arguments, earlier.before, beforePoints);
-    const Run after = oneOfTwo(arguments, earlier.after, afterPoints);
+    const SharedMachine machine = machineToMeasureOn(arguments, &earlier.after);
+    const Run before = oneOfTwo(arguments, machine, earlier.before, beforePoints);
+    const Run after = oneOfTwo(arguments, machine, earlier.after, afterPoints);
 
     const auto [beforeId, afterId] = measureInterleaved(arguments, before, after);
     const Comparison settled = compareSessions(reader, beforeId, afterId, earlier.options);
@@ -147,12 +157,15 @@ int rerunInterleaved(const Arguments& arguments, const SessionReader& reader) {
 
 int runSession(const Arguments& arguments) {
     checkOutputFlags(arguments);
-    const RunSettings settings = settingsFrom(arguments);
     const Workload workload = workloadFrom(arguments);
-    const DeviceSurvey survey = surveyInChildProcess(thisProgram(), workload, settings.devices);
+    if (arguments.host) {
+        checkSweep(workload); // Before a wait in a cluster's queue.
+    }
+    const SharedMachine machine = machineToMeasureOn(arguments);
+    const RunSettings settings = settingsFrom(arguments, defaultSettingsOn(*machine), machine.get());
     const std::string name =
         workload.name.empty() ? std::filesystem::path(arguments.file).stem().string() : workload.name;
-    Run run{planSession(name, workload, settings, survey), settings};
+    Run run = planRun(machine, name, workload, settings);
     label(arguments, run.plan.summary);
     return measureAndReport(arguments, run);
 }
@@ -170,7 +183,7 @@ int rerunSessions(const Arguments& arguments) {
         throw InputError("--inconclusive, --old-series, --new-series and --min-effect need two sessions");
     }
     const Session stored = reader.load(reader.find(arguments.sessions.front()));
-    Run run = runAgain(stored, reader.plannedPoints(stored.summary.id), settingsFrom(arguments, settingsOf(stored)));
+    Run run = runAgain(arguments, stored, reader.plannedPoints(stored.summary.id));
     label(arguments, run.plan.summary);
     return measureAndReport(arguments, run);
 }
@@ -181,7 +194,7 @@ int resumeSession(const Arguments& arguments) {
     const SessionId id = reader.find(arguments.session);
     const Session stored = reader.load(id);
     const std::vector<Point> planned = reader.plannedPoints(id);
-    Run run = runAgain(stored, planned, settingsFrom(arguments, settingsOf(stored)));
+    Run run = runAgain(arguments, stored, planned);
     run.plan.disturbances = stored.disturbances;
     requireResumable(stored, planned, run.plan);
 
@@ -190,18 +203,8 @@ int resumeSession(const Arguments& arguments) {
     SessionJob job = jobFor(run, writer);
     // Read only now that no other program can add to it.
     job.soFar = pointsSoFar(reader, reader.load(id), planned);
-    measure(arguments, {job});
+    measure(arguments, *run.machine, {job});
     return report(arguments, id);
-}
-
-int serveAsWorker(const Arguments& /*arguments*/) {
-    serveRounds(std::cin, std::cout);
-    return kExitDone;
-}
-
-int serveAsSurveyor(const Arguments& /*arguments*/) {
-    serveSurvey(std::cin, std::cout);
-    return kExitDone;
 }
 
 } // namespace opscope::cli

@@ -9,7 +9,6 @@ target_link_libraries(opscope_window PUBLIC opscope_views)
 
 add_executable(opscope main.cpp)
 opscope_enable_warnings(opscope)
-target_compile_definitions(opscope PRIVATE OPSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(opscope PRIVATE opscope_window)
+target_link_libraries(opscope PRIVATE opscope_window opscope_version)
 # The window measures by starting it.
 add_dependencies(opscope opscope-cli)

@@ -1,3 +1,4 @@
+#include "app/version/version.h"
 #include "app/window/main_window.h"
 #include "app/window/preferences.h"
 #include "app/window/session_transfers.h"
@@ -5,6 +6,7 @@
 #include "app/window/welcome.h"
 #include "engine/analysis/trace_overview.h"
 #include "engine/errors.h"
+#include "engine/resources/built_in.h"
 #include "engine/store/backup.h"
 #include "engine/workload/suggest.h"
 #include "engine/workload/workload_file.h"
@@ -77,10 +79,10 @@ void check(const Options& options) {
     }
 }
 
-/// Exits after --help and --version.
-Options parseOptions(int argc, char** argv) {
+/// Exits after --help, and gives nothing after --version.
+std::optional<Options> parseOptions(int argc, char** argv) {
     const QCoreApplication reader(argc, argv); // It needs no display.
-    QCoreApplication::setApplicationVersion(OPSCOPE_VERSION);
+    QCoreApplication::setApplicationVersion(views::toQt(buildInfo().version));
     QCommandLineParser parser;
     parser.setApplicationDescription("Draw a map or a loop, run it several ways, and plot overhead against size.");
     parser.addPositionalArgument(
@@ -109,7 +111,8 @@ Options parseOptions(int argc, char** argv) {
         parser.showHelp();
     }
     if (parser.isSet("version")) {
-        parser.showVersion();
+        std::cout << versionText("opscope") << '\n';
+        return std::nullopt;
     }
     const QStringList files = parser.positionalArguments();
     if (files.size() > 1) {
@@ -121,15 +124,15 @@ Options parseOptions(int argc, char** argv) {
         }
         return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
     };
-    return {files.isEmpty() ? std::nullopt : std::optional(files.front().toStdString()),
-            valueOf("db"),
-            valueOf("session"),
-            valueOf("view"),
-            valueOf("export"),
-            valueOf("point"),
-            valueOf("theme"),
-            parser.values("choose"),
-            parser.values("against")};
+    return Options{files.isEmpty() ? std::nullopt : std::optional(files.front().toStdString()),
+                   valueOf("db"),
+                   valueOf("session"),
+                   valueOf("view"),
+                   valueOf("export"),
+                   valueOf("point"),
+                   valueOf("theme"),
+                   parser.values("choose"),
+                   parser.values("against")};
 }
 
 /// Without this, Qt aborts with a long message about plug-ins.
@@ -147,8 +150,7 @@ const char* usualViewOf(const Session& session, bool isCompared) {
     return isTrace(session) ? "timeline" : "scaling";
 }
 
-int run(int argc, char** argv) {
-    const Options options = parseOptions(argc, argv);
+int run(const Options& options, char** argv) {
     check(options);
     // A write beyond `ulimit -f` is then an error like a full disk, and does not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -180,6 +182,7 @@ int run(int argc, char** argv) {
 
     int programOnly = 1; // Qt would read flags of its own among ours.
     QApplication application(programOnly, argv);
+    QApplication::setDesktopFileName("opscope");
     views::applyTheme();
     if (options.exportPath && session) {
         const auto write = wantsReport(options) ? exportReport : exportView;
@@ -215,7 +218,8 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     try {
-        return opscope::run(argc, argv);
+        const std::optional<opscope::Options> options = opscope::parseOptions(argc, argv);
+        return options ? opscope::run(*options, argv) : 0;
     } catch (const opscope::InputError& error) {
         std::cerr << "opscope: " << error.what() << '\n';
         return opscope::kExitBadInput;

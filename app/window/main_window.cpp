@@ -215,6 +215,7 @@ void MainWindow::connectMessages() {
     connect(&m_results, &Results::failed, m_banner, &Banner::tell);
     connect(&m_sessions, &StoredSessions::failed, m_banner, &Banner::tell);
     connect(&m_workspace, &Workspace::failed, m_banner, &Banner::tell);
+    connect(m_runBar, &RunBar::failed, m_banner, &Banner::tell);
     connect(&m_runs, &RunController::failed, m_banner, &Banner::tell);
     connect(&m_recovery, &Recovery::failed, m_banner, &Banner::tell);
     // A maximized dock covers the banner.

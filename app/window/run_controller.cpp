@@ -3,6 +3,7 @@
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
 #include "engine/measure/time_left.h"
+#include "views/bars/host_chooser.h"
 #include "views/bars/run_bar.h"
 #include "views/state/document.h"
 #include "views/state/framework_catalog.h"
@@ -59,6 +60,11 @@ RunController::RunController(views::Document& document, views::Results& results,
             m_redrawTimer->start();
         }
     });
+    connect(m_worker, &WorkerRun::remarked, this, [this](const QString& text) {
+        if (m_sessions.empty()) {
+            emit progressed(0, 1, text);
+        }
+    });
     connect(m_worker, &WorkerRun::erred, this, &RunController::tellOf);
     connect(m_worker, &WorkerRun::finished, this, &RunController::finish);
 }
@@ -88,7 +94,8 @@ void RunController::start(const QString& title, const views::RunChoices& choices
     if (!choices.frameworks.isEmpty()) {
         flags += {"--framework", choices.frameworks.join(',')};
     }
-    flags += pythonFlags();
+    flags +=
+        views::hostFlags(choices.host) + pythonFlags(choices.host ? toQt(choices.host->python) : m_frameworks.python());
     if (m_document.workload().name.empty()) {
         flags += "--name=" + title;
     }
@@ -109,21 +116,31 @@ void RunController::rerun(const std::vector<SessionId>& sessions, const QStringL
         command += QString::number(static_cast<qint64>(id));
     }
     begin(false);
-    m_worker->start(command + extraFlags + pythonFlags(sessions), m_results.database());
+    m_worker->start(command + extraFlags + pythonFlags(pythonFor(sessions.back()), sessions), m_results.database());
 }
 
 void RunController::resume(SessionId session) {
     if (!isRunning()) {
         begin(false);
-        m_worker->start(QStringList{"resume", QString::number(static_cast<qint64>(session))} + pythonFlags({session}),
+        m_worker->start(QStringList{"resume", QString::number(static_cast<qint64>(session))} +
+                            pythonFlags(pythonFor(session), {session}),
                         m_results.database());
     }
 }
 
-QStringList RunController::pythonFlags(const std::vector<SessionId>& stored) const {
+QString RunController::pythonFor(SessionId stored) const {
+    try {
+        const std::optional<RemoteHost> host = knownHostOf(m_results.reader().load(stored).machine);
+        return host ? toQt(host->python) : m_frameworks.python();
+    } catch (const Error&) {
+        return {}; // The run itself tells of it.
+    }
+}
+
+QStringList RunController::pythonFlags(const QString& python, const std::vector<SessionId>& stored) const {
     QStringList flags;
-    if (!m_frameworks.python().isEmpty()) {
-        flags += "--python=" + m_frameworks.python();
+    if (!python.isEmpty()) {
+        flags += "--python=" + python;
     }
     const QString& file = m_frameworks.ownFunction();
     const auto wantsIt = [&](SessionId session) { return hasMeasured(m_results.reader(), session, file); };

@@ -49,8 +49,10 @@ signals:
 
 private:
     bool refuseIfFaulty();
-    /// The user's Python, and their own function unless there are stored sessions and none of them measured it.
-    QStringList pythonFlags(const std::vector<SessionId>& stored = {}) const;
+    /// That of the machine on which the session will run again.
+    QString pythonFor(SessionId stored) const;
+    /// With the user's own function, unless there are stored sessions and none of them measured it.
+    QStringList pythonFlags(const QString& python, const std::vector<SessionId>& stored = {}) const;
     void begin(bool isOfDocument);
     void tellOf(const Problem& problem);
     void markFailedNodes();

@@ -89,6 +89,8 @@ void WorkerRun::readEvents() {
         } else if (kind == "progress") {
             emit progressed(
                 {line["done"].toInt(), line["total"].toInt(), line["text"].toString(), line["left_ns"].toDouble()});
+        } else if (kind == "remark") {
+            emit remarked(line["text"].toString());
         } else if (kind == "error") {
             m_hasErred = true;
             emit erred({line["node"].toString().toStdString(), line["message"].toString().toStdString()});

@@ -44,6 +44,8 @@ signals:
     void sessionStarted(qint64 id);
     /// A round of a point has been stored.
     void progressed(const RunProgress& progress);
+    /// From the way to a host, such as a wait in its queue.
+    void remarked(const QString& text);
     void erred(const Problem& problem);
     /// `trouble` is empty after a stop, and where `erred` has said it.
     void finished(const QString& trouble);

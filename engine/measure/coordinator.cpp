@@ -3,13 +3,11 @@
 #include "engine/check/lower.h"
 #include "engine/devices/host_device.h"
 #include "engine/measure/device_survey.h"
-#include "engine/measure/disturbances.h"
 #include "engine/measure/forecast.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/statistics.h"
 #include "engine/measure/summary.h"
 #include "engine/measure/time_left.h"
-#include "engine/resources/built_in.h"
 
 #include <fmt/core.h>
 
@@ -265,10 +263,12 @@ Progress progressOfAll(const std::vector<Coordinator>& sessions, const Coordinat
 
 } // namespace
 
-void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& listener) {
+void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& listener,
+                     const DisturbanceWatch& watch) {
     std::vector<Coordinator> sessions(jobs.begin(), jobs.end());
     const std::size_t turns = std::ranges::max_element(sessions, {}, &Coordinator::turns)->turns();
-    const MachineState start = readMachineState();
+    const auto disturbancesSoFar = [&] { return watch ? watch() : std::vector<Disturbance>(); };
+    disturbancesSoFar();
     for (std::size_t round = 0; !std::ranges::all_of(sessions, &Coordinator::isFinished); ++round) {
         for (std::size_t turn = 0; turn < turns; ++turn) {
             // They go first in turn, since the second finds the machine warm.
@@ -280,7 +280,7 @@ void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& l
         }
         // A worker's processor time counts as this process's own only once it has ended.
         std::ranges::for_each(sessions, &Coordinator::endRound);
-        const std::vector<Disturbance> disturbances = disturbancesBetween(start, readMachineState(), buildInfo().type);
+        const std::vector<Disturbance> disturbances = disturbancesSoFar();
         for (Coordinator& session : sessions) {
             session.note(disturbances);
         }

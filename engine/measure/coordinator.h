@@ -21,6 +21,9 @@ struct Progress {
 
 using ProgressListener = std::function<void(const Progress&)>;
 
+/// Gives what has disturbed the workers' machine since it was first called.
+using DisturbanceWatch = std::function<std::vector<Disturbance>()>;
+
 /// What an interrupted run has stored of a point.
 struct PointSoFar {
     Point point;
@@ -42,6 +45,7 @@ struct SessionJob {
 /// Measures the planned points in interleaved rounds, each round in a fresh worker, and finishes the session. Each
 /// round of each point is committed as it ends, and then told to the listener. Several sessions take turns, point by
 /// point, so that they meet the same machine. A session whose worker was killed ends as interrupted.
-void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& listener);
+void measureSessions(std::span<const SessionJob> jobs, const ProgressListener& listener,
+                     const DisturbanceWatch& watch = {});
 
 } // namespace opscope

@@ -42,6 +42,15 @@ std::vector<Strategy> strategiesOn(const std::string& device) {
     return applying;
 }
 
+DeviceReport reportDevices() {
+    DeviceList list = listDevices();
+    DeviceReport report{.unavailable = std::move(list.unavailable)};
+    for (const DeviceInfo& device : list.devices) {
+        report.devices.push_back({device, strategiesOn(device.name)});
+    }
+    return report;
+}
+
 DeviceSurvey surveyDevices(const Workload& workload, const std::vector<std::string>& names) {
     DeviceSurvey survey;
     const auto add = [&](const std::string& name) {

@@ -18,6 +18,14 @@ struct SurveyedDevice {
 
 using DeviceSurvey = std::vector<SurveyedDevice>;
 
+struct DeviceReport {
+    DeviceSurvey devices;
+    std::vector<UnavailableBackend> unavailable;
+};
+
+/// Opens every device that there is.
+DeviceReport reportDevices();
+
 /// The strategies that apply on a listed device, which this opens.
 std::vector<Strategy> strategiesOn(const std::string& device);
 

@@ -4,7 +4,7 @@
 #include "engine/errors.h"
 #include "engine/measure/overhead.h"
 #include "engine/measure/point_names.h"
-#include "engine/measure/session_plan.h"
+#include "engine/remote/hosts.h"
 #include "engine/store/session_reader.h"
 
 #include <fmt/core.h>
@@ -114,10 +114,10 @@ RunSettings settingsOf(const Session& stored) {
 }
 
 Session planAgain(const Session& stored, std::span<const Point> wanted, const RunSettings& settings,
-                  const DeviceSurvey& survey) {
+                  const DeviceSurvey& survey, JsonObject machine) {
     std::set<std::string> identities;
     std::ranges::transform(wanted, std::inserter(identities, identities.end()), identityOf);
-    Session plan = planSession(stored.summary.name, stored.workload, settings, survey);
+    Session plan = planSession(stored.summary.name, stored.workload, settings, survey, std::move(machine));
     std::erase_if(plan.points, [&](const Point& point) { return !identities.contains(identityOf(point)); });
     plan.plannedPoints = static_cast<int>(plan.points.size());
     return plan;
@@ -130,6 +130,9 @@ void requireResumable(const Session& stored, std::span<const Point> planned, con
     };
     if (stored.summary.status != SessionStatus::Interrupted) {
         refuse(fmt::format("it is {}", statusName(stored.summary.status)));
+    }
+    if (const std::string host = hostNameOf(stored.machine); host != hostNameOf(plan.machine)) {
+        refuse(host.empty() ? "it was not measured on a host" : fmt::format("it needs --host {}", host));
     }
     for (const auto& [key, then] : stored.machine) {
         const bool isVersion = key.ends_with("_version");

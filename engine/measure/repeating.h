@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/measure/coordinator.h"
-#include "engine/measure/device_survey.h"
+#include "engine/measure/session_plan.h"
 
 namespace opscope {
 
@@ -10,9 +10,9 @@ class SessionReader;
 /// The settings that a stored session was run with. Throws InputError for an imported trace.
 RunSettings settingsOf(const Session& stored);
 
-/// A plan like that of a stored session, for this machine, with those of its points that are among `wanted`.
+/// A plan like that of a stored session, for a machine, with those of its points that are among `wanted`.
 Session planAgain(const Session& stored, std::span<const Point> wanted, const RunSettings& settings,
-                  const DeviceSurvey& survey);
+                  const DeviceSurvey& survey, JsonObject machine = describeMachine());
 
 /// Throws InputError unless the session is interrupted, and `plan`, which planAgain() made from all its planned points,
 /// would go on with the same points on the same machine and program.

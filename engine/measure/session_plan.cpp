@@ -149,14 +149,15 @@ std::vector<Point> checkSweep(const Workload& workload) {
     return sizes;
 }
 
-Session planSession(std::string name, const Workload& workload, RunSettings settings, const DeviceSurvey& survey) {
+Session planSession(std::string name, const Workload& workload, RunSettings settings, const DeviceSurvey& survey,
+                    JsonObject machine) {
     const std::vector<Point> sizes = checkSweep(workload);
     std::vector<Point> series = planSeries(settings, survey);
     addPythonSeries(workload, settings, series);
     Session session{.summary = {.name = std::move(name), .workload = workload.name},
                     .workload = workload,
                     .settings = describeSettings(settings),
-                    .machine = describeMachine()};
+                    .machine = std::move(machine)};
     session.machine.emplace_back("devices", describeDevices(survey));
     addVersions(settings, session.machine);
     for (const Point& size : sizes) {

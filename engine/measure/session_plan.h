@@ -16,6 +16,7 @@ std::vector<Point> checkSweep(const Workload& workload);
 /// A session that is ready to store, with every point planned and none measured. At each set of parameter values the
 /// simplest strategy comes first. A point whose strategy does not apply is Skipped already. `survey` is that of the
 /// settings' devices. Throws InputError.
-Session planSession(std::string name, const Workload& workload, RunSettings settings, const DeviceSurvey& survey);
+Session planSession(std::string name, const Workload& workload, RunSettings settings, const DeviceSurvey& survey,
+                    JsonObject machine = describeMachine());
 
 } // namespace opscope

@@ -83,7 +83,7 @@ void readSetting(const std::string& key, const JsonValue& value, RunSettings& se
 } // namespace
 
 std::int64_t defaultMemoryCapBytes() {
-    return usableMemoryBytes() / 2;
+    return defaultMemoryCapBytes(usableMemoryBytes());
 }
 
 JsonObject describeSettings(const RunSettings& settings) {

@@ -13,6 +13,10 @@ namespace opscope {
 
 /// Half of the memory that this process can use.
 std::int64_t defaultMemoryCapBytes();
+/// The same for a process that can use so much.
+constexpr std::int64_t defaultMemoryCapBytes(std::int64_t usableBytes) {
+    return usableBytes / 2;
+}
 
 /// A Python file with `setup` and `run`.
 struct OwnFunction {

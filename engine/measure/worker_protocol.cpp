@@ -63,10 +63,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeListing, name, title, summary, language, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, timeline, code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundResult, status, reason, failedNode, setupNs, compiledKernels, cachedKernels,
                                    placementLog, checkedAgainst, checkNote, holdsReference, isDeviceLost, timings,
-                                   recording, elapsedNs)
+                                   recording, process, elapsedNs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, kind, model)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyedDevice, info, strategies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurveyAnswer, devices, refusal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnavailableBackend, backend, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceReport, devices, unavailable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PythonSurvey, program, version, versions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Disturbance, kind, text)
 
 namespace {
 
@@ -113,6 +117,18 @@ std::string encodeSurveyAnswer(const SurveyAnswer& answer) {
     return encode(answer);
 }
 
+std::string encodeDeviceReport(const DeviceReport& report) {
+    return encode(report);
+}
+
+std::string encodePython(const PythonSurvey& python) {
+    return encode(python);
+}
+
+std::string encodeDisturbances(const std::vector<Disturbance>& disturbances) {
+    return encode(disturbances);
+}
+
 Workload decodeWorkload(std::string_view line) {
     const auto message = decode<WorkloadMessage>(line);
     Workload workload = parseWorkload(message.text);
@@ -134,6 +150,18 @@ std::vector<std::string> decodeDeviceNames(std::string_view line) {
 
 SurveyAnswer decodeSurveyAnswer(std::string_view line) {
     return decode<SurveyAnswer>(line);
+}
+
+DeviceReport decodeDeviceReport(std::string_view line) {
+    return decode<DeviceReport>(line);
+}
+
+PythonSurvey decodePython(std::string_view line) {
+    return decode<PythonSurvey>(line);
+}
+
+std::vector<Disturbance> decodeDisturbances(std::string_view line) {
+    return decode<std::vector<Disturbance>>(line);
 }
 
 } // namespace opscope

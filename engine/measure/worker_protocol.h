@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/frameworks/python_survey.h"
 #include "engine/measure/device_survey.h"
 #include "engine/measure/round.h"
 
@@ -20,6 +21,9 @@ std::string encodeRequest(const RoundRequest& request);
 std::string encodeResult(const RoundResult& result);
 std::string encodeDeviceNames(const std::vector<std::string>& names);
 std::string encodeSurveyAnswer(const SurveyAnswer& answer);
+std::string encodeDeviceReport(const DeviceReport& report);
+std::string encodePython(const PythonSurvey& python);
+std::string encodeDisturbances(const std::vector<Disturbance>& disturbances);
 
 /// All throw RunError for a line that is not such a message.
 Workload decodeWorkload(std::string_view line);
@@ -27,5 +31,8 @@ RoundRequest decodeRequest(std::string_view line);
 RoundResult decodeResult(std::string_view line);
 std::vector<std::string> decodeDeviceNames(std::string_view line);
 SurveyAnswer decodeSurveyAnswer(std::string_view line);
+DeviceReport decodeDeviceReport(std::string_view line);
+PythonSurvey decodePython(std::string_view line);
+std::vector<Disturbance> decodeDisturbances(std::string_view line);
 
 } // namespace opscope

@@ -1,7 +1,6 @@
 #include "engine/platform/child_process.h"
 
 #include "engine/errors.h"
-#include "engine/platform/interrupt.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -13,7 +12,6 @@
 
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -26,16 +24,27 @@ namespace {
     throw RunError("cannot start a process: " + std::generic_category().message(error));
 }
 
+void closeIfOpen(int descriptor) {
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+}
+
 /// Runs between fork and exec, so it may only make system calls.
-[[noreturn]] void becomeChild(const char* program, char* const* arguments, int socket, pid_t parent) {
-    // In a group of its own it does not get the terminal's Ctrl-C, and can be killed along with its compiler.
-    setpgid(0, 0);
+[[noreturn]] void becomeChild(const char* program, char* const* arguments, int socket, int errors, pid_t parent) {
+    if (errors < 0) {
+        // In a group of its own it does not get the terminal's Ctrl-C, and can be killed along with its compiler.
+        setpgid(0, 0);
+    } else {
+        errors = fcntl(errors, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    }
     // A background group that writes to the terminal may be stopped for it.
     static_cast<void>(std::signal(SIGTTOU, SIG_IGN));
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // The socket may itself have the number of a standard stream, if the parent was started without that one.
     const int copy = fcntl(socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (getppid() == parent && dup2(copy, STDIN_FILENO) >= 0 && dup2(copy, STDOUT_FILENO) >= 0) {
+    if (getppid() == parent && dup2(copy, STDIN_FILENO) >= 0 && dup2(copy, STDOUT_FILENO) >= 0 &&
+        (errors < 0 || dup2(errors, STDERR_FILENO) >= 0)) {
         execv(program, arguments);
     }
     constexpr int kCannotExecute = 127;
@@ -56,7 +65,7 @@ std::filesystem::path thisProgram() {
     return error ? link : file;
 }
 
-ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments) {
+ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments, Manner manner) {
     std::string name = program.string();
     std::vector<char*> pointers{name.data()};
     for (std::string& argument : arguments) {
@@ -69,28 +78,35 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         failToStart(errno);
     }
+    std::array<int, 2> errorEnds{-1, -1};
+    const bool hasPipe = manner == Manner::Quiet || pipe2(errorEnds.data(), O_CLOEXEC) == 0;
     const pid_t parent = getpid();
-    m_id = fork();
+    m_id = hasPipe ? fork() : -1;
     if (m_id == 0) {
-        becomeChild(name.c_str(), pointers.data(), ends[1], parent);
+        becomeChild(name.c_str(), pointers.data(), ends[1], errorEnds[1], parent);
     }
     const int error = errno;
     close(ends[1]);
+    closeIfOpen(errorEnds[1]);
     if (m_id < 0) {
         close(ends[0]);
+        closeIfOpen(errorEnds[0]);
         failToStart(error);
     }
     m_socket = ends[0];
+    m_errorPipe = errorEnds[0];
+    m_output = LineReader(m_socket);
+    m_errors = LineReader(m_errorPipe);
 }
 
 ChildProcess::~ChildProcess() {
     kill();
     close(m_socket);
+    closeIfOpen(m_errorPipe);
 }
 
-void ChildProcess::writeLine(std::string line) const {
-    line += '\n';
-    for (std::string_view left = line; !left.empty();) {
+void ChildProcess::write(std::string_view bytes) const {
+    for (std::string_view left = bytes; !left.empty();) {
         const ssize_t sent = send(m_socket, left.data(), left.size(), MSG_NOSIGNAL);
         if (sent >= 0) {
             left.remove_prefix(static_cast<std::size_t>(sent));
@@ -108,29 +124,6 @@ void ChildProcess::setPaused(bool isPaused) const {
     if (!m_waitStatus) {
         ::kill(m_id, isPaused ? SIGSTOP : SIGCONT);
     }
-}
-
-std::optional<std::string> ChildProcess::readLine(double timeoutNs) {
-    const auto start = std::chrono::steady_clock::now();
-    std::size_t end = m_received.find('\n');
-    while (end == std::string::npos) {
-        const std::chrono::duration<double, std::nano> waited = std::chrono::steady_clock::now() - start;
-        if (m_hasEnded || !waitForInput(m_socket, timeoutNs - waited.count())) {
-            return std::nullopt;
-        }
-        std::array<char, 16384> buffer{};
-        const ssize_t size = read(m_socket, buffer.data(), buffer.size());
-        if (size > 0) {
-            const std::size_t searched = m_received.size();
-            m_received.append(buffer.data(), static_cast<std::size_t>(size));
-            end = m_received.find('\n', searched);
-        } else {
-            m_hasEnded = size == 0 || errno != EINTR;
-        }
-    }
-    std::string line = m_received.substr(0, end);
-    m_received.erase(0, end + 1);
-    return line;
 }
 
 std::string ChildProcess::stop() {
@@ -158,7 +151,7 @@ void ChildProcess::kill() noexcept {
     while (waitpid(m_id, &status, 0) < 0 && errno == EINTR) {
     }
     m_waitStatus = status;
-    m_hasEnded = true;
+    m_output.end();
 }
 
 } // namespace opscope

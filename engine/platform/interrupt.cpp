@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +14,7 @@
 #include <cmath>
 #include <csignal>
 #include <system_error>
+#include <thread>
 
 namespace opscope {
 namespace {
@@ -38,6 +40,18 @@ void catchInterrupts() {
     action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
+}
+
+void interruptWhenInputCloses() {
+    // The output closes with it. Unlike ignoring the signal, a handler does not pass to the programs that this one
+    // starts.
+    static_cast<void>(std::signal(SIGPIPE, onSignal));
+    std::thread([] {
+        pollfd input{STDIN_FILENO, POLLRDHUP, 0};
+        while (poll(&input, 1, -1) < 0 && errno == EINTR) {
+        }
+        onSignal(SIGTERM);
+    }).detach();
 }
 
 bool waitForInput(int descriptor, double timeoutNs) {

@@ -20,6 +20,10 @@ private:
 /// From now on the first Ctrl-C or SIGTERM does not end the process, but makes waitForInput() throw Interrupted.
 void catchInterrupts();
 
+/// After catchInterrupts(): the other end closing the standard input counts as a SIGTERM, whatever this process is
+/// doing.
+void interruptWhenInputCloses();
+
 /// Waits until the descriptor can be read, and gives false if the time passes first.
 bool waitForInput(int descriptor, double timeoutNs);
 

@@ -71,6 +71,12 @@ std::string operatingSystem() {
     return fmt::format("{}{}{} {} {}", name, name.empty() ? "" : ", ", kernel.sysname, kernel.release, kernel.machine);
 }
 
+std::string systemAndArchitecture() {
+    utsname names{};
+    uname(&names);
+    return std::string(std::data(names.sysname)) + " " + std::data(names.machine);
+}
+
 double loadAverage() {
     double load = 0;
     getloadavg(&load, 1);

@@ -19,6 +19,9 @@ std::int64_t usableMemoryBytes();
 /// Such as "Debian GNU/Linux 12 (bookworm), Linux 6.1.0 x86_64".
 std::string operatingSystem();
 
+/// As `uname -sm` prints it, such as "Linux x86_64".
+std::string systemAndArchitecture();
+
 /// The mean number of processes that wanted to run over the last minute.
 double loadAverage();
 

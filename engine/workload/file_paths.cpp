@@ -1,7 +1,6 @@
 #include "engine/workload/file_paths.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace opscope {
 namespace {
@@ -10,22 +9,6 @@ namespace fs = std::filesystem;
 
 /// A file that is further up than this is unlikely to be moved together with the workload.
 constexpr int kMostStepsUp = 2;
-
-using PathRewriter = std::function<fs::path(const fs::path& path, bool isPattern)>;
-
-void rewritePaths(DrawnGraph& graph, const PathRewriter& rewriter) {
-    for (DrawnNode& node : graph.nodes) {
-        for (auto& [key, value] : node.attributes) {
-            const auto* text = value.as<std::string>();
-            if ((key == "path" || key == "pattern") && text != nullptr && !text->empty()) {
-                value = rewriter(*text, key == "pattern").string();
-            }
-        }
-        for (DrawnGraph& body : node.bodies) {
-            rewritePaths(body, rewriter);
-        }
-    }
-}
 
 /// The pattern that matches this path alone.
 fs::path escaped(const fs::path& path) {
@@ -78,6 +61,20 @@ fs::path workingFolder() {
 }
 
 } // namespace
+
+void rewritePaths(DrawnGraph& graph, const PathRewriter& rewriter) {
+    for (DrawnNode& node : graph.nodes) {
+        for (auto& [key, value] : node.attributes) {
+            const auto* text = value.as<std::string>();
+            if ((key == "path" || key == "pattern") && text != nullptr && !text->empty()) {
+                value = rewriter(*text, key == "pattern").string();
+            }
+        }
+        for (DrawnGraph& body : node.bodies) {
+            rewritePaths(body, rewriter);
+        }
+    }
+}
 
 fs::path baseFolder(const Workload& workload) {
     return workload.folder.empty() ? workingFolder() : fs::path(workload.folder);

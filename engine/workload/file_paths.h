@@ -3,6 +3,7 @@
 #include "engine/workload/workload.h"
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 // The `path` and `pattern` attributes of a workload, which count from its folder.
@@ -13,6 +14,9 @@ namespace opscope {
 std::filesystem::path baseFolder(const Workload& workload);
 /// The absolute folder that a file lies in or will lie in. A pipe lies in the working folder.
 std::filesystem::path folderOfFile(const std::filesystem::path& file);
+
+using PathRewriter = std::function<std::filesystem::path(const std::filesystem::path& path, bool isPattern)>;
+void rewritePaths(DrawnGraph& graph, const PathRewriter& rewriter);
 
 bool namesFiles(const Workload& workload);
 /// Gives the workload another folder, and rewrites its paths so that they name the same files. A path stays relative

@@ -8,7 +8,9 @@ using testing::HasSubstr;
 using testing::Not;
 
 TEST_F(Cli, HelpAndVersion) {
-    EXPECT_THAT(cli("--version").out, testing::MatchesRegex("opscope-cli [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+    EXPECT_THAT(cli("--version").out,
+                testing::MatchesRegex("opscope-cli [0-9]+\\.[0-9]+\\.[0-9]+\ncommit: "
+                                      "([0-9a-f]{12}(-modified)?|unknown)\nback ends: host, OpenCL(, CUDA)?\n"));
     EXPECT_THAT(cli("--help").out, AllOf(HasSubstr("sessions"), Not(HasSubstr("worker"))));
     for (const std::string name : {"devices", "check", "eval", "run", "sessions", "show"}) {
         const Outcome outcome = cli(name + " --help");

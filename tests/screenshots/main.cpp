@@ -8,6 +8,7 @@
 #include "engine/workload/examples.h"
 #include "engine/workload/workload_file.h"
 #include "tests/gui/private_desktop.h"
+#include "views/bars/host_dialog.h"
 #include "views/canvas/canvas_view.h"
 #include "views/presenting/stage.h"
 #include "views/replay/replay.h"
@@ -142,6 +143,12 @@ public:
         save(m_window, "welcome");
     }
 
+    void shootHostDialog() {
+        views::HostDialog dialog({"cluster", "srun --gres=gpu:1 --time=30"}, &m_window);
+        dialog.show();
+        save(dialog, "host");
+    }
+
     void shootRecorded(std::string_view key, const QString& name) {
         m_window.workspace().openSession(importRecordedSession(key, m_window.results().database()));
         shootPanel("scaling", {1100, 600}, name);
@@ -250,6 +257,7 @@ void shootComparison(Studio& studio) {
 void shootAll(Studio& studio) {
     MainWindow& window = studio.window();
     studio.shootWelcome();
+    studio.shootHostDialog();
     studio.run("normalize-width");
     studio.shootWindow("window", "inspector");
     studio.shootPanel("scaling");

@@ -77,8 +77,12 @@ QAction* FrameworkChooser::addEntry(const QString& name, const QString& text, co
     return action;
 }
 
+const std::vector<ListedFramework>& FrameworkChooser::frameworks() const {
+    return m_hostName.isEmpty() ? m_catalog.frameworks() : FrameworkCatalog::unsurveyed();
+}
+
 void FrameworkChooser::addFrameworks() {
-    for (std::size_t index = 0; const ListedFramework& framework : m_catalog.frameworks()) {
+    for (std::size_t index = 0; const ListedFramework& framework : frameworks()) {
         const Row row = m_rows.emplace_back(Row{addEntry(framework.name), addEntry("install " + framework.name)});
         row.toggle->setCheckable(true);
         row.remedy->setFont(textFont(11));
@@ -87,7 +91,7 @@ void FrameworkChooser::addFrameworks() {
             choose(isOn ? m_chosen + QStringList{name} : m_chosen);
         });
         connect(row.remedy, &QAction::triggered, this, [this, index] {
-            QApplication::clipboard()->setText(m_catalog.frameworks().at(index).remedy);
+            QApplication::clipboard()->setText(frameworks().at(index).remedy);
             QToolTip::showText(mapToGlobal(rect().bottomLeft()), tr("Copied. Paste it into a terminal."));
         });
         ++index;
@@ -114,9 +118,9 @@ void FrameworkChooser::addPython() {
     m_status = addEntry("python status");
     m_status->setEnabled(false);
     m_status->setFont(textFont(11));
-    const QAction* pick =
+    m_choosePython =
         addEntry("choose python", tr("Python…"), tr("Choose the interpreter, such as bin/python of an environment"));
-    connect(pick, &QAction::triggered, this, [this] {
+    connect(m_choosePython, &QAction::triggered, this, [this] {
         if (const QString file = askForFile(tr("Choose a Python interpreter"), m_catalog.python(), {});
             !file.isEmpty()) {
             m_catalog.choosePython(file);
@@ -147,7 +151,7 @@ QStringList FrameworkChooser::choicesOf(const QString& framework) const {
 
 QStringList FrameworkChooser::choices() const {
     QStringList all;
-    for (const ListedFramework& framework : m_catalog.frameworks()) {
+    for (const ListedFramework& framework : frameworks()) {
         all += framework.canRun ? choicesOf(framework.name) : QStringList();
     }
     return all;
@@ -158,9 +162,14 @@ void FrameworkChooser::choose(const QStringList& choices) {
     present();
 }
 
+void FrameworkChooser::setHostName(const QString& name) {
+    m_hostName = name;
+    present();
+}
+
 void FrameworkChooser::present() {
     QStringList titles;
-    for (std::size_t index = 0; const ListedFramework& framework : m_catalog.frameworks()) {
+    for (std::size_t index = 0; const ListedFramework& framework : frameworks()) {
         const Row& row = m_rows.at(index++);
         QStringList ways = framework.canRun ? choicesOf(framework.name) : QStringList();
         row.toggle->setChecked(!ways.isEmpty());
@@ -185,9 +194,12 @@ void FrameworkChooser::present() {
     m_function->setChecked(!m_catalog.ownFunction().isEmpty());
     m_function->setText(plainText(*menu(), functionName));
     m_function->setToolTip(plainToolTip(m_lastFunction));
-    m_status->setText(plainText(*menu(), m_catalog.status()));
-    m_status->setToolTip(plainToolTip(m_catalog.status()));
-    m_activePython->setVisible(!m_catalog.python().isEmpty());
+    const bool isHere = m_hostName.isEmpty();
+    const QString status = isHere ? m_catalog.status() : tr("A run skips what the Python of %1 lacks.").arg(m_hostName);
+    m_status->setText(plainText(*menu(), status));
+    m_status->setToolTip(plainToolTip(status));
+    m_choosePython->setVisible(isHere);
+    m_activePython->setVisible(isHere && !m_catalog.python().isEmpty());
     presentChip(m_function->isChecked() ? titles + QStringList{functionName} : titles);
 }
 

@@ -7,6 +7,7 @@
 namespace opscope::views {
 
 class FrameworkCatalog;
+struct ListedFramework;
 
 /// A chip whose menu says which Python frameworks a run measures, with the user's own function and their Python.
 class FrameworkChooser : public QPushButton {
@@ -19,6 +20,8 @@ public:
     QStringList choices() const;
     /// Each is "FRAMEWORK" or "FRAMEWORK/WAY".
     void choose(const QStringList& choices);
+    /// Empty for this machine.
+    void setHostName(const QString& name);
 
 signals:
     /// The chip may have another width.
@@ -31,6 +34,7 @@ private:
     };
 
     QAction* addEntry(const QString& name, const QString& text = {}, const QString& toolTip = {});
+    const std::vector<ListedFramework>& frameworks() const;
     void addFrameworks();
     void addOwnFunction();
     void addPython();
@@ -45,9 +49,11 @@ private:
     QStringList m_chosen;
     /// It stays in the menu while it is switched off.
     QString m_lastFunction;
+    QString m_hostName;
     std::vector<Row> m_rows;
     QAction* m_function = nullptr;
     QAction* m_status = nullptr;
+    QAction* m_choosePython = nullptr;
     QAction* m_activePython = nullptr;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/edit/value_text.h"
 #include "engine/execute/strategy.h"
 #include "views/bars/framework_chooser.h"
+#include "views/bars/host_chooser.h"
 #include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/theme/theme.h"
@@ -20,6 +21,7 @@ namespace opscope::views {
 namespace {
 
 constexpr int kNarrowestSweepText = 40;
+constexpr int kUsefulSweepText = 120;
 constexpr int kWidestSweepText = 320;
 /// Further devices wait in a menu until they are chosen.
 constexpr qsizetype kMostIdleDeviceChips = 3;
@@ -94,8 +96,8 @@ QPushButton* addChip(QBoxLayout& row, Chips& group, const QString& name, const Q
 } // namespace
 
 RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, FrameworkCatalog& frameworks, QWidget* parent)
-    : QFrame(parent), m_document(document), m_catalog(catalog), m_frameworks(new FrameworkChooser(frameworks)),
-      m_deviceRow(new QHBoxLayout), m_dataChoice(new QWidget) {
+    : QFrame(parent), m_document(document), m_localCatalog(catalog), m_hosts(new HostChooser),
+      m_frameworks(new FrameworkChooser(frameworks)), m_deviceRow(new QHBoxLayout), m_dataChoice(new QWidget) {
     setObjectName("runBar");
     // However many chips there are, they must not push the window past the screen.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -106,6 +108,7 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, Framework
     m_run->setText(tr("▶  Run"));
     m_run->setAccessibleName(tr("Run"));
     m_stop = addButton(*row, "Stop", "quiet", tr("Stop, and keep the points so far (Ctrl+.)"));
+    row->addWidget(m_hosts);
 
     addStrategies(*row);
     row->addWidget(m_frameworks);
@@ -123,12 +126,45 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, Framework
     connect(m_sweep, &QPushButton::clicked, this, &RunBar::sweepPressed);
     connect(&document, &Document::changed, this, &RunBar::fitSweep);
     connect(m_frameworks, &FrameworkChooser::relabelled, this, &RunBar::fitSweep);
-    connect(&catalog, &DeviceCatalog::completed, this, &RunBar::addDevices);
+    connect(&catalog, &DeviceCatalog::completed, this, [this] {
+        if (!m_hostCatalog) {
+            addDevices();
+        }
+    });
+    connect(m_hosts, &HostChooser::chosen, this, &RunBar::followHost);
+    connect(m_hosts, &HostChooser::failed, this, &RunBar::failed);
     setRunning(false);
 }
 
+RunBar::~RunBar() = default;
+
+const DeviceCatalog& RunBar::catalog() const {
+    return m_hostCatalog ? *m_hostCatalog : m_localCatalog;
+}
+
+void RunBar::followHost() {
+    const std::optional<RemoteHost>& host = m_hosts->host();
+    m_hostCatalog = host ? std::make_unique<DeviceCatalog>(m_localCatalog.program(), hostFlags(host)) : nullptr;
+    if (m_hostCatalog) {
+        connect(m_hostCatalog.get(), &DeviceCatalog::completed, this, [this] {
+            addDevices();
+            if (!catalog().failure().isEmpty()) {
+                emit failed(catalog().failure());
+            }
+        });
+    }
+    m_frameworks->setHostName(host ? toQt(host->name) : QString());
+    // Only the processor is the same everywhere.
+    qDeleteAll(m_devices.mid(1));
+    m_devices.resize(1);
+    m_devices.front()->setChecked(true);
+    delete std::exchange(m_moreDevices, nullptr);
+    addDevices();
+}
+
 void RunBar::addStrategies(QHBoxLayout& row) {
-    addCaption(row, tr("Strategies"), tr("Ways to run the same workload. Each one that is on gives a curve."));
+    m_strategyCaption =
+        addCaption(row, tr("Strategies"), tr("Ways to run the same workload. Each one that is on gives a curve."));
     for (const StrategyInfo& strategy : strategies()) {
         addChip(row, m_strategies, toQt(strategy.name), toQt(strategy.summary), true);
     }
@@ -147,7 +183,7 @@ void RunBar::addDataModes(QHBoxLayout& row) {
 
 void RunBar::addDevices() {
     QMenu* more = nullptr;
-    for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
+    for (int index = 0; const ListedDevice& device : catalog().devices()) {
         if (index == m_devices.size()) {
             QPushButton* added = addChip(*m_deviceRow, m_devices, device.name, {}, index == 0);
             setTabOrder(index == 0 ? m_frameworks : m_devices.at(index - 1), added);
@@ -164,11 +200,14 @@ void RunBar::addDevices() {
         }
     }
     if (more != nullptr) {
-        addButton(*m_deviceRow, tr("More"), "quiet", tr("The other devices"))->setMenu(more);
+        m_moreDevices = addButton(*m_deviceRow, tr("More"), "quiet", tr("The other devices"));
+        more->setParent(m_moreDevices, more->windowFlags());
+        m_moreDevices->setMenu(more);
     }
+    m_deviceCaption->setText(m_hostCatalog && !m_hostCatalog->isComplete() ? tr("Connecting…") : tr("Devices"));
     m_deviceCaption->setToolTip(
-        plainToolTip((QStringList{tr("Where the workload runs.")} + m_catalog.shortfalls()).join('\n')));
-    m_dataChoice->setVisible(m_catalog.devices().size() > 1);
+        plainToolTip((QStringList{tr("Where the workload runs.")} + catalog().shortfalls()).join('\n')));
+    m_dataChoice->setVisible(catalog().devices().size() > 1);
     switchOnOnly(m_devices, std::exchange(m_awaitedDevices, {}));
     colourChips();
     followDevices();
@@ -176,7 +215,7 @@ void RunBar::addDevices() {
 
 void RunBar::adoptSettings(const JsonObject& settings) {
     const QStringList devices = namesUnder(settings, "devices");
-    m_awaitedDevices = m_catalog.isComplete() ? QStringList() : devices;
+    m_awaitedDevices = catalog().isComplete() ? QStringList() : devices;
     switchOnOnly(m_devices, devices);
     switchOnOnly(m_strategies, namesUnder(settings, "strategies"));
     switchOnOnly(m_dataModes, namesUnder(settings, "data"));
@@ -201,7 +240,7 @@ void RunBar::changeEvent(QEvent* event) {
 
 void RunBar::followDevices() {
     QStringList applying;
-    for (int index = 0; const ListedDevice& device : m_catalog.devices()) {
+    for (int index = 0; const ListedDevice& device : catalog().devices()) {
         QAbstractButton* chip = m_devices.at(index);
         chip->setVisible(index++ < kMostIdleDeviceChips || chip->isChecked());
         applying += chip->isChecked() ? device.strategies : QStringList();
@@ -217,7 +256,13 @@ void RunBar::followDevices() {
 
 void RunBar::fitSweep() {
     const QFontMetrics metrics = m_sweep->fontMetrics();
-    const int room = width() - layout()->sizeHint().width() + metrics.horizontalAdvance(m_sweep->text());
+    const auto roomLeft = [&] {
+        return width() - layout()->sizeHint().width() + metrics.horizontalAdvance(m_sweep->text());
+    };
+    // The strategies' chips speak for themselves, so their caption is the first to go.
+    const int captionWidth = m_strategyCaption->sizeHint().width() + layout()->spacing();
+    m_strategyCaption->setVisible(roomLeft() - (m_strategyCaption->isHidden() ? captionWidth : 0) >= kUsefulSweepText);
+    const int room = roomLeft();
     const QString text = toQt(sweepText(m_document.workload().sweep)).replace("&", "&&");
     m_sweep->setText(text.isEmpty() ? tr("none")
                                     : metrics.elidedText(text, Qt::ElideRight,
@@ -232,7 +277,7 @@ RunChoices RunBar::choices() const {
     const bool takesAll = std::ranges::all_of(
         m_strategies, [](const QAbstractButton* chip) { return chip->isChecked() || chip->isHidden(); });
     return {takesAll ? QStringList() : chosenIn(m_strategies), chosenIn(m_devices), chosenIn(m_dataModes),
-            m_frameworks->choices()};
+            m_frameworks->choices(), m_hosts->host()};
 }
 
 void RunBar::setRunning(bool isRunning) {

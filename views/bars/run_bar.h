@@ -1,8 +1,10 @@
 #pragma once
 
-#include "engine/workload/json_value.h"
+#include "engine/remote/hosts.h"
 
 #include <QFrame>
+
+#include <memory>
 
 class QAbstractButton;
 class QHBoxLayout;
@@ -15,6 +17,7 @@ class DeviceCatalog;
 class Document;
 class FrameworkCatalog;
 class FrameworkChooser;
+class HostChooser;
 
 /// No QButtonGroup, which would let the keyboard reach only one of them.
 using Chips = QList<QAbstractButton*>;
@@ -26,18 +29,21 @@ struct RunChoices {
     QStringList devices;
     QStringList dataModes;
     QStringList frameworks;
+    /// Nothing for this machine.
+    std::optional<RemoteHost> host;
 };
 
-/// Run and Stop, and what a run covers: strategies, frameworks, devices, data modes and the sweep.
+/// Run and Stop, where to run, and what a run covers: strategies, frameworks, devices, data modes and the sweep.
 class RunBar : public QFrame {
     Q_OBJECT
 
 public:
     RunBar(const Document& document, const DeviceCatalog& catalog, FrameworkCatalog& frameworks,
            QWidget* parent = nullptr);
+    ~RunBar() override;
 
     RunChoices choices() const;
-    /// Switches on what a session was measured with, as far as this machine has it.
+    /// Switches on what a session was measured with, as far as the chosen machine has it.
     void adoptSettings(const JsonObject& settings);
     void setRunning(bool isRunning);
 
@@ -45,6 +51,7 @@ signals:
     void runPressed();
     void stopPressed();
     void sweepPressed();
+    void failed(const QString& message);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -53,6 +60,8 @@ protected:
 private:
     void addStrategies(QHBoxLayout& row);
     void addDataModes(QHBoxLayout& row);
+    const DeviceCatalog& catalog() const;
+    void followHost();
     void addDevices();
     void colourChips();
     /// Shows the chips that make sense for the chosen devices.
@@ -61,16 +70,21 @@ private:
     void fitSweep();
 
     const Document& m_document;
-    const DeviceCatalog& m_catalog;
+    const DeviceCatalog& m_localCatalog;
+    /// Null while runs stay on this machine.
+    std::unique_ptr<DeviceCatalog> m_hostCatalog;
+    HostChooser* m_hosts;
     QPushButton* m_run;
     QPushButton* m_stop;
     QPushButton* m_sweep;
+    QPushButton* m_moreDevices = nullptr;
     FrameworkChooser* m_frameworks;
     Chips m_strategies;
     Chips m_devices;
     Chips m_dataModes;
     /// Of a session that was opened before the devices were known.
     QStringList m_awaitedDevices;
+    QLabel* m_strategyCaption = nullptr;
     QLabel* m_deviceCaption;
     QHBoxLayout* m_deviceRow;
     QWidget* m_dataChoice;

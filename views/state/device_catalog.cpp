@@ -31,7 +31,7 @@ ListedDevice deviceFrom(const QJsonObject& entry) {
 
 } // namespace
 
-DeviceCatalog::DeviceCatalog(const QString& program, QObject* parent)
+DeviceCatalog::DeviceCatalog(const QString& program, const QStringList& hostFlags, QObject* parent)
     : QObject(parent), m_process(new QProcess(this)), m_devices{host()} {
     connect(m_process, &QProcess::finished, this, &DeviceCatalog::readAnswer);
     connect(m_process, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
@@ -39,13 +39,17 @@ DeviceCatalog::DeviceCatalog(const QString& program, QObject* parent)
             readAnswer();
         }
     });
-    m_process->start(program, {"devices", "--json"});
+    m_process->start(program, QStringList{"devices", "--json"} + hostFlags);
 }
 
 DeviceCatalog::~DeviceCatalog() {
     m_process->disconnect(this);
     m_process->kill();
     m_process->waitForFinished();
+}
+
+QString DeviceCatalog::program() const {
+    return m_process->program();
 }
 
 QStringList DeviceCatalog::names() const {
@@ -63,6 +67,8 @@ void DeviceCatalog::readAnswer() {
     const QJsonArray devices = answer["devices"].toArray();
     if (devices.isEmpty()) {
         m_shortfalls += tr("Accelerators could not be listed. Run `opscope-cli devices` to see why.");
+        const QString said = m_process->isReadable() ? QString::fromUtf8(m_process->readAllStandardError()) : QString();
+        m_failure = said.isEmpty() ? m_shortfalls.back() : said.section("opscope-cli: ", -1).trimmed();
     } else {
         m_devices.clear();
     }

@@ -21,8 +21,8 @@ class DeviceCatalog : public QObject {
     Q_OBJECT
 
 public:
-    /// `program` is the path of opscope-cli.
-    explicit DeviceCatalog(const QString& program, QObject* parent = nullptr);
+    /// `program` is the path of opscope-cli, and `hostFlags` make it ask another machine.
+    explicit DeviceCatalog(const QString& program, const QStringList& hostFlags = {}, QObject* parent = nullptr);
     ~DeviceCatalog() override;
 
     /// The host comes first, and is alone until the answer is in.
@@ -31,6 +31,9 @@ public:
     /// Why there are no more, a line for each back end.
     const QStringList& shortfalls() const { return m_shortfalls; }
     bool isComplete() const { return m_isComplete; }
+    /// What opscope-cli said in place of an answer.
+    const QString& failure() const { return m_failure; }
+    QString program() const;
 
 signals:
     void completed();
@@ -41,6 +44,7 @@ private:
     QProcess* m_process;
     std::vector<ListedDevice> m_devices;
     QStringList m_shortfalls;
+    QString m_failure;
     bool m_isComplete = false;
 };
 

@@ -13,14 +13,6 @@
 namespace opscope::views {
 namespace {
 
-std::vector<ListedFramework> unsurveyed() {
-    std::vector<ListedFramework> listed;
-    for (const FrameworkInfo& info : frameworks()) {
-        listed.push_back({toQt(info.name), toQt(info.title)});
-    }
-    return listed;
-}
-
 void readEntry(const QJsonArray& entries, ListedFramework& framework) {
     for (const auto& value : entries) {
         if (const QJsonObject entry = value.toObject(); entry["name"].toString() == framework.name) {
@@ -39,6 +31,17 @@ FrameworkCatalog::FrameworkCatalog(QString program, QString python, QObject* par
     : QObject(parent), m_program(std::move(program)), m_python(std::move(python)), m_frameworks(unsurveyed()),
       m_status(tr("Looking for Python…")) {
     start();
+}
+
+const std::vector<ListedFramework>& FrameworkCatalog::unsurveyed() {
+    static const std::vector<ListedFramework> all = [] {
+        std::vector<ListedFramework> listed;
+        for (const FrameworkInfo& info : opscope::frameworks()) {
+            listed.push_back({toQt(info.name), toQt(info.title)});
+        }
+        return listed;
+    }();
+    return all;
 }
 
 FrameworkCatalog::~FrameworkCatalog() {

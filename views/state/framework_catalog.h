@@ -32,6 +32,8 @@ public:
 
     /// All of them. Until the answer is in, each is taken to run.
     const std::vector<ListedFramework>& frameworks() const { return m_frameworks; }
+    /// The same for another machine, whose Python is asked only when a run starts.
+    static const std::vector<ListedFramework>& unsurveyed();
     bool isComplete() const { return m_isComplete; }
     /// "Python 3.11.2 at /usr/bin/python3", or what is wrong.
     const QString& status() const { return m_status; }

@@ -28,15 +28,7 @@ fi
 export OPSCOPE_RUNTIME OPSCOPE_LAUNCHER="$launcher"
 case $OPSCOPE_RUNTIME in
 system) exec "$system_loader" --library-path "$top/lib$user_path" "$program" "$@" ;;
-bundled)
-    # Fused kernels call this libmvec, which the linker of an older system does not know that they need.
-    if [ -e "$top/lib/runtime/libmvec.so.1" ]; then
-        set -- --preload libmvec.so.1 "$program" "$@"
-    else
-        set -- "$program" "$@"
-    fi
-    exec "$top/lib/runtime/ld.so" --library-path "$top/lib/runtime:$top/lib$user_path" "$@"
-    ;;
+bundled) exec "$top/lib/runtime/ld.so" --library-path "$top/lib/runtime:$top/lib$user_path" "$program" "$@" ;;
 *)
     echo "opscope-cli: OPSCOPE_RUNTIME is '$OPSCOPE_RUNTIME'; set it to system or bundled, or unset it" >&2
     exit 2
