@@ -167,6 +167,11 @@ Operand OpChecker::call(const Expression& expression, const Scope& scope, const 
 }
 
 SiteId OpChecker::addSite(const OpDef& op, const Origin& origin) {
+    // A short formula can hold a thousand, and each takes a few kilobytes to check and plan.
+    constexpr std::size_t kMostOps = 1'000'000;
+    if (m_program.sites.size() >= kMostOps) {
+        throw OperandError("a workload has at most 1,000,000 ops, counting those in formulas; use a map or a loop");
+    }
     return m_program.sites.add({origin.path, std::string(op.name), SpanKind::Kernel, origin.device});
 }
 

@@ -73,6 +73,34 @@ public:
         return found == m_lives.end() ? nullptr : &found->second;
     }
 
+    NodeContext contextOf(const Node& node) {
+        const auto isLastUse = [&](ValueId value) {
+            const Life* life = find(value);
+            return life != nullptr && life->endsAt(node) && life->readsByLast == 1;
+        };
+        NodeContext context{node, {}};
+        std::ranges::transform(node.inputs, std::back_inserter(context.isLastUse), isLastUse);
+        if (node.op == OpCode::Cond) {
+            std::ranges::copy_if(node.captures, std::back_inserter(context.lastCaptures), isLastUse);
+        }
+        return context;
+    }
+
+    /// Those that the node is the last to need and that pass the test, each once.
+    template <class Test>
+    ValueIds endAt(const Node& node, const Test& test) {
+        ValueIds ended;
+        const auto noteEnd = [&](ValueId value) {
+            if (Life* life = find(value); life != nullptr && life->endsAt(node) && test(value)) {
+                life->last = nullptr;
+                ended.push_back(value);
+            }
+        };
+        forEachOperand(node, noteEnd);
+        std::ranges::for_each(node.outputs, noteEnd);
+        return ended;
+    }
+
     /// The values that stages read, which they do after all other nodes have run.
     const ValueIds& keptForStream() const { return m_keptForStream; }
 
@@ -107,15 +135,7 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
         if (node.op == OpCode::Const || isStage(node)) {
             continue;
         }
-        NodeContext context{node, {}};
-        const auto isLastUse = [&](ValueId value) {
-            const Lifetimes::Life* life = lifetimes.find(value);
-            return life != nullptr && life->endsAt(node) && life->readsByLast == 1;
-        };
-        std::ranges::transform(node.inputs, std::back_inserter(context.isLastUse), isLastUse);
-        if (node.op == OpCode::Cond) {
-            std::ranges::copy_if(node.captures, std::back_inserter(context.lastCaptures), isLastUse);
-        }
+        NodeContext context = lifetimes.contextOf(node);
         const bool isKnownOp = canPlaceOutput(*this, node);
         if (options.placesOutputs && isKnownOp && lifetimes.find(node.outputs[0])->timesReturned == 1) {
             const auto position = std::ranges::find(block.outputs, node.outputs[0]) - block.outputs.begin();
@@ -129,18 +149,8 @@ PlannedBlock Planner::block(const Block& block, const BlockOptions& options) {
             planned.steps.add(step(context));
         }
 
-        std::vector<Tensor*> ended;
-        const auto noteEnd = [&](ValueId value) {
-            Lifetimes::Life* life = lifetimes.find(value);
-            if (life != nullptr && life->endsAt(node) && needsRelease(value)) {
-                life->last = nullptr;
-                ended.push_back(&tensor(value));
-            }
-        };
-        forEachOperand(node, noteEnd);
-        std::ranges::for_each(node.outputs, noteEnd);
-        if (!ended.empty()) {
-            planned.steps.add(std::make_unique<ReleaseStep>(node.site, std::move(ended)));
+        if (const ValueIds ended = lifetimes.endAt(node, needsRelease); !ended.empty()) {
+            planned.steps.add(std::make_unique<ReleaseStep>(node.site, tensors(ended)));
         }
     }
     planned.outputs = tensors(block.outputs);

@@ -53,6 +53,12 @@ public:
             }
             inflateSome();
         }
+        m_unpackedBytes += room - m_stream.avail_out;
+        if (m_unpackedBytes > std::max(kAlwaysUnpacked, kMostShrinking * m_packed.offset())) {
+            m_fault =
+                fmt::format("it unpacks to over 1 GiB and over {} times its size; if that is right, unpack it first",
+                            kMostShrinking);
+        }
         return room - m_stream.avail_out;
     }
 
@@ -83,7 +89,12 @@ private:
         }
     }
 
+    /// Real data shrink by a few times, and a file that is made to fill the memory by a thousand.
+    static constexpr std::int64_t kAlwaysUnpacked = std::int64_t{1} << 30;
+    static constexpr std::int64_t kMostShrinking = 200;
+
     ReadBuffer m_packed;
+    std::int64_t m_unpackedBytes = 0;
     std::string m_path;
     z_stream m_stream{};
     std::string m_fault;
