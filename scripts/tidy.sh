@@ -37,6 +37,8 @@ settings=$(
     "${tidy[0]}" --version | grep version
     find . -name build -prune -o -name .clang-tidy -print | sort | xargs -d '\n' sha256sum
 )
+# clang-tidy checks these once with each target's flags, and a precompiled header fits only one.
+built_twice=$(jq -r --arg root "$PWD/" 'group_by(.file)[] | select(length > 1)[0].file | ltrimstr($root)' "$database")
 pending=()
 declare -A sources_with
 while IFS= read -r -d '' source && IFS= read -r -d '' command && IFS= read -r -d '' files; do
@@ -50,6 +52,7 @@ while IFS= read -r -d '' source && IFS= read -r -d '' command && IFS= read -r -d
     else
         flags=${command#* }
         flags=${flags%% -o *}
+        ! grep -qxF "$source" <<<"$built_twice" || flags=$source
         pending+=("$source" "$stamp" "$scratch/$(sha256sum <<<"$flags" | cut -c1-16).pch")
         sources_with[${pending[-1]}]+=" $source"
     fi

@@ -13,7 +13,7 @@ namespace {
 
 using testing::NanSensitiveDoubleNear;
 
-MATCHER(IsClose, "") {
+MATCHER(isClose, "") {
     const auto [found, wanted] = arg;
     return testing::Value(found,
                           NanSensitiveDoubleNear(wanted, std::isfinite(wanted) ? 1e-4 * (1 + std::abs(wanted)) : 0));
@@ -26,7 +26,7 @@ void expectAgreement(const std::string& nodes, std::string_view layout) {
         workload.params = {{"n", rows}};
         Prepared fused(workload, {.strategy = Strategy::Fused});
         ASSERT_THAT(fused.values(),
-                    testing::Pointwise(IsClose(), Prepared(workload, {.strategy = Strategy::Vectorized}).values()))
+                    testing::Pointwise(isClose(), Prepared(workload, {.strategy = Strategy::Vectorized}).values()))
             << rows << " rows of " << nodes;
         if (rows > 1) {
             const auto hasLayout = [&](const CodeListing& code) {

@@ -17,8 +17,7 @@ TEST(Parsers, EachAcceptsItsSeeds) {
 
 TEST(Parsers, AChangedSeedIsReadOrRefusedWithAnError) {
     constexpr int kTrials = 400;
-    std::mt19937 random(
-        1); // NOLINT(bugprone-random-generator-seed, cert-msc32-c, cert-msc51-cpp): the same cases each time
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same cases each time
     for (const Parser& parser : parsers()) {
         const std::vector<std::string> seeds = parser.seeds();
         int refused = 0;

@@ -18,8 +18,7 @@ using testing::ThrowsMessage;
 
 TEST(RelayFields, AnyBytesComeBackAsTheyWereFromOneLine) {
     constexpr std::string_view kLetters{"\\\t\ntn\0a\xff", 8};
-    std::mt19937 random(
-        7); // NOLINT(bugprone-random-generator-seed, cert-msc32-c, cert-msc51-cpp): the same cases each time
+    std::mt19937 random(7); // NOLINT(bugprone-random-generator-seed): the same cases each time
     for (int trial = 0; trial < 2000; ++trial) {
         relay::Fields fields(1 + (random() % 4));
         for (std::string& field : fields) {
