@@ -204,7 +204,12 @@ private:
     }
     m_start = readTicks();
     if (m_tracer->m_isWorker) [[unlikely]] {
-        m_isKernel ? m_tracer->m_activity.enter(m_start) : m_tracer->turnTo(this, m_start);
+        if (m_isKernel) {
+            m_tracer->m_activity.enter(m_start);
+            m_start = readTicks(); // The wait for the other lanes' lock is no part of the kernel.
+        } else {
+            m_tracer->turnTo(this, m_start);
+        }
     }
 }
 
