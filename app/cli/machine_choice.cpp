@@ -1,5 +1,6 @@
 #include "app/cli/machine_choice.h"
 
+#include "app/cli/argument_values.h"
 #include "app/cli/events.h"
 #include "app/cli/output.h"
 #include "engine/remote/remote_machine.h"
@@ -9,17 +10,40 @@
 namespace opscope::cli {
 namespace {
 
-std::optional<RemoteHost> hostFrom(const Arguments& arguments) {
-    if (arguments.launcher && !arguments.host) {
-        throw InputError("--launcher needs --host");
-    }
+/// What the flags leave out is as it was last time, so that no run lands on a cluster's login node by mistake.
+std::optional<RemoteHost> hostFrom(const Arguments& arguments, const Session* stored) {
     if (arguments.staysHere && arguments.host) {
         throw InputError("give either --host or --here, not both");
     }
-    if (!arguments.host) {
+    std::optional<RemoteHost> host;
+    if (arguments.host) {
+        host = knownHostOf({{std::string(kHostKey), *arguments.host}}).value_or(RemoteHost{*arguments.host});
+    } else if (stored != nullptr && !arguments.staysHere) {
+        host = knownHostOf(stored->machine);
+        if (const std::string name = hostNameOf(stored->machine); !host && !name.empty()) {
+            printMessage(fmt::format("the session was measured on the host '{}', which you have not named, so this "
+                                     "machine takes its place; --host says otherwise",
+                                     name));
+        }
+    }
+    if (!host) {
+        if (arguments.launcher) {
+            throw InputError("--launcher needs --host");
+        }
         return std::nullopt;
     }
-    return RemoteHost{*arguments.host, arguments.launcher.value_or(""), arguments.python.value_or("")};
+    if (!arguments.host || (!arguments.launcher && !host->launcher.empty())) {
+        const std::string launcher = arguments.launcher.value_or(host->launcher);
+        printMessage(fmt::format("using {}{}{}", host->name, launcher.empty() ? "" : ", through ", launcher));
+    }
+    return RemoteHost{host->name, arguments.launcher.value_or(host->launcher), arguments.python.value_or(host->python)};
+}
+
+/// Before a wait in a cluster's queue. The host's Python cannot be asked yet.
+void checkFlags(Arguments arguments) {
+    arguments.frameworks.clear();
+    arguments.functions.clear();
+    settingsFrom(arguments);
 }
 
 std::shared_ptr<Machine> connectTo(const std::optional<RemoteHost>& host, const Arguments& arguments) {
@@ -45,25 +69,18 @@ std::int64_t numberOf(const JsonObject& description, std::string_view key) {
 } // namespace
 
 std::shared_ptr<Machine> machineFrom(const Arguments& arguments) {
-    return connectTo(hostFrom(arguments), arguments);
+    return connectTo(hostFrom(arguments, nullptr), arguments);
 }
 
 std::shared_ptr<Machine> machineToMeasureOn(const Arguments& arguments, const Session* stored) {
-    if (const std::optional<RemoteHost> named = hostFrom(arguments)) {
-        std::shared_ptr<Machine> machine = connectTo(named, arguments);
-        rememberHost(*named);
-        return machine;
+    const std::optional<RemoteHost> host = hostFrom(arguments, stored);
+    if (!host) {
+        return connectTo(host, arguments);
     }
-    if (stored == nullptr || arguments.staysHere) {
-        return connectTo(std::nullopt, arguments);
-    }
-    const std::optional<RemoteHost> known = knownHostOf(stored->machine);
-    if (const std::string name = hostNameOf(stored->machine); !known && !name.empty()) {
-        printMessage(fmt::format("the session was measured on the host '{}', which you have not named, so this machine "
-                                 "takes its place; --host says otherwise",
-                                 name));
-    }
-    return connectTo(known, arguments);
+    checkFlags(arguments);
+    std::shared_ptr<Machine> machine = connectTo(host, arguments);
+    rememberHost(*host);
+    return machine;
 }
 
 RunSettings defaultSettingsOn(Machine& machine) {

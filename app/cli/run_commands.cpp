@@ -10,6 +10,7 @@
 #include "engine/measure/repeating.h"
 #include "engine/measure/session_plan.h"
 #include "engine/platform/interrupt.h"
+#include "engine/remote/hosts.h"
 #include "engine/store/session_labels.h"
 
 #include <fmt/core.h>
@@ -193,6 +194,9 @@ int resumeSession(const Arguments& arguments) {
     const SessionReader reader(databaseFrom(arguments));
     const SessionId id = reader.find(arguments.session);
     const Session stored = reader.load(id);
+    if (!hostNameOf(stored.machine).empty()) {
+        requireInterrupted(stored); // Before a wait in a cluster's queue.
+    }
     const std::vector<Point> planned = reader.plannedPoints(id);
     Run run = runAgain(arguments, stored, planned);
     run.plan.disturbances = stored.disturbances;

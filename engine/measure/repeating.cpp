@@ -24,6 +24,11 @@ std::int64_t numberOf(const Session& session) {
     return static_cast<std::int64_t>(session.summary.id);
 }
 
+[[noreturn]] void refuseToResume(const Session& stored, std::string_view reason) {
+    throw InputError(fmt::format("session {0} cannot be resumed: {1}; `opscope-cli rerun {0}` measures it anew",
+                                 numberOf(stored), reason));
+}
+
 SpanKind spanKindNamed(std::string_view name) {
     for (int kind = 0; kind <= static_cast<int>(SpanKind::Sleep); ++kind) {
         if (spanKindName(static_cast<SpanKind>(kind)) == name) {
@@ -123,14 +128,15 @@ Session planAgain(const Session& stored, std::span<const Point> wanted, const Ru
     return plan;
 }
 
-void requireResumable(const Session& stored, std::span<const Point> planned, const Session& plan) {
-    const auto refuse = [&](std::string_view reason) {
-        throw InputError(fmt::format("session {0} cannot be resumed: {1}; `opscope-cli rerun {0}` measures it anew",
-                                     numberOf(stored), reason));
-    };
+void requireInterrupted(const Session& stored) {
     if (stored.summary.status != SessionStatus::Interrupted) {
-        refuse(fmt::format("it is {}", statusName(stored.summary.status)));
+        refuseToResume(stored, fmt::format("it is {}", statusName(stored.summary.status)));
     }
+}
+
+void requireResumable(const Session& stored, std::span<const Point> planned, const Session& plan) {
+    const auto refuse = [&](std::string_view reason) { refuseToResume(stored, reason); };
+    requireInterrupted(stored);
     if (const std::string host = hostNameOf(stored.machine); host != hostNameOf(plan.machine)) {
         refuse(host.empty() ? "it was not measured on a host" : fmt::format("it needs --host {}", host));
     }

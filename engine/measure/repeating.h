@@ -14,6 +14,8 @@ RunSettings settingsOf(const Session& stored);
 Session planAgain(const Session& stored, std::span<const Point> wanted, const RunSettings& settings,
                   const DeviceSurvey& survey, JsonObject machine = describeMachine());
 
+/// Throws InputError.
+void requireInterrupted(const Session& stored);
 /// Throws InputError unless the session is interrupted, and `plan`, which planAgain() made from all its planned points,
 /// would go on with the same points on the same machine and program.
 void requireResumable(const Session& stored, std::span<const Point> planned, const Session& plan);

@@ -106,6 +106,9 @@ relay::Fields Connection::receive() {
             line && mark != std::string::npos) {
             return relay::splitFields(std::string_view(*line).substr(mark + relay::kMark.size()));
         }
+        if (line && !m_isReady) {
+            keep(*line); // A launcher may explain itself here.
+        }
     }
     // Its last words can follow the end of its output.
     constexpr double kLastWordsNs = 2e9;

@@ -206,6 +206,7 @@ private:
     }
 
     /// Whether an update may write into its first operand. What has still to read the old values is worked out first.
+    /// The update's own operands are all stored by now, so they stay as they are.
     bool takeOver(const Node& update, Frame& frame) {
         const ValueId tensor = update.inputs[0];
         if (!frame.owned.contains(tensor) || frame.readsLeft[tensor] > 0) {

@@ -82,6 +82,16 @@ expect '*{"event": "remark", "text": "far: queued"}* -> 0' "$cli" rerun 3 --roun
 expect "*fused* -> 0" "$cli" rerun 3 --rounds 1 --here
 expect '*"machine": {"processor":* -> 0' "$cli" show 5 --json
 
+# The host keeps its launcher, which is not started for a mistake that can be seen from here.
+rm launched
+expect "*nonsense* -> 2" "$cli" run "my data/square.json" --host far --strategy nonsense
+expect "*it is finished* -> 2" "$cli" resume 3 --host far
+expect " -> 1" test -e launched
+expect "*using far, through *launch*far: queued* -> 0" "$cli" devices --host far
+expect "* -> 0" "$cli" run "my data/square.json" --set n=1 --strategy graph --rounds 1 --host far --launcher '' --db files.db
+expect '*"launcher": ""* -> 0' cat data/opscope/hosts.json
+expect "*cannot start Opscope on far:*no such partition* -> 1" "$cli" devices --host far --launcher 'echo no such partition'
+
 expect "*cannot start Opscope on far:*no-such-launcher*not found -> 1" "$cli" devices --host far --launcher no-such-launcher
 expect "*cannot start Opscope on locked:*Permission denied* -> 1" "$cli" devices --host locked
 expect "*on far: there is no device 'cuda:9'* -> 2" "$cli" run "my data/square.json" --host far --device cuda:9
