@@ -198,6 +198,14 @@ private:
     std::int64_t m_spanCount = 0;
 };
 
+/// Or the clock is read while a tiny kernel still runs, and it seems to take no time. A second fence at the start of a
+/// span would make such kernels seem far longer than they are in an untraced call.
+[[gnu::always_inline]] inline void finishInstructions() {
+#ifdef __x86_64__
+    __builtin_ia32_lfence();
+#endif
+}
+
 [[gnu::always_inline]] inline void Tracer::Span::begin() {
     if (!m_isKernel) {
         m_outer = std::exchange(m_tracer->m_open, this);
@@ -214,6 +222,7 @@ private:
 }
 
 [[gnu::always_inline]] inline void Tracer::Span::end() {
+    finishInstructions();
     const std::int64_t now = readTicks();
     const std::int64_t ticks = now - m_start;
     Tracer& tracer = *m_tracer;
