@@ -8,7 +8,6 @@
 #include <QFileDialog>
 #include <QKeyEvent>
 #include <QMenu>
-#include <QStyle>
 #include <QToolTip>
 
 namespace opscope::views {
@@ -45,19 +44,15 @@ private:
     }
 };
 
-/// Paths and versions are the user's text, in which a menu would read & and tabs.
+/// Both ends of a path matter.
 QString plainText(const QWidget& widget, const QString& text, int width = kWidestEntry) {
-    return widget.fontMetrics().elidedText(text.simplified(), Qt::ElideMiddle, width).replace('&', "&&");
+    return menuText(widget, text, width, Qt::ElideMiddle);
 }
 
 } // namespace
 
-FrameworkChooser::FrameworkChooser(FrameworkCatalog& catalog) : m_catalog(catalog) {
-    setObjectName("frameworks");
-    setAccessibleName(tr("Python frameworks"));
-    setProperty("role", "chip");
-    setCursor(Qt::PointingHandCursor);
-    setFocusPolicy(Qt::TabFocus);
+FrameworkChooser::FrameworkChooser(FrameworkCatalog& catalog)
+    : MenuChip("frameworks", tr("Python frameworks")), m_catalog(catalog) {
     setMenu(new ChecklistMenu(this));
     menu()->setToolTipsVisible(true);
     addFrameworks();
@@ -208,9 +203,7 @@ void FrameworkChooser::presentChip(const QStringList& titles) {
     setText(titles.isEmpty() ? tr("Frameworks") : plainText(*this, titles.front(), kWidestTitle) + more);
     setToolTip(plainToolTip(titles.isEmpty() ? tr("Measure the same workload in Python frameworks, on the same plot")
                                              : tr("A run also measures %1").arg(titles.join(", "))));
-    setProperty("isOn", !titles.isEmpty());
-    style()->unpolish(this);
-    style()->polish(this);
+    setOn(!titles.isEmpty());
     emit relabelled();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QPushButton>
+#include "views/bars/menu_chip.h"
 
 #include <vector>
 
@@ -10,7 +10,7 @@ class FrameworkCatalog;
 struct ListedFramework;
 
 /// A chip whose menu says which Python frameworks a run measures, with the user's own function and their Python.
-class FrameworkChooser : public QPushButton {
+class FrameworkChooser : public MenuChip {
     Q_OBJECT
 
 public:

@@ -5,17 +5,12 @@
 #include "views/theme/theme.h"
 
 #include <QMenu>
-#include <QStyle>
 
 namespace opscope::views {
 namespace {
 
 constexpr int kWidestName = 110;
 constexpr int kWidestEntry = 420;
-
-QString menuText(const QWidget& widget, const QString& text, int width) {
-    return widget.fontMetrics().elidedText(text.simplified(), Qt::ElideRight, width).replace('&', "&&");
-}
 
 QString describe(const RemoteHost& host) {
     return toQt(host.launcher.empty() ? host.name : host.name + ", through " + host.launcher);
@@ -34,12 +29,7 @@ QStringList hostFlags(const std::optional<RemoteHost>& host) {
     return flags;
 }
 
-HostChooser::HostChooser() {
-    setObjectName("runOn");
-    setAccessibleName(tr("Run on"));
-    setProperty("role", "chip");
-    setCursor(Qt::PointingHandCursor);
-    setFocusPolicy(Qt::TabFocus);
+HostChooser::HostChooser() : MenuChip("runOn", tr("Run on")) {
     setMenu(new QMenu(this));
     connect(menu(), &QMenu::aboutToShow, this, &HostChooser::fillMenu);
     choose(std::nullopt);
@@ -55,7 +45,7 @@ void HostChooser::fillMenu() {
     addPlace(tr("This machine"), std::nullopt);
     try {
         for (const RemoteHost& host : knownHosts()) {
-            addPlace(menuText(*menu(), describe(host), kWidestEntry), host);
+            addPlace(menuText(*menu(), describe(host), kWidestEntry, Qt::ElideRight), host);
         }
     } catch (const Error& error) {
         emit failed(toQt(error.what()));
@@ -63,7 +53,7 @@ void HostChooser::fillMenu() {
     menu()->addSeparator();
     menu()->addAction(tr("Add a host…"), this, [this] { edit({}); });
     if (m_host) {
-        const QString name = menuText(*menu(), toQt(m_host->name), kWidestEntry);
+        const QString name = menuText(*menu(), toQt(m_host->name), kWidestEntry, Qt::ElideRight);
         menu()->addAction(tr("Change %1…").arg(name), this, [this, host = *m_host] { edit(host); });
         menu()->addAction(tr("Forget %1").arg(name), this, &HostChooser::forget);
     }
@@ -71,12 +61,10 @@ void HostChooser::fillMenu() {
 
 void HostChooser::choose(std::optional<RemoteHost> host) {
     m_host = std::move(host);
-    setText(m_host ? tr("on %1").arg(menuText(*this, toQt(m_host->name), kWidestName)) : tr("Run on"));
+    setText(m_host ? tr("on %1").arg(menuText(*this, toQt(m_host->name), kWidestName, Qt::ElideRight)) : tr("Run on"));
     setToolTip(plainToolTip(m_host ? tr("Runs are measured on %1").arg(describe(*m_host))
                                    : tr("Runs are measured on this machine. Choose another, which your ssh reaches.")));
-    setProperty("isOn", m_host.has_value());
-    style()->unpolish(this);
-    style()->polish(this);
+    setOn(m_host.has_value());
     emit chosen();
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/remote/hosts.h"
-
-#include <QPushButton>
+#include "views/bars/menu_chip.h"
 
 namespace opscope::views {
 
@@ -10,7 +9,7 @@ namespace opscope::views {
 QStringList hostFlags(const std::optional<RemoteHost>& host);
 
 /// A chip whose menu says where a run is measured: on this machine, or on a host that the user has named.
-class HostChooser : public QPushButton {
+class HostChooser : public MenuChip {
     Q_OBJECT
 
 public:
