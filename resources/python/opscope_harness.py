@@ -159,10 +159,10 @@ def describe(error: BaseException, script: Path) -> str:
 
 def end_with_opscope(socket: int) -> None:
     """Leaves a process that ends this one, and all that it starts, once Opscope is gone in whatever way."""
+    parent = os.getpid()  # It may have crashed by the time that the child first runs.
     if os.fork() == 0:
         poll = select.poll()
         poll.register(socket, select.POLLRDHUP)
-        parent = os.getppid()
         # It holds the socket open, so it must not outlast a crash.
         while not poll.poll(200) and os.getppid() == parent:
             pass
