@@ -1,5 +1,7 @@
 #include "engine/platform/machine_state.h"
 
+#include "engine/platform/control_group.h"
+
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -66,16 +68,8 @@ double numberAfter(const path& file, std::string_view key) {
 
 /// Control groups of version 2 count in microseconds, and those of version 1 in nanoseconds.
 double quotaWaitNs(const path& root) {
-    constexpr std::string_view kUnified = "0::/";
-    path group = root / "sys/fs/cgroup";
-    const double oldNs = numberAfter(group / "cpu/cpu.stat", "throttled_time");
-    std::ifstream groups(root / "proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        if (line.starts_with(kUnified)) {
-            group /= line.substr(kUnified.size());
-        }
-    }
-    return oldNs + (1e3 * numberAfter(group / "cpu.stat", "throttled_usec"));
+    return numberAfter(root / "sys/fs/cgroup/cpu/cpu.stat", "throttled_time") +
+           (1e3 * numberAfter(controlGroupFolder(root) / "cpu.stat", "throttled_usec"));
 }
 
 bool isOnBattery(const path& root) {

@@ -1,5 +1,7 @@
 #include "engine/platform/system_info.h"
 
+#include "engine/platform/control_group.h"
+
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -54,14 +56,8 @@ ResourceUsage resourceUsage() {
 }
 
 std::int64_t usableMemoryBytes() {
-    std::int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-        std::ifstream file(path);
-        if (std::int64_t limit = 0; file >> limit) {
-            bytes = std::min(bytes, limit);
-        }
-    }
-    return bytes;
+    const std::int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return std::min(bytes, memoryLimitBytes().value_or(bytes));
 }
 
 std::string operatingSystem() {

@@ -1,4 +1,5 @@
 #include "engine/measure/disturbances.h"
+#include "engine/platform/control_group.h"
 #include "engine/platform/files.h"
 
 #include <gmock/gmock.h>
@@ -43,6 +44,8 @@ protected:
         return readMachineState(m_root.path());
     }
 
+    std::optional<std::int64_t> memoryLimit() const { return memoryLimitBytes(m_root.path()); }
+
 private:
     TemporaryFolder m_root;
 };
@@ -71,6 +74,19 @@ TEST_F(SystemFiles, PowersaveIsUsualWhereTheProcessorPicksItsClock) {
     EXPECT_EQ(with("sys/class/power_supply/BAT0/scope", "Device\n").powerSaving, "");
     EXPECT_THAT(with(policy + "energy_performance_preference", "power\n").powerSaving,
                 HasSubstr("preference was power"));
+}
+
+TEST_F(SystemFiles, TheMemoryLimitIsTheLeastOfAllGroupsRoundTheProcess) {
+    EXPECT_EQ(memoryLimit(), std::nullopt);
+    with("proc/self/cgroup", "4:memory:/slurm/job\n0::/job/step\n");
+    with("sys/fs/cgroup/job/step/memory.max", "max\n");
+    with("sys/fs/cgroup/other/memory.max", "1\n");
+    with("sys/fs/cgroup/memory.max", "9000\n");
+    EXPECT_EQ(memoryLimit(), 9000);
+    with("sys/fs/cgroup/job/memory.max", "5000\n");
+    EXPECT_EQ(memoryLimit(), 5000);
+    with("sys/fs/cgroup/memory/slurm/memory.limit_in_bytes", "3000\n");
+    EXPECT_EQ(memoryLimit(), 3000);
 }
 
 } // namespace
