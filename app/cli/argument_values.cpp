@@ -5,6 +5,7 @@
 #include "engine/store/session_reader.h"
 #include "engine/workload/params.h"
 #include "engine/workload/suggest.h"
+#include "engine/workload/text_pieces.h"
 #include "engine/workload/workload_file.h"
 
 #include <fmt/core.h>
@@ -81,13 +82,11 @@ void readList(const std::vector<std::string>& entries, const Parse& parse, std::
         values.clear();
     }
     for (const std::string_view entry : entries) {
-        for (std::size_t start = 0; start <= entry.size();) {
-            const std::size_t end = std::min(entry.find(',', start), entry.size());
-            const Value value = parse(entry.substr(start, end - start));
+        for (const std::string_view word : splitAt(entry, ',')) {
+            const Value value = parse(word);
             if (std::ranges::find(values, value) == values.end()) {
                 values.push_back(value);
             }
-            start = end + 1;
         }
     }
 }

@@ -6,6 +6,7 @@
 #include "app/cli/session_json.h"
 #include "app/cli/table.h"
 #include "engine/errors.h"
+#include "engine/store/id_text.h"
 #include "engine/store/session_catalog.h"
 #include "engine/store/session_labels.h"
 #include "engine/store/session_search.h"
@@ -19,10 +20,6 @@
 namespace opscope::cli {
 namespace {
 
-std::string idText(SessionId id) {
-    return std::to_string(static_cast<std::int64_t>(id));
-}
-
 /// The first line, cut at a whole character.
 std::string startOf(const std::string& notes) {
     constexpr std::size_t kMostBytes = 40;
@@ -34,7 +31,6 @@ std::string startOf(const std::string& notes) {
 }
 
 std::string listAsTable(const SessionCatalog& catalog, std::span<const SessionSummary> sessions) {
-    constexpr Table::Align kRight = Table::Align::Right;
     Table table({{"id", kRight},
                  {"name"},
                  {"workload"},

@@ -6,7 +6,8 @@
 #include "app/cli/comparison_text.h"
 #include "app/cli/output.h"
 #include "app/cli/table.h"
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/session_points.h"
 #include "engine/compare/evidence.h"
 #include "engine/compare/history.h"
 #include "engine/compare/regressions.h"
@@ -81,7 +82,6 @@ int compare(const Arguments& arguments) {
 }
 
 std::string historyAsTable(const std::vector<HistoryEntry>& history) {
-    constexpr Table::Align kRight = Table::Align::Right;
     Table table({{"session", kRight}, {"name"}, {"started"}, {"median", kRight}, {"95% interval"}, {"changed"}});
     for (const HistoryEntry& entry : history) {
         table.addRow({std::to_string(static_cast<std::int64_t>(entry.session.id)), entry.session.name,
@@ -137,19 +137,7 @@ const Point& pointFrom(const Arguments& arguments, const Session& session) {
         }
         return *typical;
     }
-    const auto hasId = [&](const Point& point) {
-        return std::to_string(static_cast<std::int64_t>(point.id)) == *arguments.point;
-    };
-    if (const auto found = std::ranges::find_if(session.points, hasId); found != session.points.end()) {
-        return *found;
-    }
-    const SeriesFilter filter = parseSeriesFilter(*arguments.point, session);
-    const auto isPicked = [&](const Point& point) { return filter.picks(point); };
-    if (const auto count = std::ranges::count_if(session.points, isPicked); count > 1) {
-        throw InputError(fmt::format("--point '{}' fits {} points; add what tells them apart, as in graph,n=16",
-                                     *arguments.point, count));
-    }
-    return *std::ranges::find_if(session.points, isPicked);
+    return pointNamed(session, *arguments.point);
 }
 
 Comparison comparisonFrom(const Arguments& arguments, const SessionReader& reader, SessionId before, SessionId after) {

@@ -1,13 +1,10 @@
 #include "app/cli/comparison_json.h"
 
 #include "engine/compare/op_changes.h"
+#include "engine/workload/json_access.h"
 
 namespace opscope::cli {
 namespace {
-
-JsonValue orNull(const std::string& text) {
-    return text.empty() ? JsonValue() : JsonValue(text);
-}
 
 template <class Id>
 JsonValue idAsJson(Id id) {

@@ -2,7 +2,7 @@
 
 #include "app/cli/output.h"
 #include "app/cli/table.h"
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "engine/compare/op_changes.h"
 #include "engine/measure/units.h"
 #include "engine/traces/traced_names.h"
@@ -15,7 +15,6 @@
 namespace opscope::cli {
 namespace {
 
-constexpr Table::Align kRight = Table::Align::Right;
 constexpr std::size_t kFewOps = 8;
 
 /// Paragraphs and tables, with an empty line between them.

@@ -7,12 +7,14 @@
 #include "app/cli/measuring.h"
 #include "app/cli/output.h"
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/session_points.h"
 #include "engine/errors.h"
 #include "engine/findings/explain.h"
 #include "engine/findings/trial.h"
 #include "engine/findings/warnings.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/repeating.h"
+#include "engine/store/session_file.h"
 #include "engine/store/session_reader.h"
 #include "engine/workload/workload_file.h"
 
@@ -161,6 +163,7 @@ int apply(const Arguments& arguments) {
     Workload changed = session.workload;
     applyEdits(remedy, changed);
     if (arguments.output) {
+        refuseToOverwrite(databaseFrom(arguments), *arguments.output);
         saveWorkload(changed, *arguments.output);
     }
     const std::shared_ptr<Machine> machine = machineToMeasureOn(arguments, &session);

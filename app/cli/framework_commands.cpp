@@ -7,6 +7,7 @@
 #include "app/cli/table.h"
 #include "engine/check/lower.h"
 #include "engine/frameworks/script.h"
+#include "engine/workload/json_access.h"
 
 #include <fmt/format.h>
 
@@ -23,10 +24,6 @@ std::vector<const Way*> allWaysOf(Framework framework) {
         }
     }
     return ways;
-}
-
-JsonValue orNull(const std::string& text) {
-    return text.empty() ? JsonValue() : JsonValue(text);
 }
 
 std::string versionOf(const PythonSurvey& python, Framework framework) {

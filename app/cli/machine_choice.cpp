@@ -17,10 +17,11 @@ std::optional<RemoteHost> hostFrom(const Arguments& arguments, const Session* st
     }
     std::optional<RemoteHost> host;
     if (arguments.host) {
-        host = knownHostOf({{std::string(kHostKey), *arguments.host}}).value_or(RemoteHost{*arguments.host});
+        host = knownHostNamed(*arguments.host).value_or(RemoteHost{*arguments.host});
     } else if (stored != nullptr && !arguments.staysHere) {
-        host = knownHostOf(stored->machine);
-        if (const std::string name = hostNameOf(stored->machine); !host && !name.empty()) {
+        const std::string name = hostNameOf(stored->machine);
+        host = knownHostNamed(name);
+        if (!host && !name.empty()) {
             printMessage(fmt::format("the session was measured on the host '{}', which you have not named, so this "
                                      "machine takes its place; --host says otherwise",
                                      name));

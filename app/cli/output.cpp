@@ -1,21 +1,14 @@
 #include "app/cli/output.h"
 
 #include "engine/errors.h"
+#include "engine/workload/text_pieces.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <iostream>
 #include <system_error>
 
 namespace opscope::cli {
-namespace {
-
-bool isControl(char character) {
-    return static_cast<unsigned char>(character) < ' ' || character == '\x7f';
-}
-
-} // namespace
 
 void printText(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -38,15 +31,11 @@ void printLog(std::span<const std::string> lines) {
 }
 
 std::string onOneLine(std::string_view text) {
-    std::string line(text);
-    std::ranges::replace_if(line, isControl, ' ');
-    return line;
+    return withoutControls(text, " ");
 }
 
 std::string asLines(std::string_view text) {
-    std::string lines(text);
-    std::ranges::replace_if(lines, [](char character) { return character != '\n' && isControl(character); }, ' ');
-    return lines.empty() ? lines : lines + "\n";
+    return text.empty() ? "" : withoutControls(text, " ", "\n") + "\n";
 }
 
 } // namespace opscope::cli

@@ -3,23 +3,20 @@
 #include "app/cli/output.h"
 #include "app/cli/table.h"
 #include "engine/analysis/pipeline.h"
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/session_points.h"
 #include "engine/errors.h"
 #include "engine/measure/units.h"
+#include "engine/store/id_text.h"
+#include "engine/workload/json_access.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
 namespace opscope::cli {
 namespace {
-
-constexpr Table::Align kRight = Table::Align::Right;
-
-std::string idOf(const Point& point) {
-    return std::to_string(static_cast<std::int64_t>(point.id));
-}
 
 std::string stageTable(const PipelineReport& report) {
     Table table({{"stage"},
@@ -64,7 +61,8 @@ std::string functionTable(const PipelineReport& report) {
 }
 
 std::string tablesOf(const Session& session, const Point& point, const PipelineRecord& record) {
-    std::string text = fmt::format("\nPipeline of point {}, {}", idOf(point), onOneLine(pointCaption(session, point)));
+    std::string text =
+        fmt::format("\nPipeline of point {}, {}", idText(point.id), onOneLine(pointCaption(session, point)));
     if (record.isEmpty()) {
         return text + (point.timeNs ? ": it ran no stream, mapspec or call\n" : ": it has no time\n");
     }
@@ -77,28 +75,18 @@ std::string tablesOf(const Session& session, const Point& point, const PipelineR
 
 std::vector<const Point*> pointsNamed(const Session& session, const std::string& ids) {
     std::vector<const Point*> points;
-    std::istringstream list(ids + ",");
-    for (std::string id; std::getline(list, id, ',');) {
-        const auto point = std::ranges::find(session.points, id, idOf);
+    for (const std::string_view id : splitAt(ids, ',')) {
+        const auto point = std::ranges::find(session.points, id, [](const Point& each) { return idText(each.id); });
         if (point == session.points.end()) {
             throw InputError(fmt::format("--pipeline: this session has no point '{}'; give `all`{}", id,
                                          session.points.empty()
                                              ? ""
-                                             : fmt::format(", or ids from {} to {}", idOf(session.points.front()),
-                                                           idOf(session.points.back()))));
+                                             : fmt::format(", or ids from {} to {}", idText(session.points.front().id),
+                                                           idText(session.points.back().id))));
         }
         points.push_back(&*point);
     }
     return points;
-}
-
-template <class Value>
-JsonValue orNull(const std::optional<Value>& value) {
-    return value ? JsonValue(*value) : JsonValue();
-}
-
-JsonValue orNull(const std::string& text) {
-    return text.empty() ? JsonValue() : JsonValue(text);
 }
 
 JsonObject stageAsJson(const StageRow& row) {
@@ -169,8 +157,8 @@ std::string pipelineTables(const Session& session, const SessionReader& reader,
     }
     return tablesAt(*defaultPoint(profiled)) +
            fmt::format("For other points: opscope-cli show {} --pipeline all, or ids from {} to {}\n",
-                       static_cast<std::int64_t>(session.summary.id), idOf(profiled.points.front()),
-                       idOf(profiled.points.back()));
+                       static_cast<std::int64_t>(session.summary.id), idText(profiled.points.front().id),
+                       idText(profiled.points.back().id));
 }
 
 JsonObject pipelineAsJson(const Point& point, const PipelineRecord& record) {

@@ -5,6 +5,7 @@
 #include "app/cli/measuring.h"
 #include "app/cli/output.h"
 #include "app/cli/session_commands.h"
+#include "engine/analysis/session_points.h"
 #include "engine/errors.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/repeating.h"
@@ -12,9 +13,11 @@
 #include "engine/platform/interrupt.h"
 #include "engine/remote/hosts.h"
 #include "engine/store/session_labels.h"
+#include "engine/workload/source_text.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace opscope::cli {
@@ -37,6 +40,9 @@ void checkOutputFlags(const Arguments& arguments) {
 void label(const Arguments& arguments, SessionSummary& summary) {
     if (arguments.name && !arguments.name->empty()) {
         summary.name = *arguments.name;
+        if (std::ranges::all_of(summary.name, isDigit)) {
+            printMessage(fmt::format("warning: other commands will take the name '{}' for an id", summary.name));
+        }
     }
     summary.notes = arguments.notes.value_or("");
     summary.tags = splitTags(arguments.tags);
@@ -46,7 +52,7 @@ void label(const Arguments& arguments, SessionSummary& summary) {
 int reportFailures(const Session& session) {
     std::vector<const Point*> failures;
     for (const Point& point : session.points) {
-        if (point.status == PointStatus::Failed || point.status == PointStatus::Mismatch) {
+        if (isFailure(point.status)) {
             failures.push_back(&point);
         }
     }

@@ -14,15 +14,15 @@
 namespace opscope::cli {
 namespace {
 
-std::string_view wordFor(Verdict verdict) {
+std::string_view wordFor(SelfTestVerdict verdict) {
     switch (verdict) {
-    case Verdict::Agrees:
+    case SelfTestVerdict::Agrees:
         return "ok";
-    case Verdict::AgreesOnHost:
+    case SelfTestVerdict::AgreesOnHost:
         return "ok (host)";
-    case Verdict::Skipped:
+    case SelfTestVerdict::Skipped:
         return "skipped";
-    case Verdict::Differs:
+    case SelfTestVerdict::Differs:
         break;
     }
     return "DIFFERS";
@@ -46,10 +46,10 @@ public:
         for (const StrategyVerdict& each : verdicts) {
             cells.push_back(wordFor(each.verdict));
             ++m_counts[each.verdict];
-            if (each.verdict == Verdict::Differs) {
+            if (each.verdict == SelfTestVerdict::Differs) {
                 m_differences += fmt::format("{} ({}) under {}: {}\n", check.subject, check.variant,
                                              strategyName(each.strategy), onOneLine(each.detail));
-            } else if (each.verdict == Verdict::Skipped) {
+            } else if (each.verdict == SelfTestVerdict::Skipped) {
                 ++m_skipReasons[onOneLine(each.detail)];
             }
         }
@@ -62,12 +62,12 @@ public:
         for (const auto& [reason, count] : m_skipReasons) {
             printText(fmt::format("{} skipped: {}\n", count, reason));
         }
-        const int onHost = m_counts[Verdict::AgreesOnHost];
-        const int agreeing = m_counts[Verdict::Agrees] + onHost;
+        const int onHost = m_counts[SelfTestVerdict::AgreesOnHost];
+        const int agreeing = m_counts[SelfTestVerdict::Agrees] + onHost;
         printText(fmt::format("{} agree with the host{}, {} differ, {} skipped\n", agreeing,
                               onHost > 0 ? fmt::format(" ({} ran no kernel on the device)", onHost) : "",
-                              m_counts[Verdict::Differs], m_counts[Verdict::Skipped]));
-        return agreeing > 0 && m_counts[Verdict::Differs] == 0;
+                              m_counts[SelfTestVerdict::Differs], m_counts[SelfTestVerdict::Skipped]));
+        return agreeing > 0 && m_counts[SelfTestVerdict::Differs] == 0;
     }
 
 private:
@@ -85,7 +85,7 @@ private:
 
     std::size_t m_subjectWidth = kSubjectHeading.size();
     std::size_t m_variantWidth = kVariantHeading.size();
-    std::map<Verdict, int> m_counts;
+    std::map<SelfTestVerdict, int> m_counts;
     std::string m_differences;
     std::map<std::string, int> m_skipReasons;
 };

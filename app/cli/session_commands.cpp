@@ -11,7 +11,7 @@ namespace opscope::cli {
 
 void printSession(const Arguments& arguments, const SessionReader& reader, const Session& session) {
     if (arguments.printsJson) {
-        printJsonLine(sessionAsJson(session, reader, arguments.printsOps));
+        printJsonLine(sessionAsJson(session, reader, arguments.printsOps, session.points));
     } else {
         printText(sessionAsTables(session, reader, arguments.printsOps) +
                   pipelineTables(session, reader, arguments.pipeline));

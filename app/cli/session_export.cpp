@@ -68,13 +68,13 @@ JsonList samplesAsJson(const std::vector<SampleSeries>& samples) {
 
 } // namespace
 
-std::string exportedCsv(const Session& session, const SessionReader& reader) {
-    JsonObject shown = sessionAsJson(session, reader, false);
+std::string exportedCsv(const Session& session, const SessionReader& reader, std::span<const Point> points) {
+    JsonObject shown = sessionAsJson(session, reader, false, points);
     std::vector<std::string> columns(kLeadingColumns.begin(), kLeadingColumns.end());
     std::vector<JsonObject> rows;
-    rows.reserve(session.points.size());
+    rows.reserve(points.size());
     for (const JsonValue& fields : pointsIn(shown)) {
-        rows.push_back(cellsOf(session, session.points[rows.size()], *fields.as<JsonObject>()));
+        rows.push_back(cellsOf(session, points[rows.size()], *fields.as<JsonObject>()));
         for (const auto& cell : rows.back()) {
             if (std::ranges::find(columns, cell.first) == columns.end()) {
                 columns.push_back(cell.first);
@@ -92,9 +92,9 @@ std::string exportedCsv(const Session& session, const SessionReader& reader) {
     return table.text();
 }
 
-std::string exportedJson(const Session& session, const SessionReader& reader) {
-    JsonObject fields = sessionAsJson(session, reader, true);
-    for (auto point = session.points.begin(); JsonValue & entry : pointsIn(fields)) {
+std::string exportedJson(const Session& session, const SessionReader& reader, std::span<const Point> points) {
+    JsonObject fields = sessionAsJson(session, reader, true, points);
+    for (auto point = points.begin(); JsonValue & entry : pointsIn(fields)) {
         std::get<JsonObject>(entry).emplace_back("raw_samples", samplesAsJson(reader.samples((point++)->id)));
     }
     fields.emplace_back("workload_file", isTrace(session) ? JsonValue() : parseJson(formatWorkload(session.workload)));

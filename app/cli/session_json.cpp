@@ -2,20 +2,12 @@
 
 #include "app/cli/pipeline_output.h"
 #include "engine/measure/point_names.h"
+#include "engine/workload/json_access.h"
 
 namespace opscope::cli {
 namespace {
 
-template <class Value>
-JsonValue orNull(const std::optional<Value>& value) {
-    return value ? JsonValue(*value) : JsonValue();
-}
-
-JsonValue orNull(const std::string& text) {
-    return text.empty() ? JsonValue() : JsonValue(text);
-}
-
-JsonValue orNull(const std::optional<Estimate>& estimate, double Estimate::* field) {
+JsonValue partOf(const std::optional<Estimate>& estimate, double Estimate::* field) {
     return estimate ? JsonValue((*estimate).*field) : JsonValue();
 }
 
@@ -57,17 +49,17 @@ JsonObject pointAsJson(const Point& point, const Session& session) {
         {"checked_against", orNull(point.checkedAgainst)},
         {"check_note", orNull(point.checkNote)},
         {"framework_version", orNull(frameworkVersion(point, session))},
-        {"median_ns", orNull(point.timeNs, &Estimate::value)},
-        {"low_ns", orNull(point.timeNs, &Estimate::low)},
-        {"high_ns", orNull(point.timeNs, &Estimate::high)},
+        {"median_ns", partOf(point.timeNs, &Estimate::value)},
+        {"low_ns", partOf(point.timeNs, &Estimate::low)},
+        {"high_ns", partOf(point.timeNs, &Estimate::high)},
         {"samples", point.samples},
         {"rounds", std::int64_t{point.rounds}},
-        {"overhead_ns", orNull(point.overheadNs, &Estimate::value)},
-        {"overhead_low_ns", orNull(point.overheadNs, &Estimate::low)},
-        {"overhead_high_ns", orNull(point.overheadNs, &Estimate::high)},
-        {"overhead_share", orNull(point.overheadShare, &Estimate::value)},
-        {"overhead_share_low", orNull(point.overheadShare, &Estimate::low)},
-        {"overhead_share_high", orNull(point.overheadShare, &Estimate::high)},
+        {"overhead_ns", partOf(point.overheadNs, &Estimate::value)},
+        {"overhead_low_ns", partOf(point.overheadNs, &Estimate::low)},
+        {"overhead_high_ns", partOf(point.overheadNs, &Estimate::high)},
+        {"overhead_share", partOf(point.overheadShare, &Estimate::value)},
+        {"overhead_share_low", partOf(point.overheadShare, &Estimate::low)},
+        {"overhead_share_high", partOf(point.overheadShare, &Estimate::high)},
         {"overhead_method", orNull(point.overheadMethod)},
         {"overhead_reason", orNull(point.overheadReason)},
         {"overhead_parts_ns", partsAsJson(point)},
@@ -115,9 +107,10 @@ JsonObject summaryAsJson(const SessionSummary& summary, const std::string& idKey
             {"tags", JsonList(summary.tags.begin(), summary.tags.end())}};
 }
 
-JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps) {
+JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps,
+                         std::span<const Point> shown) {
     JsonList points;
-    for (const Point& point : session.points) {
+    for (const Point& point : shown) {
         JsonObject fields = pointAsJson(point, session);
         for (auto& field : pipelineAsJson(point, reader.pipeline(point.id, false))) {
             fields.push_back(std::move(field));

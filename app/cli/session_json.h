@@ -2,10 +2,13 @@
 
 #include "engine/store/session_reader.h"
 
+#include <span>
+
 namespace opscope::cli {
 
 /// What `run --json` and `show --json` print. With `withOps`, each point also has its ops.
-JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps);
+JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps,
+                         std::span<const Point> shown);
 
 /// Its id comes first, under `idKey`.
 JsonObject summaryAsJson(const SessionSummary& summary, const std::string& idKey);

@@ -4,6 +4,7 @@
 #include "app/cli/table.h"
 #include "app/cli/trace_tables.h"
 #include "engine/analysis/pipeline.h"
+#include "engine/analysis/point_traits.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 
@@ -16,54 +17,26 @@
 namespace opscope::cli {
 namespace {
 
-constexpr Table::Align kRight = Table::Align::Right;
-
-/// One of the things that tell points apart.
-struct Trait {
-    std::string name;
-    std::vector<std::string> valueOfPoint;
-    Table::Align align = Table::Align::Left;
-
-    bool varies() const { return std::ranges::adjacent_find(valueOfPoint, std::not_equal_to()) != valueOfPoint.end(); }
-};
-
 struct Traits {
     /// These get a column each, and the others are said once in the heading.
-    std::vector<Trait> varying;
+    std::vector<PointTrait> varying;
     std::vector<std::string> fixed;
 };
 
-Traits traitsOf(const Session& session) {
+Traits sortedTraitsOf(const Session& session) {
     Traits traits;
-    const auto add = [&](const std::string& name, Table::Align align, const auto& valueOf) {
-        Trait trait{name, std::vector<std::string>(session.points.size()), align};
-        std::ranges::transform(session.points, trait.valueOfPoint.begin(), valueOf);
-        if (trait.varies() || name == "strategy") {
+    for (PointTrait& trait : traitsOf(session)) {
+        if (trait.varies() || trait.name == "strategy") {
             traits.varying.push_back(std::move(trait));
         } else {
-            traits.fixed.push_back(name + "=" + trait.valueOfPoint.front());
+            traits.fixed.push_back(trait.name + "=" + trait.valueOfPoint.front());
         }
-    };
-    for (const auto& param : session.workload.params) {
-        add(param.first, kRight, [&](const Point& point) {
-            const JsonValue* value = findKey(point.params, param.first);
-            return formatParamValue(value != nullptr ? *value : param.second);
-        });
     }
-    add("strategy", Table::Align::Left, &Point::strategy);
-    add("device", Table::Align::Left, [&](const Point& point) { return deviceLabel(point.device, session); });
-    add("threads", kRight, [](const Point& point) { return std::to_string(point.threads); });
-    add("data", Table::Align::Left, &Point::data);
     return traits;
 }
 
 std::string durationOrDash(const std::optional<double>& ns) {
     return ns ? formatDuration(*ns) : "-";
-}
-
-std::string formatShare(double share) {
-    constexpr double kLeastShown = 0.001;
-    return share > 0 && share < kLeastShown ? "<0.1%" : fmt::format("{:.1f}%", 100 * share);
 }
 
 /// An empty text for 0, so that a column is left out where no point uses an accelerator.
@@ -153,11 +126,11 @@ std::array<std::string, 3> pipelineCells(const Point& point, const SessionReader
             std::to_string(static_cast<std::int64_t>(point.id))};
 }
 
-std::string pointsTable(const Session& session, const std::vector<Trait>& traits, const SessionReader& reader) {
+std::string pointsTable(const Session& session, const std::vector<PointTrait>& traits, const SessionReader& reader) {
     std::vector<Table::Column> columns;
     columns.reserve(traits.size());
-    for (const Trait& trait : traits) {
-        columns.push_back({trait.name, trait.align});
+    for (const PointTrait& trait : traits) {
+        columns.push_back({trait.name, trait.isNumber ? kRight : Table::Align::Left});
     }
     for (const char* heading : {"time", "95% interval", "overhead", "share", "excess", "kernels", "launches",
                                 "transfers", "moved", "syncs", "set-up", "memory"}) {
@@ -200,7 +173,7 @@ std::string opsTable(const Session& session, const std::vector<OpRecord>& ops) {
     return table.text();
 }
 
-std::string opsTables(const Session& session, const std::vector<Trait>& traits, const SessionReader& reader) {
+std::string opsTables(const Session& session, const std::vector<PointTrait>& traits, const SessionReader& reader) {
     std::string text;
     for (std::size_t index = 0; index < session.points.size(); ++index) {
         const Point& point = session.points[index];
@@ -209,7 +182,7 @@ std::string opsTables(const Session& session, const std::vector<Trait>& traits, 
             continue;
         }
         std::string title;
-        for (const Trait& trait : traits) {
+        for (const PointTrait& trait : traits) {
             title += fmt::format("{}={} ", trait.name, trait.valueOfPoint[index]);
         }
         const std::string remark =
@@ -275,7 +248,7 @@ std::string sessionAsTables(const Session& session, const SessionReader& reader,
     if (summary.origin == SessionOrigin::Trace) {
         return title + traceAsTables(session, reader.ops(session.points.front().id), withOps);
     }
-    const Traits traits = traitsOf(session);
+    const Traits traits = sortedTraitsOf(session);
     const std::string fixed = onOneLine(fmt::format("{}", fmt::join(traits.fixed, " ")));
     return title + fixed + "\n" + pythonNote(session) + warnings(session) + "\n" +
            pointsTable(session, traits.varying, reader) + (withOps ? opsTables(session, traits.varying, reader) : "");

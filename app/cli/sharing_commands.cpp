@@ -4,10 +4,12 @@
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
 #include "app/cli/session_export.h"
+#include "engine/compare/series_filter.h"
 #include "engine/errors.h"
 #include "engine/platform/child_process.h"
 #include "engine/platform/files.h"
 #include "engine/platform/run_program.h"
+#include "engine/store/id_text.h"
 #include "engine/store/recorded_sessions.h"
 #include "engine/store/session_catalog.h"
 #include "engine/store/session_labels.h"
@@ -28,10 +30,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kStandardOutput = "-";
 
-std::string idText(SessionId id) {
-    return std::to_string(static_cast<std::int64_t>(id));
-}
-
 /// Drawing needs Qt, which only the window's program has.
 std::string drawnReport(const fs::path& database, SessionId session) {
     const fs::path window = thisProgram().parent_path() / "opscope";
@@ -49,17 +47,23 @@ std::string drawnReport(const fs::path& database, SessionId session) {
     return readFile(report);
 }
 
+std::string exportedTrace(const Session& session, const SessionReader& reader, std::span<const Point> points) {
+    Session part = session;
+    part.points.assign(points.begin(), points.end());
+    return chromeTraceOf(part, reader);
+}
+
 struct Format {
     std::string_view name;
     /// The ends of the file names that choose it. The first format that has a name's end wins.
     std::array<std::string_view, 3> endings;
-    /// Null for one that does not take --point.
-    std::string (*textOf)(const Session&, const SessionReader&);
+    /// Null for the session file and the report, which hold the whole session.
+    std::string (*textOf)(const Session&, const SessionReader&, std::span<const Point>);
 };
 
 constexpr std::array<Format, 5> kFormats{{{"session", {".opscope", ".db", ".sqlite"}, nullptr},
                                           {"csv", {".csv"}, exportedCsv},
-                                          {"trace", {".trace.json", ".trace"}, chromeTraceOf},
+                                          {"trace", {".trace.json", ".trace"}, exportedTrace},
                                           {"json", {".json"}, exportedJson},
                                           {"html", {".html", ".htm"}, nullptr}}};
 
@@ -79,15 +83,6 @@ const Format& formatFrom(const Arguments& arguments) {
                                      ? "there is no format " + quoteForMessage(*arguments.format)
                                      : "the format does not follow from the name " + quoteForMessage(*arguments.output),
                                  fmt::join(names, ", "), arguments.format ? didYouMean(*arguments.format, names) : ""));
-}
-
-void keepOnlyPoint(Session& session, const std::string& id) {
-    std::erase_if(session.points,
-                  [&](const Point& point) { return std::to_string(static_cast<std::int64_t>(point.id)) != id; });
-    if (session.points.empty()) {
-        throw InputError(
-            fmt::format("this session has no point {}; `opscope-cli show --json` lists them", quoteForMessage(id)));
-    }
 }
 
 int exportSession(const Arguments& arguments) {
@@ -112,11 +107,13 @@ int exportSession(const Arguments& arguments) {
         exportSessionFile(database, id, output);
         return kExitDone;
     }
-    Session session = reader.load(id);
+    const Session session = reader.load(id);
+    std::span<const Point> points = session.points;
     if (arguments.point) {
-        keepOnlyPoint(session, *arguments.point);
+        points = {&pointNamed(session, *arguments.point), 1};
     }
-    const std::string text = format.textOf != nullptr ? format.textOf(session, reader) : drawnReport(database, id);
+    const std::string text =
+        format.textOf != nullptr ? format.textOf(session, reader, points) : drawnReport(database, id);
     if (output == kStandardOutput) {
         printText(text);
     } else {
@@ -179,7 +176,8 @@ void declareSharingCommands(const CommandBuilder& program) {
         .session()
         .value("--format", "FORMAT", &Arguments::format, "One of those below (default: by the end of OUT's name)")
         .value("-o,--output", "OUT", &Arguments::output, "The file to write, or - for standard output")
-        .value("--point", "ID", &Arguments::point, "Only this point, for csv, json and trace")
+        .value("--point", "POINT", &Arguments::point,
+               "Only this point, by id or as in graph,n=16; for csv, json and trace")
         .database()
         .footer("Formats:\n"
                 "  session  .opscope     all of the session, for `opscope-cli import`\n"

@@ -29,6 +29,8 @@ private:
     std::vector<std::vector<std::string>> m_rows;
 };
 
+inline constexpr Table::Align kRight = Table::Align::Right;
+
 /// On one line, with all escaped that Markdown or GitHub would take for markup.
 std::string asMarkdown(std::string_view text);
 

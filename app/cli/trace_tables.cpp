@@ -15,13 +15,11 @@
 namespace opscope::cli {
 namespace {
 
-constexpr Table::Align kRight = Table::Align::Right;
 constexpr std::size_t kMostRows = 10;
 constexpr std::size_t kLongestNode = 36;
 
 std::string shareText(double ns, double wholeNs) {
-    const double percent = wholeNs > 0 ? 100 * ns / wholeNs : 0;
-    return percent > 0 && percent < 0.1 ? "<0.1%" : fmt::format("{:.1f}%", percent);
+    return formatShare(wholeNs > 0 ? ns / wholeNs : 0);
 }
 
 std::string workTable(const std::vector<OpRecord>& ops) {

@@ -1,6 +1,5 @@
 #include "app/window/comparing.h"
 
-#include "app/window/dock.h"
 #include "app/window/main_window.h"
 #include "app/window/session_menu.h"
 
@@ -20,7 +19,7 @@ void showComparison(MainWindow& window) {
         window.workspace().openSession(sessions.back());
     }
     window.panels().followResults(true);
-    window.panels().reveal(static_cast<Dock*>(window.findChild<QDockWidget*>("compare dock")));
+    window.panels().reveal(window.panels().named("compare"));
 }
 
 void openAt(MainWindow& window, SessionId session, PointId point) {

@@ -1,7 +1,8 @@
 #include "app/window/dock.h"
 
 #include "app/window/tab_stops.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>

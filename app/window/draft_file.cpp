@@ -4,7 +4,7 @@
 #include "engine/platform/files.h"
 #include "engine/workload/file_paths.h"
 #include "engine/workload/workload_file.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QDir>
 #include <QJsonDocument>
@@ -63,6 +63,7 @@ std::unique_ptr<DraftFile> DraftFile::claimAbandoned() {
 void DraftFile::write(const Draft& draft) const {
     QJsonObject object{{"title", draft.title},
                        {"path", draft.path},
+                       {"digest", QString::fromLatin1(draft.digest.toHex())},
                        // The next program may have another working folder.
                        {"folder", toQt(baseFolder(draft.workload).string())},
                        {"workload", toQt(formatWorkload(draft.workload))}};
@@ -77,7 +78,8 @@ Draft DraftFile::read() const {
         QJsonDocument::fromJson(QByteArray::fromStdString(readFile(m_path.toStdString()))).object();
     Draft draft{object["title"].toString(), object["path"].toString(),
                 parseWorkload(object["workload"].toString().toStdString()),
-                object.contains("typed") ? std::optional(object["typed"].toString()) : std::nullopt};
+                object.contains("typed") ? std::optional(object["typed"].toString()) : std::nullopt,
+                QByteArray::fromHex(object["digest"].toString().toLatin1())};
     draft.workload.folder = object["folder"].toString().toStdString();
     return draft;
 }

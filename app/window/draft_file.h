@@ -18,6 +18,8 @@ struct Draft {
     Workload workload;
     /// What stood in the text tab and was not applied.
     std::optional<QString> typed;
+    /// Of that file, as the window last read or wrote it. Empty if unknown.
+    QByteArray digest;
 };
 
 /// A draft in `$XDG_DATA_HOME/opscope/recovery`. It is locked for as long as this object lives, so a draft whose lock

@@ -1,6 +1,7 @@
 #include "app/window/help_dialogs.h"
 
 #include "engine/resources/built_in.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QBoxLayout>

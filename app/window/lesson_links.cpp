@@ -1,11 +1,10 @@
 #include "app/window/lesson_links.h"
 
-#include "app/window/dock.h"
 #include "app/window/editor_tabs.h"
 #include "app/window/main_window.h"
-#include "engine/edit/edits.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/paths.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QDesktopServices>
 #include <QUrl>
@@ -71,7 +70,7 @@ void followLessonLink(MainWindow& window, const LessonResults& results, const Le
             window.results().compared().choose({baseline->summary.id, session->summary.id});
         }
     }
-    if (auto* dock = static_cast<Dock*>(window.findChild<QDockWidget*>(toQt(link.target) + " dock"))) {
+    if (Dock* dock = window.panels().named(toQt(link.target))) {
         window.panels().reveal(dock);
     }
 }

@@ -5,7 +5,8 @@
 #include "app/window/main_window.h"
 #include "engine/errors.h"
 #include "views/lessons/lesson_panel.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QFileDialog>
 #include <QMenuBar>
@@ -81,8 +82,8 @@ void Lessons::fillMenu(QMenu& menu) {
     menu.clear();
     for (const bool isFromFolder : {false, true}) {
         for (int index = 0; const Lesson& lesson : isFromFolder ? m_folder : m_builtIn) {
-            const QString title = menu.fontMetrics().elidedText(toQt(lesson.title), Qt::ElideRight, 520);
-            menu.addAction(QString("%1  %2").arg(index + 1).arg(title.simplified().replace("&", "&&")), this,
+            const QString title = views::menuText(menu, toQt(lesson.title), 520, Qt::ElideRight);
+            menu.addAction(QString("%1  %2").arg(index + 1).arg(title), this,
                            [this, isFromFolder, index] { openAt(isFromFolder, index); });
             ++index;
         }

@@ -3,7 +3,8 @@
 #include "engine/errors.h"
 #include "engine/platform/files.h"
 #include "engine/store/session_reader.h"
-#include "views/theme/theme.h"
+#include "views/state/run_place.h"
+#include "views/theme/text.h"
 
 #include <QTimer>
 
@@ -15,13 +16,15 @@ namespace {
 using views::toQt;
 
 constexpr int kPauseMs = 80;
+/// Each point is a connection, and a server may shut out a client that drops many.
+constexpr int kHostPauseMs = 600;
 constexpr const char* kDatabaseName = "live.db";
 
 } // namespace
 
-LiveMeter::LiveMeter(const QString& program) : m_worker(program, this), m_pause(new QTimer(this)) {
+LiveMeter::LiveMeter(const QString& program, const views::RunPlace& place)
+    : m_place(place), m_worker(program, this), m_pause(new QTimer(this)) {
     m_pause->setSingleShot(true);
-    m_pause->setInterval(kPauseMs);
     connect(m_pause, &QTimer::timeout, this, &LiveMeter::startWaiting);
     connect(&m_worker, &WorkerRun::sessionStarted, this, [this](qint64 id) { m_session = SessionId{id}; });
     connect(&m_worker, &WorkerRun::progressed, this, &LiveMeter::readPoint);
@@ -43,8 +46,10 @@ LiveMeter::~LiveMeter() = default;
 void LiveMeter::measure(const Workload& workload, const QString& strategy, const QString& device) {
     cancel();
     // One point has nothing to be checked against but a slower strategy, which would hold up the first figure.
-    m_waiting = {workload, {"--strategy", strategy, "--device", device, "--no-check", "--timeline-events", "0"}};
-    m_pause->start();
+    m_waiting = {workload,
+                 QStringList{"--strategy", strategy, "--device", device, "--no-check", "--timeline-events", "0"} +
+                     m_place.flags()};
+    m_pause->start(m_place.host() ? kHostPauseMs : kPauseMs);
 }
 
 void LiveMeter::cancel() {

@@ -7,13 +7,17 @@
 
 namespace opscope {
 
+namespace views {
+class RunPlace;
+}
+
 /// Measures the one point that was asked for last. Each goes to a scratch database, so the user's gets no session.
 class LiveMeter : public QObject {
     Q_OBJECT
 
 public:
     /// `program` is the path of opscope-cli.
-    explicit LiveMeter(const QString& program);
+    LiveMeter(const QString& program, const views::RunPlace& place);
     ~LiveMeter() override;
 
     /// Starts once the requests pause. Nothing more is heard of an earlier one.
@@ -35,6 +39,7 @@ private:
     void readPoint();
     void fail(const QString& reason);
 
+    const views::RunPlace& m_place;
     /// It outlives the worker, which writes there.
     std::unique_ptr<TemporaryFolder> m_folder;
     WorkerRun m_worker;

@@ -26,7 +26,7 @@
 #include "views/results/view_table.h"
 #include "views/sessions/session_browser.h"
 #include "views/text/text_view.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QBoxLayout>
 #include <QCloseEvent>
@@ -40,10 +40,10 @@ namespace opscope {
 using namespace views;
 
 MainWindow::MainWindow(const std::filesystem::path& database, const QString& worker)
-    : m_worker(worker), m_text(m_document), m_results(database), m_sessions(m_results), m_devices(worker),
+    : m_worker(worker), m_text(m_document), m_results(database), m_sessions(m_results), m_place(worker),
       m_frameworks(worker, Preferences().python()), m_workspace(m_document, m_text, m_results, *this),
-      m_runs(m_document, m_results, m_frameworks, worker), m_live(worker), m_recovery(m_workspace),
-      m_runBar(new RunBar(m_document, m_devices, m_frameworks)), m_banner(new Banner),
+      m_runs(m_document, m_results, m_frameworks, worker), m_live(worker, m_place), m_recovery(m_workspace),
+      m_runBar(new RunBar(m_document, m_place, m_frameworks)), m_banner(new Banner),
       m_canvas(new CanvasView(m_document, m_results, worker)),
       m_editors(new EditorTabs(m_canvas, new TextView(m_document, m_text), m_text)),
       m_panels(new Panels(*this, *m_editors)) {
@@ -145,7 +145,7 @@ void MainWindow::addLibrary() {
 }
 
 void MainWindow::addInspector() {
-    auto* inspector = new Inspector(m_document, m_results, m_devices);
+    auto* inspector = new Inspector(m_document, m_results, m_place);
     Dock* dock = &m_panels->add(new Dock(*this, "inspector", tr("Inspector"), inspector), Panels::Side::Right,
                                 tr("The selected node, or else the workload"));
     connect(m_canvas, &CanvasView::nodeActivated, inspector, [this, dock, inspector] {
@@ -160,7 +160,7 @@ void MainWindow::addInspector() {
 }
 
 void MainWindow::addParameters() {
-    auto* parameters = new ParametersPanel(m_document, m_results, m_devices);
+    auto* parameters = new ParametersPanel(m_document, m_results, m_place);
     Dock* dock = &m_panels->add(new Dock(*this, "parameters", tr("Parameters"), parameters), Panels::Side::Right,
                                 tr("Values, sweeps, and sliders that measure one point live"));
     connect(m_runBar, &RunBar::sweepPressed, parameters, [this, dock, parameters] {
@@ -215,6 +215,7 @@ void MainWindow::connectMessages() {
     connect(&m_results, &Results::failed, m_banner, &Banner::tell);
     connect(&m_sessions, &StoredSessions::failed, m_banner, &Banner::tell);
     connect(&m_workspace, &Workspace::failed, m_banner, &Banner::tell);
+    connect(&m_place, &RunPlace::failed, m_banner, &Banner::tell);
     connect(m_runBar, &RunBar::failed, m_banner, &Banner::tell);
     connect(&m_runs, &RunController::failed, m_banner, &Banner::tell);
     connect(&m_recovery, &Recovery::failed, m_banner, &Banner::tell);
@@ -226,6 +227,7 @@ void MainWindow::connectMessages() {
     });
     // A message is out of date once the user has got further.
     connect(&m_document.history(), &QUndoStack::indexChanged, m_banner, &QWidget::hide);
+    connect(&m_place, &RunPlace::moved, m_banner, &QWidget::hide);
     connect(&m_text, &WorkloadText::discarded, m_banner, &QWidget::hide);
     connect(&m_workspace, &Workspace::opened, m_banner, &QWidget::hide);
     connect(&m_workspace, &Workspace::saved, m_banner, &QWidget::hide);
@@ -234,7 +236,7 @@ void MainWindow::connectMessages() {
 void MainWindow::run() {
     m_banner->hide();
     if (m_text.settle()) {
-        m_runs.start(m_workspace.title(), m_runBar->choices());
+        m_runs.start(m_workspace.title(), m_runBar->choices(), m_place);
     }
 }
 

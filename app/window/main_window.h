@@ -5,10 +5,10 @@
 #include "app/window/recovery.h"
 #include "app/window/run_controller.h"
 #include "app/window/workspace.h"
-#include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/state/framework_catalog.h"
 #include "views/state/results.h"
+#include "views/state/run_place.h"
 #include "views/state/stored_sessions.h"
 #include "views/text/workload_text.h"
 
@@ -44,7 +44,7 @@ public:
     views::Results& results() { return m_results; }
     views::StoredSessions& sessions() { return m_sessions; }
     SessionMenu& sessionMenu() { return *m_sessionMenu; }
-    const views::DeviceCatalog& devices() const { return m_devices; }
+    const views::RunPlace& place() const { return m_place; }
     const views::FrameworkCatalog& frameworks() const { return m_frameworks; }
     Workspace& workspace() { return m_workspace; }
     RunController& runs() { return m_runs; }
@@ -83,7 +83,7 @@ private:
     views::WorkloadText m_text;
     views::Results m_results;
     views::StoredSessions m_sessions;
-    views::DeviceCatalog m_devices;
+    views::RunPlace m_place;
     views::FrameworkCatalog m_frameworks;
     Workspace m_workspace;
     RunController m_runs;

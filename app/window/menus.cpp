@@ -12,6 +12,7 @@
 #include "views/canvas/canvas_view.h"
 #include "views/text/text_view.h"
 #include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -30,7 +31,7 @@ void listRecentFiles(QMenu& menu, Workspace& workspace) {
     menu.clear();
     const QStringList paths = Preferences().recentFiles();
     for (int number = 1; const QString& path : paths) {
-        const QString shown = menu.fontMetrics().elidedText(path.simplified(), Qt::ElideMiddle, 520).replace("&", "&&");
+        const QString shown = views::menuText(menu, path, 520, Qt::ElideMiddle);
         menu.addAction(QString("&%1  %2").arg(QString::number(number++), shown), &workspace,
                        [&workspace, path] { workspace.openFile(path); });
     }

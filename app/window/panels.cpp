@@ -52,6 +52,12 @@ Dock& Panels::add(Dock* dock, Side side, const QString& summary) {
     return *dock;
 }
 
+Dock* Panels::named(const QString& name) const {
+    const auto found =
+        std::ranges::find(m_entries, name + " dock", [](const Entry& entry) { return entry.dock->objectName(); });
+    return found == m_entries.end() ? nullptr : found->dock;
+}
+
 std::vector<Dock*> Panels::on(Side side) const {
     std::vector<Dock*> docks;
     for (const Entry& entry : m_entries) {

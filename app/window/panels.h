@@ -25,6 +25,8 @@ public:
     /// `summary` says what it shows. A dock that is disabled has nothing to show, and stays closed.
     Dock& add(Dock* dock, Side side, const QString& summary);
     std::vector<Dock*> on(Side side) const;
+    /// Such as "compare". Null if there is none.
+    Dock* named(const QString& name) const;
 
     /// Sizes the window and places the docks as they were last stored, or else as reset() does.
     void restore();

@@ -1,50 +1,23 @@
 #include "app/window/presentation.h"
 
 #include "app/window/dock.h"
-#include "app/window/editor_tabs.h"
 #include "app/window/lessons.h"
 #include "app/window/main_window.h"
 #include "views/bars/message_bars.h"
-#include "views/canvas/canvas_view.h"
 #include "views/presenting/stage.h"
 #include "views/replay/replay.h"
-#include "views/replay/replay_bar.h"
 
 #include <QCoreApplication>
-#include <QLabel>
-#include <QLayout>
 #include <QMenu>
 #include <QScreen>
 #include <QWindow>
 
 namespace opscope {
 
-using views::Replay;
 using views::Stage;
 
-namespace {
-
-constexpr int kLeastCanvasHeight = 360;
-
-} // namespace
-
-Presentation::Presentation(MainWindow& window)
-    : m_window(window), m_replay(new Replay(window.document(), window.results(), &window.canvas())),
-      m_replayBar(new views::ReplayBar(*m_replay)) {
-    window.canvas().showReplay(*m_replay);
-    window.centralWidget()->layout()->addWidget(m_replayBar);
+Presentation::Presentation(MainWindow& window) : m_window(window), m_canvasReplay(window) {
     window.installEventFilter(this);
-    connect(m_replay, &Replay::changed, this, [this] {
-        if (!m_replay->isOn() && std::exchange(m_hasMaximized, false)) {
-            m_window.panels().setMaximized(false);
-        }
-    });
-    // It would share the processor with what is being timed.
-    connect(&window.runs(), &RunController::runningChanged, this, [this](bool isRunning) {
-        if (isRunning) {
-            m_replay->setOn(false);
-        }
-    });
 }
 
 Presentation::~Presentation() {
@@ -55,24 +28,8 @@ Presentation::~Presentation() {
 
 void Presentation::addActionsTo(QMenu& menu) {
     menu.addAction(tr("&Present"), QKeySequence("F11"), this, [this] { m_stage == nullptr ? enter() : leave(); });
-    menu.addAction(tr("Repla&y the call on the canvas"), QKeySequence("F7"), this, &Presentation::toggleReplay);
-}
-
-void Presentation::toggleReplay() {
-    if (m_stage == nullptr && !m_replay->isOn()) {
-        m_window.editors().setCurrentIndex(0);
-        m_window.panels().reveal(nullptr);
-    }
-    m_replay->setOn(!m_replay->isOn());
-    if (m_stage == nullptr && m_replay->isOn()) {
-        // Above the results, a small screen leaves no room for the replay's words beside the nodes.
-        m_hasMaximized = m_replay->current() != nullptr && m_window.canvas().height() < kLeastCanvasHeight &&
-                         !m_window.panels().isMaximized();
-        if (m_hasMaximized) {
-            m_window.panels().setMaximized(true);
-        }
-        m_replayBar->setFocus();
-    }
+    menu.addAction(tr("Repla&y the call on the canvas"), QKeySequence("F7"), this,
+                   [this] { m_stage == nullptr ? m_canvasReplay.toggle() : replay().setOn(!replay().isOn()); });
 }
 
 void Presentation::enter() {
@@ -81,13 +38,13 @@ void Presentation::enter() {
     }
     Panels& panels = m_window.panels();
     const Dock* current = panels.current();
-    m_stage = new Stage(m_window.document(), m_window.results(), *m_replay);
+    m_stage = new Stage(m_window.document(), m_window.results(), replay());
     borrowViews();
     shareKeys();
     followRuns();
     const auto show = [this](const Dock* dock) { m_stage->showView(dock != nullptr ? dock->content() : nullptr); };
     panels.divert(show);
-    if (!m_replay->isOn()) {
+    if (!replay().isOn()) {
         show(current);
     }
     connect(m_stage, &Stage::leaveWanted, this, &Presentation::leave);
@@ -138,9 +95,7 @@ void Presentation::followRuns() {
     connect(runs, &RunController::progressed, stage,
             [stage](int, int, const QString& text) { stage->showRun(tr("Measuring · %1").arg(text)); });
     // The window's own banner lies behind the stage.
-    const auto* banner = m_window.findChild<views::Banner*>();
-    connect(banner, &views::Banner::told, stage,
-            [stage, banner] { stage->banner().tell(banner->findChild<QLabel*>("message")->text()); });
+    connect(m_window.findChild<views::Banner*>(), &views::Banner::told, &stage->banner(), &views::Banner::tell);
 }
 
 void Presentation::giveBack() {

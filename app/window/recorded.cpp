@@ -3,7 +3,7 @@
 #include "app/window/main_window.h"
 #include "engine/errors.h"
 #include "engine/store/recorded_sessions.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QMenu>
 

@@ -3,7 +3,7 @@
 #include "app/window/draft_file.h"
 #include "app/window/workspace.h"
 #include "engine/errors.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QLocale>
 #include <QTimer>

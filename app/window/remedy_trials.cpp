@@ -1,16 +1,16 @@
 #include "app/window/remedy_trials.h"
 
-#include "app/window/dock.h"
 #include "app/window/main_window.h"
-#include "engine/analysis/scaling.h"
-#include "engine/edit/edits.h"
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/session_points.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/paths.h"
 #include "engine/errors.h"
 #include "engine/execute/strategy.h"
 #include "engine/findings/trial.h"
 #include "views/findings/findings_view.h"
 #include "views/findings/trial_card.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QUndoStack>
 
@@ -21,21 +21,6 @@ namespace {
 
 using views::toQt;
 using views::TrialCard;
-
-JsonList listOf(const QStringList& names) {
-    JsonList list;
-    for (const QString& name : names) {
-        list.emplace_back(name.toStdString());
-    }
-    return list;
-}
-
-/// As a session's settings have them. The toolbar leaves a group alone if its list is empty.
-JsonObject settingsOf(const views::RunChoices& choices) {
-    return {{"strategies", listOf(choices.strategies)},
-            {"devices", listOf(choices.devices)},
-            {"data", listOf(choices.dataModes)}};
-}
 
 } // namespace
 
@@ -116,9 +101,9 @@ QString RemedyTrials::edit(const Remedy& remedy) {
 QString RemedyTrials::switchToolbar(const Remedy& remedy) {
     const auto only = [](const std::string& name) { return name.empty() ? QStringList() : QStringList{toQt(name)}; };
     const views::RunChoices before = m_runBar.choices();
-    m_runBar.adoptSettings(settingsOf(
-        {.strategies = only(remedy.strategy), .devices = only(remedy.device), .dataModes = only(remedy.data)}));
-    if (settingsOf(m_runBar.choices()) != settingsOf(before)) {
+    m_runBar.switchTo(
+        {.strategies = only(remedy.strategy), .devices = only(remedy.device), .dataModes = only(remedy.data)});
+    if (m_runBar.choices() != before) {
         m_choicesBefore = before;
     }
     return remedy.threads == 0
@@ -155,7 +140,7 @@ void RemedyTrials::undo() {
                 choices->strategies += toQt(strategy.name);
             }
         }
-        m_runBar.adoptSettings(settingsOf(*choices));
+        m_runBar.switchTo(*choices);
         m_isUndone = true;
     }
     if (isEditOnTop()) {
@@ -181,7 +166,7 @@ void RemedyTrials::showChange() {
 // ComparedSessions::compare() would open the later session, and so trade the sweep for its one point.
 void RemedyTrials::openInCompare() {
     m_window.results().compared().choose(m_pair);
-    m_window.panels().reveal(static_cast<Dock*>(m_window.findChild<QDockWidget*>("compare dock")));
+    m_window.panels().reveal(m_window.panels().named("compare"));
 }
 
 } // namespace opscope

@@ -3,12 +3,12 @@
 #include "engine/errors.h"
 #include "engine/measure/settings.h"
 #include "engine/measure/time_left.h"
-#include "views/bars/host_chooser.h"
 #include "views/bars/run_bar.h"
 #include "views/state/document.h"
 #include "views/state/framework_catalog.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/state/run_place.h"
+#include "views/theme/text.h"
 
 #include <QTimer>
 
@@ -83,7 +83,7 @@ bool RunController::refuseIfFaulty() {
     return true;
 }
 
-void RunController::start(const QString& title, const views::RunChoices& choices) {
+void RunController::start(const QString& title, const views::RunChoices& choices, const views::RunPlace& place) {
     if (isRunning() || refuseIfFaulty()) {
         return;
     }
@@ -94,8 +94,7 @@ void RunController::start(const QString& title, const views::RunChoices& choices
     if (!choices.frameworks.isEmpty()) {
         flags += {"--framework", choices.frameworks.join(',')};
     }
-    flags +=
-        views::hostFlags(choices.host) + pythonFlags(choices.host ? toQt(choices.host->python) : m_frameworks.python());
+    flags += place.flags() + pythonFlags(!place.host());
     if (m_document.workload().name.empty()) {
         flags += "--name=" + title;
     }
@@ -116,31 +115,30 @@ void RunController::rerun(const std::vector<SessionId>& sessions, const QStringL
         command += QString::number(static_cast<qint64>(id));
     }
     begin(false);
-    m_worker->start(command + extraFlags + pythonFlags(pythonFor(sessions.back()), sessions), m_results.database());
+    m_worker->start(command + extraFlags + pythonFlags(runsAgainHere(sessions.back()), sessions), m_results.database());
 }
 
 void RunController::resume(SessionId session) {
     if (!isRunning()) {
         begin(false);
         m_worker->start(QStringList{"resume", QString::number(static_cast<qint64>(session))} +
-                            pythonFlags(pythonFor(session), {session}),
+                            pythonFlags(runsAgainHere(session), {session}),
                         m_results.database());
     }
 }
 
-QString RunController::pythonFor(SessionId stored) const {
+bool RunController::runsAgainHere(SessionId stored) const {
     try {
-        const std::optional<RemoteHost> host = knownHostOf(m_results.reader().load(stored).machine);
-        return host ? toQt(host->python) : m_frameworks.python();
+        return !knownHostNamed(hostNameOf(m_results.reader().load(stored).machine));
     } catch (const Error&) {
-        return {}; // The run itself tells of it.
+        return true; // The run itself tells of it.
     }
 }
 
-QStringList RunController::pythonFlags(const QString& python, const std::vector<SessionId>& stored) const {
+QStringList RunController::pythonFlags(bool isHere, const std::vector<SessionId>& stored) const {
     QStringList flags;
-    if (!python.isEmpty()) {
-        flags += "--python=" + python;
+    if (isHere && !m_frameworks.python().isEmpty()) {
+        flags += "--python=" + m_frameworks.python();
     }
     const QString& file = m_frameworks.ownFunction();
     const auto wantsIt = [&](SessionId session) { return hasMeasured(m_results.reader(), session, file); };

@@ -9,6 +9,7 @@ namespace views {
 class Document;
 class FrameworkCatalog;
 class Results;
+class RunPlace;
 struct RunChoices;
 } // namespace views
 
@@ -24,7 +25,7 @@ public:
 
     bool isRunning() const { return m_worker->isRunning(); }
     /// A faulty workload does not start. The session is named after the workload, or by `title` if that has no name.
-    void start(const QString& title, const views::RunChoices& choices);
+    void start(const QString& title, const views::RunChoices& choices, const views::RunPlace& place);
     /// Measures the sessions again with their own settings; several are interleaved. The last new one goes on show.
     void rerun(const std::vector<SessionId>& sessions, const QStringList& extraFlags = {});
     void resume(SessionId session);
@@ -49,10 +50,10 @@ signals:
 
 private:
     bool refuseIfFaulty();
-    /// That of the machine on which the session will run again.
-    QString pythonFor(SessionId stored) const;
-    /// With the user's own function, unless there are stored sessions and none of them measured it.
-    QStringList pythonFlags(const QString& python, const std::vector<SessionId>& stored = {}) const;
+    bool runsAgainHere(SessionId stored) const;
+    /// A host has its own Python. The user's own function is left out if there are stored sessions and none of them
+    /// measured it.
+    QStringList pythonFlags(bool isHere, const std::vector<SessionId>& stored = {}) const;
     void begin(bool isOfDocument);
     void tellOf(const Problem& problem);
     void markFailedNodes();

@@ -4,7 +4,6 @@
 #include "app/window/session_transfers.h"
 #include "views/sessions/session_browser.h"
 #include "views/sessions/session_list_model.h"
-#include "views/theme/theme.h"
 
 #include <QFileDialog>
 #include <QMenu>

@@ -1,7 +1,7 @@
 #include "app/window/session_transfers.h"
 
 #include "engine/store/session_file.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QFileInfo>
 #include <QJsonDocument>

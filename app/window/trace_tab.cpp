@@ -5,7 +5,8 @@
 #include "app/window/panels.h"
 #include "engine/analysis/trace_overview.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QFormLayout>

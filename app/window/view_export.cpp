@@ -1,6 +1,7 @@
 #include "app/window/view_export.h"
 
 #include "engine/analysis/trace_overview.h"
+#include "engine/compare/series_filter.h"
 #include "engine/errors.h"
 #include "engine/store/session_file.h"
 #include "views/canvas/canvas_view.h"
@@ -11,19 +12,8 @@
 #include "views/state/document.h"
 #include "views/state/results.h"
 
-#include <algorithm>
-
 namespace opscope {
 namespace {
-
-PointId pointNamed(const Session& session, const std::string& id) {
-    const auto named = std::ranges::find(
-        session.points, id, [](const Point& point) { return std::to_string(static_cast<std::int64_t>(point.id)); });
-    if (named == session.points.end()) {
-        throw InputError("this session has no point '" + id + "'; `opscope-cli show --json` lists them");
-    }
-    return named->id;
-}
 
 const views::ViewEntry& entryNamed(const std::string& name) {
     std::string flags = "--view canvas";
@@ -63,7 +53,7 @@ bool isReportName(const std::filesystem::path& file) {
 void exportReport(const ExportRequest& request) {
     std::optional<PointId> point;
     if (request.point) {
-        point = pointNamed(SessionReader(request.database).load(request.session), *request.point);
+        point = pointNamed(SessionReader(request.database).load(request.session), *request.point).id;
     }
     views::writeReport(request.database, request.session, request.file, point);
 }
@@ -77,7 +67,7 @@ void exportView(const ExportRequest& request) {
         throw RunError("the session could not be read");
     }
     if (request.point) {
-        results.selectPoint(pointNamed(*results.session(), *request.point));
+        results.selectPoint(pointNamed(*results.session(), *request.point).id);
     }
     if (!request.against.empty()) {
         std::vector<SessionId> sessions = request.against;

@@ -9,7 +9,7 @@
 #include "engine/store/recorded_sessions.h"
 #include "engine/workload/examples.h"
 #include "views/sessions/session_list_model.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 #include "views/welcome/welcome_page.h"
 
 #include <QDateTime>
@@ -152,7 +152,7 @@ void Welcome::addRecentWork(views::WelcomeOffers& offers) {
             break;
         }
         const QString number = QString::number(static_cast<qint64>(session.id));
-        const QDateTime started = QDateTime::fromString(toQt(session.started), Qt::ISODate).toLocalTime();
+        const QDateTime started = views::localStart(session);
         offers.recent.push_back({"recent session " + number, views::sessionTitle(session),
                                  tr("Session %1 · %2").arg(number, QLocale().toString(started, "d MMM, HH:mm")),
                                  [workspace, id = session.id] { workspace->openSession(id); }});

@@ -4,7 +4,7 @@
 #include "engine/platform/files.h"
 #include "engine/workload/file_paths.h"
 #include "engine/workload/workload_file.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>

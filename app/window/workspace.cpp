@@ -12,7 +12,7 @@
 #include "views/state/document.h"
 #include "views/state/results.h"
 #include "views/text/workload_text.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QAbstractButton>
 #include <QCryptographicHash>
@@ -59,7 +59,8 @@ bool Workspace::hasEdits() const {
 }
 
 Draft Workspace::draft() const {
-    return {title(), m_path, m_document.workload(), m_text.hasTyping() ? std::optional(m_text.text()) : std::nullopt};
+    return {title(), m_path, m_document.workload(), m_text.hasTyping() ? std::optional(m_text.text()) : std::nullopt,
+            m_digest};
 }
 
 void Workspace::adopt(const Workload& workload, const QString& path, int example) {
@@ -73,6 +74,9 @@ void Workspace::adopt(const Workload& workload, const QString& path, int example
 
 void Workspace::restore(const Draft& draft) {
     adopt(draft.workload, draft.path);
+    if (!draft.digest.isEmpty()) {
+        m_digest = draft.digest;
+    }
     m_document.history().resetClean();
     if (draft.typed) {
         m_text.type(*draft.typed);

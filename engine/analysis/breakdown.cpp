@@ -1,7 +1,9 @@
 #include "engine/analysis/breakdown.h"
 
 #include "engine/analysis/node_costs.h"
+#include "engine/analysis/point_text.h"
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/session_points.h"
 #include "engine/analysis/sweep_values.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"

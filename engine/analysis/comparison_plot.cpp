@@ -1,8 +1,11 @@
 #include "engine/analysis/comparison_plot.h"
 
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/session_points.h"
 #include "engine/analysis/sweep_values.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
+#include "engine/workload/json_access.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,10 @@
 #include "engine/analysis/cost_fit.h"
 
+#include "engine/analysis/session_points.h"
 #include "engine/measure/statistics.h"
+#include "engine/measure/student.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <span>
 
@@ -13,12 +14,8 @@ namespace {
 constexpr std::size_t kLeastPoints = 4;
 constexpr double kLeastSpan = 4;
 constexpr double kMostMisfit = 0.25;
-
-/// Of Student's distribution, for a 95% interval and two degrees of freedom or more.
-double studentQuantile(std::size_t freedom) {
-    constexpr std::array kFromTwo{4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228};
-    return kFromTwo.at(std::min(freedom - 2, kFromTwo.size() - 1));
-}
+/// Of a 95% interval.
+constexpr double kMissChance = 0.05;
 
 struct Line {
     Estimate fixedNs;
@@ -65,7 +62,8 @@ Line fitLine(std::span<const SeriesPoint> points) {
     }
     // A few points can fall on a line by luck, so the fit is never surer than they are.
     constexpr double kRounding = 1e-9;
-    const double reach = studentQuantile(points.size() - 2) * std::max(std::sqrt(std::max(scatter, noise)), kRounding);
+    const double reach = studentQuantile(kMissChance, static_cast<int>(points.size()) - 2) *
+                         std::max(std::sqrt(std::max(scatter, noise)), kRounding);
     const auto around = [](double value, double half) { return Estimate{value, value - half, value + half}; };
     return {around(intercept, reach * std::sqrt((1 / weights) + (meanX * meanX / spreadX))),
             around(slope, reach / std::sqrt(spreadX)), misfit, holds};

@@ -1,5 +1,6 @@
 #include "engine/analysis/iterations.h"
 
+#include "engine/analysis/session_points.h"
 #include "engine/check/lower.h"
 #include "engine/check/program.h"
 #include "engine/errors.h"

@@ -1,6 +1,5 @@
 #include "engine/analysis/pipeline.h"
 
-#include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
 
 #include <fmt/format.h>
@@ -147,38 +146,6 @@ std::string formatShares(const StageProfile& stage) {
     }
     const auto [least, most] = std::ranges::minmax(counts);
     return fmt::format("{} × {}{}", counts.size(), least, least == most ? "" : fmt::format(" to {}", most));
-}
-
-std::string laneName(std::int32_t lane) {
-    return lane == 0 ? "caller" : fmt::format("worker {}", lane);
-}
-
-Timeline timelineOf(const PipelineRecord& record) {
-    std::map<std::int32_t, std::vector<StageEvent>> eventsOfLane;
-    Timeline timeline{.wallNs = record.lanesWallNs};
-    std::size_t mostEvents = 0;
-    for (const StageEvent& event : record.profile.events) {
-        eventsOfLane[event.lane].push_back(event);
-        mostEvents = std::max(mostEvents, eventsOfLane[event.lane].size());
-        timeline.wallNs = std::max(timeline.wallNs, event.startNs + event.durationNs);
-    }
-    timeline.completeNs = timeline.wallNs;
-    for (auto& [lane, events] : eventsOfLane) {
-        std::ranges::sort(events, {}, &StageEvent::startNs);
-        std::optional<double> cutAtNs;
-        // All lanes have one cap, so those that reached it are the longest.
-        if (record.profile.droppedEvents > 0 && events.size() == mostEvents) {
-            cutAtNs = events.back().startNs + events.back().durationNs;
-            timeline.completeNs = std::min(timeline.completeNs, *cutAtNs);
-        }
-        timeline.lanes.push_back({laneName(lane), lane, std::move(events), cutAtNs});
-    }
-    if (record.profile.droppedEvents > 0) {
-        const std::int64_t kept = std::ssize(record.profile.events);
-        timeline.cutNote = fmt::format("only the first {} of {} events were kept", groupedDigits(kept),
-                                       groupedDigits(kept + record.profile.droppedEvents));
-    }
-    return timeline;
 }
 
 } // namespace opscope

@@ -56,26 +56,4 @@ std::string formatQueue(const StageProfile& stage);
 /// The elements that each lane gave: "3 + 4 + 3", or "8 × 12 to 13" for many. Empty for a single lane.
 std::string formatShares(const StageProfile& stage);
 
-/// One thread's events, by rising time.
-struct WorkerLane {
-    /// "caller", or "worker 3".
-    std::string name;
-    std::int32_t lane = 0;
-    std::vector<StageEvent> events;
-    /// If it may have had more events than were kept: when the last kept one ends.
-    std::optional<double> cutAtNs;
-};
-
-struct Timeline {
-    std::vector<WorkerLane> lanes;
-    double wallNs = 0;
-    /// Up to here, no lane lacks an event.
-    double completeNs = 0;
-    /// Says that events were cut, or is empty.
-    std::string cutNote;
-};
-
-Timeline timelineOf(const PipelineRecord& record);
-std::string laneName(std::int32_t lane);
-
 } // namespace opscope

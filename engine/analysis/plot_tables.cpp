@@ -1,5 +1,6 @@
 #include "engine/analysis/plot_tables.h"
 
+#include "engine/analysis/session_points.h"
 #include "engine/measure/point_names.h"
 
 #include <array>

@@ -1,7 +1,6 @@
 #include "engine/analysis/replay_steps.h"
 
 #include "engine/analysis/fused_groups.h"
-#include "engine/analysis/scaling.h"
 #include "engine/analysis/wire_copies.h"
 #include "engine/devices/host_device.h"
 #include "engine/measure/units.h"

@@ -2,10 +2,13 @@
 
 #include "engine/analysis/conditions.h"
 #include "engine/analysis/input_bytes.h"
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/session_points.h"
 #include "engine/analysis/sweep_values.h"
 #include "engine/devices/host_device.h"
 #include "engine/edit/value_text.h"
 #include "engine/measure/point_names.h"
+#include "engine/workload/json_access.h"
 
 #include <fmt/format.h>
 
@@ -19,10 +22,6 @@ namespace {
 constexpr double kLeastSizeRange = 1.5;
 
 using Points = std::vector<const Point*>;
-
-bool hasResult(const Point& point) {
-    return point.status == PointStatus::Ok && point.timeNs && point.timeNs->value > 0;
-}
 
 Params chooseFixed(const Workload& workload, const SweepAxis* along, const Params& wanted) {
     Params fixed;
@@ -54,7 +53,7 @@ bool elementsFollow(const Points& points, const std::string& param) {
     std::map<std::int64_t, JsonValue> valueAt;
     for (const Point* point : points) {
         const JsonValue value = paramOf(point->params, param);
-        if (hasResult(*point) && valueAt.emplace(point->inputElements, value).first->second != value) {
+        if (hasTime(*point) && valueAt.emplace(point->inputElements, value).first->second != value) {
             return false;
         }
     }
@@ -120,23 +119,6 @@ private:
     mutable std::map<std::string, std::int64_t> m_bytes;
 };
 
-template <class Member>
-bool varies(const Session& session, Member member) {
-    return std::ranges::any_of(session.points,
-                               [&](const Point& point) { return point.*member != session.points.front().*member; });
-}
-
-std::string threadsAndData(const Session& session, const Point& point) {
-    std::string text;
-    if (varies(session, &Point::threads)) {
-        text += fmt::format(", {} thread{}", point.threads, point.threads == 1 ? "" : "s");
-    }
-    if (varies(session, &Point::data)) {
-        text += fmt::format(", {} data", point.data);
-    }
-    return text;
-}
-
 /// ", threads, disk": the point's values of the parameters that are neither along x nor fixed.
 std::string wordsOf(const Session& session, const SweepSlice& slice, const Point& point) {
     std::string text;
@@ -165,7 +147,7 @@ int deviceNumber(const Session& session, const std::string& device) {
 std::map<int, std::string> devicesOf(const Session& session, const Points& points) {
     std::set<std::string> names;
     for (const Point* point : points) {
-        if (hasResult(*point)) {
+        if (hasTime(*point)) {
             names.insert(point->device);
         }
     }
@@ -202,7 +184,7 @@ std::vector<Series> seriesOf(const Session& session, const SweepSlice& slice, co
         const int words =
             numberOfWords.try_emplace(wordsOf(session, slice, *point), static_cast<int>(numberOfWords.size()))
                 .first->second;
-        if (!hasResult(*point)) {
+        if (!hasTime(*point)) {
             continue;
         }
         const std::string label = seriesLabel(session, slice, *point);
@@ -328,7 +310,7 @@ std::vector<Omission> omissionsOf(const Session& session, const Points& points, 
         const Omission own{{},
                            std::string(gap.lack) + whereText(slice.param, gap.values),
                            status == PointStatus::Ok ? gap.first->overheadReason : gap.first->reason,
-                           status == PointStatus::Failed || status == PointStatus::Mismatch};
+                           isFailure(status)};
         const auto known = std::ranges::find_if(
             omissions, [&](const Omission& other) { return other.what == own.what && other.reason == own.reason; });
         (known == omissions.end() ? omissions.emplace_back(own) : *known).series.push_back(gap.series);
@@ -391,55 +373,6 @@ Scaling scalingOf(const Session& session, const SweepSlice& wanted) {
 
 bool holdsWords(const SweepAxis& axis) {
     return !axis.values.empty() && axis.values.front().as<std::string>() != nullptr;
-}
-
-const Point* findPoint(const Session& session, PointId id) {
-    const auto point = std::ranges::find(session.points, id, &Point::id);
-    return point == session.points.end() ? nullptr : &*point;
-}
-
-const Point* defaultPoint(const Session& session) {
-    const auto best = std::ranges::max_element(session.points, {}, [&](const Point& point) {
-        const auto ownValues = std::ranges::count_if(
-            session.workload.params, [&](const auto& own) { return paramOf(point.params, own.first) == own.second; });
-        return std::tuple(hasResult(point), ownValues, point.device != kHostDeviceName);
-    });
-    return best == session.points.end() ? nullptr : &*best;
-}
-
-std::string wayOfRunning(const Session& session, const Point& point) {
-    return point.strategy + (varies(session, &Point::device) ? " on " + point.device : "") +
-           threadsAndData(session, point);
-}
-
-JsonValue paramOf(const Params& params, std::string_view name) {
-    const JsonValue* value = findKey(params, name);
-    return value == nullptr ? JsonValue() : *value;
-}
-
-std::string paramText(const JsonValue& value) {
-    const auto* integer = value.as<std::int64_t>();
-    return integer == nullptr ? valueText(value) : groupedDigits(*integer);
-}
-
-std::string pointCaption(const Session& session, const Point& point) {
-    std::string text =
-        fmt::format("{} on {}{}", point.strategy, deviceLabel(point.device, session), threadsAndData(session, point));
-    std::string_view lead = " at ";
-    for (const SweepAxis& axis : session.workload.sweep) {
-        text += fmt::format("{}{} = {}", lead, axis.param, paramText(paramOf(point.params, axis.param)));
-        lead = ", ";
-    }
-    return text;
-}
-
-std::string groupedDigits(std::int64_t number) {
-    std::string text = std::to_string(number);
-    const std::size_t sign = number < 0 ? 1 : 0;
-    for (std::size_t end = text.size(); end > 3 + sign; end -= 3) {
-        text.insert(end - 3, ",");
-    }
-    return text;
 }
 
 } // namespace opscope

@@ -132,19 +132,4 @@ Scaling scalingOf(const Session& session, const SweepSlice& wanted = {});
 /// Whether the axis sweeps a word parameter.
 bool holdsWords(const SweepAxis& axis);
 
-const Point* findPoint(const Session& session, PointId id);
-/// The point to show before the user picks one: the simplest strategy, as near the workload's own parameters as may be,
-/// and on an accelerator, where there is more to see.
-const Point* defaultPoint(const Session& session);
-/// The strategy, and the device, threads and data mode where the session has several.
-std::string wayOfRunning(const Session& session, const Point& point);
-/// Null if there is no such parameter.
-JsonValue paramOf(const Params& params, std::string_view name);
-/// "4,096", "0.5" or a word.
-std::string paramText(const JsonValue& value);
-/// "graph on cpu at n = 4,096".
-std::string pointCaption(const Session& session, const Point& point);
-/// "4,096".
-std::string groupedDigits(std::int64_t number);
-
 } // namespace opscope

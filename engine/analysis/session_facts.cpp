@@ -9,6 +9,20 @@
 namespace opscope {
 namespace {
 
+/// Such as a device: "cuda:0 (model: A100, memory: 40 GiB)".
+std::string describeObject(const JsonObject& object) {
+    std::string name;
+    std::string details;
+    for (const auto& [label, text] : sessionFacts(object)) {
+        if (label == "name") {
+            name = text;
+        } else {
+            details += fmt::format("{}{}: {}", details.empty() ? "" : ", ", label, text);
+        }
+    }
+    return name.empty() || details.empty() ? name + details : fmt::format("{} ({})", name, details);
+}
+
 std::string textOf(const JsonValue& value) {
     if (const auto* text = value.as<std::string>()) {
         return *text;
@@ -26,9 +40,8 @@ std::string textOf(const JsonValue& value) {
         }
         return joined;
     }
-    if (const auto* device = value.as<JsonObject>(); device != nullptr && findKey(*device, "name") != nullptr) {
-        const JsonValue* model = findKey(*device, "model");
-        return textOf(*findKey(*device, "name")) + (model != nullptr ? " (" + textOf(*model) + ")" : "");
+    if (const auto* object = value.as<JsonObject>()) {
+        return describeObject(*object);
     }
     return value.as<std::monostate>() != nullptr ? "" : toJson(value);
 }

@@ -1,18 +1,12 @@
 #include "engine/analysis/sweep_values.h"
 
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/session_points.h"
+#include "engine/workload/json_access.h"
 
 #include <algorithm>
 
 namespace opscope {
-
-std::optional<double> numberIn(const JsonValue& value) {
-    if (const auto* integer = value.as<std::int64_t>()) {
-        return static_cast<double>(*integer);
-    }
-    const auto* number = value.as<double>();
-    return number == nullptr ? std::nullopt : std::optional(*number);
-}
 
 JsonList risingValues(const SweepAxis& axis) {
     JsonList values;

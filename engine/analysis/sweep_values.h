@@ -2,16 +2,11 @@
 
 #include "engine/workload/workload.h"
 
-#include <optional>
-
 namespace opscope {
 
 struct Point;
 struct Session;
 struct SweepSlice;
-
-/// Nothing unless it is a number.
-std::optional<double> numberIn(const JsonValue& value);
 
 /// The axis' values, each once: rising if they are numbers, and else in the order of the sweep.
 JsonList risingValues(const SweepAxis& axis);

@@ -1,6 +1,5 @@
 #include "engine/analysis/timeline_text.h"
 
-#include "engine/analysis/scaling.h"
 #include "engine/analysis/ticks.h"
 #include "engine/measure/units.h"
 #include "engine/traces/traced_names.h"

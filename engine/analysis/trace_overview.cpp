@@ -1,7 +1,7 @@
 #include "engine/analysis/trace_overview.h"
 
 #include "engine/analysis/node_costs.h"
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/session_points.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 #include "engine/traces/traced_names.h"
@@ -16,10 +16,6 @@ namespace {
 
 bool isWork(const OpRecord& op) {
     return !op.exposedNs && op.totalNs;
-}
-
-std::string counted(std::int64_t count, std::string_view one, std::string_view several) {
-    return fmt::format("{} {}", groupedDigits(count), count == 1 ? one : several);
 }
 
 std::string listed(const JsonObject& facts) {

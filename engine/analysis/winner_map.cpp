@@ -1,6 +1,7 @@
 #include "engine/analysis/winner_map.h"
 
 #include "engine/analysis/conditions.h"
+#include "engine/analysis/session_points.h"
 #include "engine/analysis/sweep_values.h"
 
 #include <algorithm>

@@ -44,7 +44,8 @@ Literal evaluate(const Expression& expression, const Scope& scope, std::string_v
             fmt::format("'{}' takes numbers and parameters, but '{}' is a tensor here", key, expression.name));
     }
     const OpDef* op = expression.kind == Kind::Call ? findOp(expression.name) : nullptr;
-    if (op != nullptr && op->kind == OpKind::Pointwise && op->inputs.size() == expression.operands.size()) {
+    if (op != nullptr && op->kind == OpKind::Pointwise && op->inputs.size() == expression.operands.size() &&
+        expression.keywords.empty()) {
         std::vector<Literal> operands;
         operands.reserve(expression.operands.size());
         for (const Expression& operand : expression.operands) {

@@ -1,6 +1,7 @@
 #include "engine/check/node_order.h"
 
 #include "engine/errors.h"
+#include "engine/workload/attribute_formulas.h"
 #include "engine/workload/expression.h"
 #include "engine/workload/mapspec.h"
 #include "kernels/ops/op_table.h"
@@ -30,16 +31,6 @@ Names namesInFormula(const std::string& text) {
         return names;
     } catch (const InputError&) {
         return {}; // Reported when the node is checked.
-    }
-}
-
-void addAttribute(Names& names, const JsonValue& value) {
-    if (const auto* text = value.as<std::string>()) {
-        names.merge(namesInFormula(*text));
-    } else if (const auto* items = value.as<JsonList>()) {
-        for (const JsonValue& item : *items) {
-            addAttribute(names, item);
-        }
     }
 }
 
@@ -81,16 +72,16 @@ Names namesRead(const DrawnNode& node) {
             }
         }
         const AttributeSpec* spec = op != nullptr ? op->findAttribute(key) : nullptr;
-        if (spec == nullptr || spec->type == AttributeType::Word || spec->type == AttributeType::Text ||
-            spec->type == AttributeType::Json) {
-            continue;
+        if (spec != nullptr && spec->type == AttributeType::Expression && value.as<std::string>() != nullptr) {
+            Names read = namesInFormula(*value.as<std::string>());
+            if (!node.bodies.empty()) {
+                removeArgs(read, node.bodies.front());
+            }
+            names.merge(read);
         }
-        Names read;
-        addAttribute(read, value);
-        if (spec->type == AttributeType::Expression && !node.bodies.empty()) {
-            removeArgs(read, node.bodies.front());
-        }
-        names.merge(read);
+    }
+    for (const std::string* formula : attributeFormulas(node)) {
+        names.merge(namesInFormula(*formula));
     }
     for (const DrawnGraph& body : node.bodies) {
         names.merge(namesCaptured(body));

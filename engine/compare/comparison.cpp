@@ -1,6 +1,7 @@
 #include "engine/compare/comparison.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/session_points.h"
 #include "engine/compare/pairing.h"
 #include "engine/compare/verdicts.h"
 #include "engine/measure/point_names.h"
@@ -18,10 +19,6 @@
 
 namespace opscope {
 namespace {
-
-bool hasTime(const Point& point) {
-    return point.status == PointStatus::Ok && point.timeNs && point.timeNs->value > 0;
-}
 
 bool agreeOn(const JsonObject& first, const JsonObject& second, std::string_view key) {
     const JsonValue* one = findKey(first, key);

@@ -1,24 +1,20 @@
 #include "engine/compare/series_filter.h"
 
+#include "engine/analysis/session_points.h"
 #include "engine/errors.h"
 #include "engine/measure/point_names.h"
+#include "engine/store/id_text.h"
 #include "engine/workload/params.h"
+#include "engine/workload/source_text.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
-#include <functional>
 
 namespace opscope {
 namespace {
-
-template <class Field>
-bool varies(const Session& session, const Field& field) {
-    return std::ranges::any_of(session.points, [&](const Point& point) {
-        return std::invoke(field, point) != std::invoke(field, session.points.front());
-    });
-}
 
 [[noreturn]] void failSeries(std::string_view text, const Session& session) {
     std::vector<std::string> known;
@@ -66,11 +62,8 @@ bool SeriesFilter::picks(const Point& point) const {
 
 SeriesFilter parseSeriesFilter(std::string_view text, const Session& session) {
     SeriesFilter filter;
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find(',', start), text.size());
-        std::string_view word = text.substr(start, end - start);
-        word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
-        word = word.substr(0, word.find_last_not_of(' ') + 1);
+    for (const std::string_view piece : splitAt(text, ',')) {
+        const std::string_view word = trimmed(piece);
         const SeriesFilter before = filter;
         readWord(word, session, filter);
         // A second strategy or device would silently replace the first.
@@ -78,7 +71,6 @@ SeriesFilter parseSeriesFilter(std::string_view text, const Session& session) {
             (!before.device.empty() && before.device != filter.device)) {
             failSeries(text, session);
         }
-        start = end + 1;
     }
     if (std::ranges::none_of(session.points, [&](const Point& point) { return filter.picks(point); })) {
         failSeries(text, session);
@@ -95,6 +87,24 @@ std::string formatSeriesFilter(const SeriesFilter& filter) {
     }
     std::erase(words, "");
     return fmt::format("{}", fmt::join(words, ","));
+}
+
+const Point& pointNamed(const Session& session, std::string_view text) {
+    if (std::ranges::all_of(text, isDigit)) {
+        const auto found = std::ranges::find(session.points, text, [](const Point& point) { return idText(point.id); });
+        if (found == session.points.end()) {
+            throw InputError(fmt::format("this session has no point {}; `opscope-cli show --json` lists them",
+                                         quoteForMessage(text)));
+        }
+        return *found;
+    }
+    const SeriesFilter filter = parseSeriesFilter(text, session);
+    const auto isPicked = [&](const Point& point) { return filter.picks(point); };
+    if (const auto count = std::ranges::count_if(session.points, isPicked); count > 1) {
+        throw InputError(
+            fmt::format("--point '{}' fits {} points; add what tells them apart, as in graph,n=16", text, count));
+    }
+    return *std::ranges::find_if(session.points, isPicked);
 }
 
 std::vector<SeriesFilter> seriesOf(const Session& session) {

@@ -26,6 +26,9 @@ SeriesFilter parseSeriesFilter(std::string_view text, const Session& session);
 /// What parseSeriesFilter reads back.
 std::string formatSeriesFilter(const SeriesFilter& filter);
 
+/// The point with that id, or the only one that those words pick. Throws InputError.
+const Point& pointNamed(const Session& session, std::string_view text);
+
 /// Each series of the session, named by no more than tells it from the others.
 std::vector<SeriesFilter> seriesOf(const Session& session);
 

@@ -1,6 +1,6 @@
 #include "engine/compare/verdicts.h"
 
-#include "engine/compare/student.h"
+#include "engine/measure/student.h"
 
 #include <fmt/core.h>
 

@@ -5,11 +5,11 @@
 #include "engine/platform/files.h"
 #include "engine/platform/processor.h"
 #include "engine/platform/run_program.h"
+#include "engine/platform/scratch_folder.h"
 
 #include <fmt/format.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <optional>
 
 namespace opscope {
@@ -84,7 +84,9 @@ std::unique_ptr<KernelModule> tryLoad(const KernelCacheEntry& entry, bool isCach
 
 fs::path build(const std::string& source, const fs::path& compiler, const Flags& flags, const fs::path& folder) {
     fs::path binary = folder / "kernels.so";
-    std::ofstream(folder / "kernels.c") << source;
+    if (const std::error_code error = writeNewFile(folder / "kernels.c", source)) {
+        throw Unavailable(fmt::format("cannot write the fused kernels in '{}': {}", folder.string(), error.message()));
+    }
     const auto buildsWith = [&](Flags command) {
         command.insert(command.begin(), {compiler, folder / "kernels.c", "-o", binary});
         return runProgram(std::move(command), folder / "log");

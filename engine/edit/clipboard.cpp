@@ -6,20 +6,16 @@
 #include "engine/edit/siblings.h"
 #include "engine/errors.h"
 #include "engine/workload/file_paths.h"
+#include "engine/workload/source_text.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace opscope {
 namespace {
 
-bool isNameLetter(char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
 void collectWords(std::string_view text, NameSet& words) {
     while (!text.empty()) {
-        const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, isNameLetter) - text.begin());
+        const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, isNamePart) - text.begin());
         words.emplace(text.substr(0, length));
         text.remove_prefix(std::max<std::size_t>(length, 1));
     }

@@ -1,7 +1,6 @@
 #include "engine/edit/edits.h"
 
-#include "engine/edit/flows.h"
-#include "engine/edit/looks.h"
+#include "engine/edit/carried.h"
 #include "engine/edit/names.h"
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
@@ -9,7 +8,6 @@
 #include "engine/edit/starters.h"
 #include "engine/edit/wires.h"
 #include "engine/errors.h"
-#include "engine/workload/file_paths.h"
 
 #include <fmt/core.h>
 
@@ -65,18 +63,6 @@ void renameInTest(DrawnNode& owner, const NameRewriter& rewriter) {
     owner.attributes = test.attributes;
 }
 
-DrawnGraph withoutLooks(DrawnGraph graph) {
-    for (DrawnNode& node : graph.nodes) {
-        node.pos.reset();
-        node.label.clear();
-        eraseKey(node.attributes, kCollapsedKey);
-        for (DrawnGraph& body : node.bodies) {
-            body = withoutLooks(std::move(body));
-        }
-    }
-    return graph;
-}
-
 std::size_t operandCount(const DrawnNode& node) {
     return static_cast<std::size_t>(std::ranges::count(inputPorts(node), InputPort::Kind::Operand, &InputPort::kind));
 }
@@ -101,54 +87,6 @@ void dropReducedValue(Workload& workload, const std::string& graphPath, std::siz
     body.args.erase(body.args.begin() + static_cast<std::ptrdiff_t>(index));
     body.outputs.resize(std::min(body.outputs.size(), index));
     unplug(workload, graphPath, arg);
-}
-
-using PartsByNode = std::map<std::string, std::vector<Flow::Kind>>;
-
-/// The parts of the elements that reach each body.
-void collectParts(const Flows& flows, const DrawnGraph& graph, const std::string& graphPath, PartsByNode& parts) {
-    for (const DrawnNode& node : graph.nodes) {
-        const std::string path = nodePath(graphPath, node.id);
-        if (takesElements(node)) {
-            parts.try_emplace(path, flows.into(node, 0).parts);
-        }
-        for (const DrawnGraph& body : node.bodies) {
-            collectParts(flows, body, bodyPath(path, body.role), parts);
-        }
-    }
-}
-
-PartsByNode partsByNode(const Workload& workload) {
-    PartsByNode parts;
-    collectParts(Flows(workload), workload.graph, "", parts);
-    return parts;
-}
-
-void fitArgs(DrawnGraph& body, std::size_t count, NameSet& taken) {
-    while (body.args.size() < count) {
-        body.args.push_back(takeFreshName(taken, "v"));
-    }
-    DrawnGraph withoutArgs = body;
-    withoutArgs.args.clear();
-    const NameSet read = namesReadBy({.bodies = {std::move(withoutArgs)}});
-    while (body.args.size() > count && !read.contains(body.args.back())) {
-        body.args.pop_back();
-    }
-}
-
-/// The `pattern` of the node that feeds a stage, if it has one.
-std::string patternBefore(const Workload& workload, const std::string& path) {
-    const std::optional<Reference> input = inputPorts(*findNode(workload, path)).front().reference();
-    const std::optional<Outlet> outlet = input ? resolve(workload, graphPathOf(path), *input) : std::nullopt;
-    const DrawnNode* source = outlet ? findNode(workload, nodePath(outlet->graph, outlet->name)) : nullptr;
-    const JsonValue* pattern = source == nullptr ? nullptr : findKey(source->attributes, "pattern");
-    return pattern == nullptr || pattern->as<std::string>() == nullptr ? "" : *pattern->as<std::string>();
-}
-
-DrawnGraph computation(Workload workload) {
-    makePathsAbsolute(workload);
-    eraseKey(workload.graph.extensions, kNotesKey);
-    return withoutLooks(std::move(workload.graph));
 }
 
 } // namespace
@@ -276,6 +214,11 @@ void removeLastInput(Workload& workload, std::string_view path) {
         node.inputs.erase(node.inputs.begin());
         return;
     }
+    if (isOp(node, OpCode::While) && node.inputs.size() > 1 && carriesValues(node) &&
+        node.bodies.front().args.size() == node.inputs.size()) {
+        removeCarriedValue(workload, path, node.inputs.size() - 1);
+        return;
+    }
     const bool dropsCarriedValue = takesElements(node) && carriedCount(node) > 0;
     node.inputs.pop_back();
     if (dropsCarriedValue) {
@@ -307,25 +250,6 @@ void setArgs(Workload& workload, std::string_view graphPath, const std::vector<s
     workload = std::move(renamed);
 }
 
-void followStreams(const Workload& before, Workload& after) {
-    PartsByNode seen = partsByNode(before);
-    // A body that starts to read files gives other parts, which the next round passes on.
-    for (PartsByNode now = partsByNode(after); now != seen; seen = std::exchange(now, partsByNode(after))) {
-        NameSet taken = namesInUse(after);
-        for (const auto& [path, parts] : now) {
-            const DrawnNode* found = findNode(after, path);
-            if (parts.empty() || parts == seen[path] || found == nullptr || !takesElements(*found)) {
-                continue;
-            }
-            DrawnNode& node = nodeAt(after, path);
-            fitArgs(node.bodies.front(), carriedCount(node) + parts.size(), taken);
-            if (flattensStreams(node) && parts.front() == Flow::Kind::Path) {
-                startReading(after, node, patternBefore(after, path), taken);
-            }
-        }
-    }
-}
-
 void setOutputs(Workload& workload, std::string_view graphPath, const std::vector<std::string>& outputs) {
     DrawnGraph& graph = graphAt(workload, graphPath);
     graph.outputs = outputs;
@@ -353,10 +277,6 @@ void setSweep(Workload& workload, const std::string& param, JsonList values) {
     } else {
         axis->values = std::move(values);
     }
-}
-
-bool computesTheSame(const Workload& first, const Workload& second) {
-    return first.params == second.params && computation(first) == computation(second);
 }
 
 } // namespace opscope

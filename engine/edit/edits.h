@@ -30,18 +30,11 @@ void appendInput(Workload& workload, std::string_view path, JsonValue value);
 void removeLastInput(Workload& workload, std::string_view path);
 /// With as many names as before, each arg is renamed and references follow.
 void setArgs(Workload& workload, std::string_view graphPath, const std::vector<std::string>& args);
-/// Gives a body one arg for each part of its stream's elements, wherever those have changed since `before`. A surplus
-/// arg that is still read stays, for the checker to point out.
-void followStreams(const Workload& before, Workload& after);
 void setOutputs(Workload& workload, std::string_view graphPath, const std::vector<std::string>& outputs);
 
 /// Adds the parameter if it is new. Null removes it, with its sweep.
 void setParam(Workload& workload, const std::string& name, JsonValue value);
 /// No values take the parameter out of the sweep.
 void setSweep(Workload& workload, const std::string& param, JsonList values);
-
-/// Whether two workloads differ in nothing but their looks, labels, name, notes and sweep. Paths are the same
-/// if they name the same place.
-bool computesTheSame(const Workload& first, const Workload& second);
 
 } // namespace opscope

@@ -3,6 +3,7 @@
 #include "engine/check/inspect.h"
 #include "engine/edit/edits.h"
 #include "engine/edit/flows.h"
+#include "engine/edit/follow_streams.h"
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/shown_types.h"

@@ -1,10 +1,10 @@
 #include "engine/edit/geometry.h"
 
+#include "engine/edit/captions.h"
 #include "engine/edit/flows.h"
 #include "engine/edit/looks.h"
 #include "engine/edit/names.h"
 #include "engine/edit/op_traits.h"
-#include "engine/edit/value_text.h"
 #include "engine/edit/wires.h"
 
 #include <algorithm>

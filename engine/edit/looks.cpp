@@ -1,6 +1,8 @@
 #include "engine/edit/looks.h"
 
 #include "engine/edit/paths.h"
+#include "engine/workload/file_paths.h"
+#include "engine/workload/json_access.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,31 +16,36 @@ constexpr double kNoteLineHeight = 16;
 /// Fewer than fit, as lines break between words.
 constexpr std::size_t kLettersInALine = 30;
 
-std::optional<double> numberOf(const JsonValue& value) {
-    if (const auto* whole = value.as<std::int64_t>()) {
-        return static_cast<double>(*whole);
-    }
-    return value.as<double>() == nullptr ? std::nullopt : std::optional(*value.as<double>());
-}
-
-template <class T>
-const T* memberOf(const JsonValue& object, std::string_view key) {
-    const JsonValue* value = object.as<JsonObject>() == nullptr ? nullptr : findKey(*object.as<JsonObject>(), key);
-    return value == nullptr ? nullptr : value->as<T>();
-}
-
 std::optional<Note> noteOf(const JsonValue& entry) {
     const auto* text = memberOf<std::string>(entry, "text");
     const auto* pos = memberOf<JsonList>(entry, "pos");
-    if (text == nullptr || pos == nullptr || pos->size() != 2 || !numberOf(pos->front()) || !numberOf(pos->back())) {
+    if (text == nullptr || pos == nullptr || pos->size() != 2 || !numberIn(pos->front()) || !numberIn(pos->back())) {
         return std::nullopt;
     }
-    return Note{*text, {*numberOf(pos->front()), *numberOf(pos->back())}};
+    return Note{*text, {*numberIn(pos->front()), *numberIn(pos->back())}};
 }
 
 JsonList entriesOf(const Workload& workload) {
     const JsonValue* list = findKey(workload.graph.extensions, kNotesKey);
     return list == nullptr || list->as<JsonList>() == nullptr ? JsonList() : *list->as<JsonList>();
+}
+
+DrawnGraph withoutLooks(DrawnGraph graph) {
+    for (DrawnNode& node : graph.nodes) {
+        node.pos.reset();
+        node.label.clear();
+        eraseKey(node.attributes, kCollapsedKey);
+        for (DrawnGraph& body : node.bodies) {
+            body = withoutLooks(std::move(body));
+        }
+    }
+    return graph;
+}
+
+DrawnGraph computation(Workload workload) {
+    makePathsAbsolute(workload);
+    eraseKey(workload.graph.extensions, kNotesKey);
+    return withoutLooks(std::move(workload.graph));
 }
 
 } // namespace
@@ -95,6 +102,10 @@ void setNote(Workload& workload, std::size_t index, const Note& note) {
     } else {
         setKey(workload.graph.extensions, kNotesKey, std::move(entries));
     }
+}
+
+bool computesTheSame(const Workload& first, const Workload& second) {
+    return first.params == second.params && computation(first) == computation(second);
 }
 
 } // namespace opscope

@@ -27,4 +27,8 @@ std::vector<Note> notesOf(const Workload& workload);
 /// `index` may be one past the last, which adds a note. Blank text removes it.
 void setNote(Workload& workload, std::size_t index, const Note& note);
 
+/// Whether two workloads differ in nothing but their looks, labels, name, notes and sweep. Paths are the same
+/// if they name the same place.
+bool computesTheSame(const Workload& first, const Workload& second);
+
 } // namespace opscope

@@ -3,6 +3,7 @@
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/errors.h"
+#include "engine/workload/attribute_formulas.h"
 #include "engine/workload/expression.h"
 #include "engine/workload/mapspec.h"
 
@@ -17,14 +18,8 @@ struct Mention {
     std::size_t length = 0;
 };
 
-std::vector<Mention> mentionsIn(const DrawnNode& node, const std::string& text) {
+std::vector<Mention> mentionsInFormula(const std::string& text) {
     std::vector<Mention> mentions;
-    if (isOp(node, OpCode::MapSpec)) {
-        for (const SpecArray& input : mapSpecInputs(text)) {
-            mentions.push_back({{input.name}, input.offset, input.name.size()});
-        }
-        return mentions;
-    }
     try {
         const Expression expression = parseExpression(text);
         for (const Expression* found : referencesIn(expression)) {
@@ -34,6 +29,32 @@ std::vector<Mention> mentionsIn(const DrawnNode& node, const std::string& text) 
     } catch (const InputError&) {
         return {}; // The checker reports it.
     }
+}
+
+std::vector<Mention> mentionsIn(const DrawnNode& node, const std::string& text) {
+    if (!isOp(node, OpCode::MapSpec)) {
+        return mentionsInFormula(text);
+    }
+    std::vector<Mention> mentions;
+    for (const SpecArray& input : mapSpecInputs(text)) {
+        mentions.push_back({{input.name}, input.offset, input.name.size()});
+    }
+    return mentions;
+}
+
+/// `use` is what the mentions have in common.
+std::string rewritten(const std::string& text, const std::vector<Mention>& mentions, NameUse use,
+                      const NameRewriter& rewriter) {
+    std::string result;
+    std::size_t copied = 0;
+    for (const Mention& mention : mentions) {
+        use.reference = mention.reference;
+        if (const auto replacement = use.hidden->contains(use.reference.name) ? std::nullopt : rewriter(use)) {
+            result += text.substr(copied, mention.offset - copied) + *replacement;
+            copied = mention.offset + mention.length;
+        }
+    }
+    return result + text.substr(copied);
 }
 
 /// A loop's test sees the body's args.
@@ -50,18 +71,8 @@ void visitFormula(DrawnNode& node, const NameSet& outerHidden, const NameRewrite
         return;
     }
     const NameSet hidden = withBodyArgs(outerHidden, node);
-    std::string rewritten;
-    std::size_t copied = 0;
-    for (const Mention& mention : mentionsIn(node, text)) {
-        if (hidden.contains(mention.reference.name)) {
-            continue;
-        }
-        if (const auto replacement = rewriter({mention.reference, true, &hidden})) {
-            rewritten += text.substr(copied, mention.offset - copied) + *replacement;
-            copied = mention.offset + mention.length;
-        }
-    }
-    setKey(node.attributes, formulaKey(node), rewritten + text.substr(copied));
+    setKey(node.attributes, formulaKey(node),
+           rewritten(text, mentionsIn(node, text), {.isInFormula = true, .hidden = &hidden}, rewriter));
 }
 
 std::optional<std::string> visitReference(const std::string& text, const NameSet& hidden,
@@ -81,6 +92,10 @@ void visitNode(DrawnNode& node, const NameSet& hidden, const NameRewriter& rewri
         if (const auto replacement = text == nullptr ? std::nullopt : visitReference(*text, hidden, rewriter)) {
             input = replacement->empty() ? JsonValue() : JsonValue(*replacement);
         }
+    }
+    for (std::string* text : attributeFormulas(node)) {
+        *text = rewritten(*text, mentionsInFormula(*text),
+                          {.isInFormula = true, .hidden = &hidden, .isInAttribute = true}, rewriter);
     }
     // What a body reads of a spec's names must fare as the spec does.
     const std::vector<std::string> sliced = slicedNames(node);

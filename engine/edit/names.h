@@ -19,6 +19,8 @@ struct NameUse {
     bool isInFormula = false;
     /// The names of the bodies between that place and where the search began.
     const NameSet* hidden = nullptr;
+    /// As in a `shape`. That takes a number, so it has no wire, and cannot be led to an arg.
+    bool isInAttribute = false;
 };
 
 /// Gives the text to put in place of a reference, or nothing to leave it. Empty text unplugs an input or an output.

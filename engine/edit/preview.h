@@ -15,7 +15,4 @@ struct Preview {
 /// Throws InputError for paths, which have no values.
 Preview previewOf(const Workload& workload, const Outlet& outlet);
 
-/// The corner of each tensor that `opscope-cli eval` printed, in columns.
-std::string previewText(std::string_view printed);
-
 } // namespace opscope

@@ -58,7 +58,7 @@ std::vector<Reference> referencesReadIn(const DrawnGraph& graph) {
     NameSet seen;
     DrawnGraph copy = graph;
     rewriteNames(copy, [&](const NameUse& use) {
-        if (seen.insert(referenceText(use.reference)).second) {
+        if (!use.isInAttribute && seen.insert(referenceText(use.reference)).second) {
             references.push_back(use.reference);
         }
         return std::nullopt;
@@ -77,7 +77,7 @@ void redirect(DrawnGraph& graph, const Redirections& redirections, NameSet& take
     Redirections standIns;
     rewriteNames(graph, [&](const NameUse& use) -> std::optional<std::string> {
         const auto found = redirections.find(referenceText(use.reference));
-        if (found == redirections.end()) {
+        if (found == redirections.end() || use.isInAttribute) {
             return std::nullopt;
         }
         if (const auto target = parseReference(found->second); target && !use.hidden->contains(target->name)) {

@@ -1,9 +1,10 @@
 #include "engine/edit/spec_text.h"
 
+#include "engine/workload/source_text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <vector>
 
 namespace opscope {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::string_view kArrow = "->";
 
 bool isWordLetter(char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '.';
+    return isNamePart(letter) || letter == '.';
 }
 
 /// The words inside brackets, or else those outside.

@@ -27,9 +27,4 @@ JsonValue parseAttributeText(const AttributeSpec& attribute, std::string_view te
 /// "1, 16, 256", or "1..4096 x4" for a geometric series of whole numbers. Throws InputError.
 JsonList parseSweepText(const Params& params, std::string_view param, std::string_view text);
 
-/// What a node computes, on one line: its formula, or the like of "mean(x, axis=1)".
-std::string nodeText(const DrawnNode& node);
-/// "n = 1 … 1M, ×4".
-std::string sweepText(const Sweep& sweep);
-
 } // namespace opscope

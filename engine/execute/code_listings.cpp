@@ -73,13 +73,13 @@ CodeListing preludeAt(Place place, const DeviceSet& devices) {
 
 } // namespace
 
-std::vector<CodeListing> listPlans(const Program& program, std::span<const Pass> passes, const Graph& planned,
+std::vector<CodeListing> listPlans(const Program& program, std::span<const GraphPass> passes, const Graph& planned,
                                    const Runtime& runtime) {
     std::vector<CodeListing> listings{titled(describePlan(program.graph, program, program.sites), "drawn", "As drawn",
                                              "The workload with its types checked and its formulas expanded.")};
     SiteTable sites = runtime.sites();
     Graph graph;
-    for (const Pass& pass : passes) {
+    for (const GraphPass& pass : passes) {
         const bool isLast = &pass == &passes.back() && !runtime.usesAccelerators();
         if (!isLast) {
             graph = pass.run(&pass == passes.data() ? program.graph : graph, sites);

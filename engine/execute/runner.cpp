@@ -89,7 +89,7 @@ const Graph& Runner::transform(const Recipe& recipe, Steering steering) {
     m_plan.reset();
     m_runtime.startPlan();
     const Graph* latest = &m_program->graph;
-    for (const Pass& pass : recipe.passes) {
+    for (const GraphPass& pass : recipe.passes) {
         m_transformed = pass.run(*latest, m_sites);
         latest = &m_transformed;
     }

@@ -39,7 +39,7 @@ public:
 private:
     /// A strategy is a list of passes and a way to launch.
     struct Recipe {
-        std::vector<Pass> passes;
+        std::vector<GraphPass> passes;
         Dispatch dispatch = Dispatch::Planned;
         bool compiles = false;
     };

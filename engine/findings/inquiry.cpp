@@ -1,7 +1,6 @@
 #include "engine/findings/inquiry.h"
 
 #include "engine/analysis/node_costs.h"
-#include "engine/analysis/scaling.h"
 #include "engine/check/lower.h"
 #include "engine/edit/paths.h"
 #include "engine/errors.h"
@@ -163,11 +162,6 @@ void Inquiry::remark(Finding finding) {
         finding.remedy.reset();
     }
     m_findings.push_back(std::move(finding));
-}
-
-std::string counted(std::int64_t count, std::string_view noun, std::string_view plural) {
-    const std::string many = plural.empty() ? std::string(noun) + "s" : std::string(plural);
-    return fmt::format("{} {}", groupedDigits(count), count == 1 ? noun : many);
 }
 
 bool passedMemoryCap(const Point& point) {

@@ -71,8 +71,6 @@ private:
     std::vector<Finding> m_findings;
 };
 
-/// "1,024 rows", "1 row".
-std::string counted(std::int64_t count, std::string_view noun, std::string_view plural = {});
 bool passedMemoryCap(const Point& point);
 Remedy runAs(std::string_view strategy);
 Remedy setOn(const std::string& node, const std::string& key, const JsonValue& value);

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/crossings.h"
 #include "engine/analysis/pipeline.h"
+#include "engine/analysis/session_points.h"
 #include "engine/compare/comparison.h"
 #include "engine/findings/explain.h"
 #include "engine/measure/point_names.h"

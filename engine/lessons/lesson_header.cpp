@@ -10,6 +10,7 @@
 #include "engine/workload/params.h"
 #include "engine/workload/source_text.h"
 #include "engine/workload/suggest.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/format.h>
 
@@ -104,7 +105,7 @@ public:
             finishRun();
         }
         try {
-            if (startsRun || m_lesson.runs.empty()) {
+            if (startsRun || (m_lesson.runs.empty() && key != "show")) {
                 startRun(startsRun ? value : "main", key == "try", line.line);
             }
             if (key == "show") {
@@ -264,6 +265,9 @@ private:
                 const std::string value(trimmed(word.substr(equals + 1)));
                 if (key == "threads" && findKey(run().workload.params, key) == nullptr) {
                     point.threads = countOf(value, kMostThreads);
+                    if (!run().threads.empty() && std::ranges::count(run().threads, point.threads) == 0) {
+                        throw InputError("the run does not measure " + quoteForMessage(word));
+                    }
                 } else {
                     addParameter(key, value, point);
                 }

@@ -3,6 +3,7 @@
 #include "engine/lessons/lesson_page.h"
 #include "engine/lessons/words.h"
 #include "engine/workload/source_text.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/core.h>
 
@@ -28,7 +29,7 @@ Lines numberedLines(std::string_view text) {
             if (characterLength(rest) == 0) {
                 failAtLine(number, "this is not UTF-8; save the lesson as UTF-8");
             }
-            if ((static_cast<unsigned char>(rest[0]) < ' ' && rest[0] != '\t') || rest[0] == '\x7F') {
+            if (startsWithControl(rest) && rest[0] != '\t') {
                 failAtLine(number, "a lesson cannot hold the control character " + quoteForMessage(rest.substr(0, 1)));
             }
         }

@@ -2,6 +2,7 @@
 
 #include "engine/lessons/words.h"
 #include "engine/workload/source_text.h"
+#include "engine/workload/text_pieces.h"
 
 #include <algorithm>
 

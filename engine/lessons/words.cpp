@@ -2,6 +2,7 @@
 
 #include "engine/errors.h"
 #include "engine/workload/source_text.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/core.h>
 
@@ -12,27 +13,11 @@ namespace {
 
 constexpr std::string_view kMarkdownSigns = "\\`*_[]<>|#!&~";
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-    std::vector<std::string_view> pieces;
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find(separator, start), text.size());
-        pieces.push_back(text.substr(start, end - start));
-        start = end + 1;
-    }
-    return pieces;
-}
-
 } // namespace
-
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view kSpaces = " \t\r\n";
-    const std::size_t first = text.find_first_not_of(kSpaces);
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kSpaces) + 1 - first);
-}
 
 std::vector<std::string> piecesOf(std::string_view text, char separator) {
     std::vector<std::string> pieces;
-    for (const std::string_view piece : split(text, separator)) {
+    for (const std::string_view piece : splitAt(text, separator)) {
         if (!trimmed(piece).empty()) {
             pieces.emplace_back(trimmed(piece));
         }
@@ -41,7 +26,7 @@ std::vector<std::string> piecesOf(std::string_view text, char separator) {
 }
 
 std::vector<std::string_view> linesOf(std::string_view text) {
-    return split(text, '\n');
+    return splitAt(text, '\n');
 }
 
 bool isFence(std::string_view line) {

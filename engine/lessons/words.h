@@ -8,7 +8,6 @@
 
 namespace opscope::lessons {
 
-std::string_view trimmed(std::string_view text);
 /// The trimmed pieces between the separators, without empty ones.
 std::vector<std::string> piecesOf(std::string_view text, char separator);
 /// Empty ones too.

@@ -2,6 +2,7 @@
 
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
+#include "engine/workload/json_access.h"
 
 #include <fmt/core.h>
 
@@ -15,14 +16,6 @@ namespace {
 constexpr double kLeastCalls = 3;
 /// Less growth than this from one point to the next may be noise, which a long extrapolation would blow up.
 constexpr double kClearGrowth = 2;
-
-std::optional<double> numberIn(const JsonValue& value) {
-    if (const auto* integer = value.as<std::int64_t>()) {
-        return static_cast<double>(*integer);
-    }
-    const auto* number = value.as<double>();
-    return number != nullptr ? std::optional(*number) : std::nullopt;
-}
 
 bool isSameSeries(const Point& a, const Point& b) {
     return a.strategy == b.strategy && a.device == b.device && a.threads == b.threads && a.data == b.data;

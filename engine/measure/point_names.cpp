@@ -1,19 +1,11 @@
 #include "engine/measure/point_names.h"
 
 #include "engine/devices/host_device.h"
+#include "engine/workload/json_access.h"
 
 #include <algorithm>
 
 namespace opscope {
-namespace {
-
-std::string textUnder(const JsonValue& value, std::string_view key) {
-    const auto* object = value.as<JsonObject>();
-    const JsonValue* found = object != nullptr ? findKey(*object, key) : nullptr;
-    return found != nullptr ? formatParamValue(*found) : std::string();
-}
-
-} // namespace
 
 std::string formatParamValue(const JsonValue& value) {
     const auto* word = value.as<std::string>();

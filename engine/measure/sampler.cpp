@@ -1,5 +1,6 @@
 #include "engine/measure/sampler.h"
 
+#include "engine/analysis/session_points.h"
 #include "engine/measure/overhead.h"
 #include "engine/measure/profile_times.h"
 

@@ -45,6 +45,9 @@ auto listOf(std::string_view key, const JsonValue& value, const Read& read) {
 
 void readSetting(const std::string& key, const JsonValue& value, RunSettings& settings) {
     const auto word = [&](const JsonValue& entry) { return valueOf<std::string>(key, entry); };
+    if ((key == "devices" || key == "threads" || key == "data") && value == JsonValue(JsonList())) {
+        failSetting(key, value);
+    }
     if (key == "strategies") {
         settings.strategies = listOf(key, value, [&](const JsonValue& entry) { return parseStrategy(word(entry)); });
     } else if (key == "devices") {
@@ -53,7 +56,12 @@ void readSetting(const std::string& key, const JsonValue& value, RunSettings& se
         settings.threads =
             listOf(key, value, [&](const JsonValue& entry) { return numberOf(key, entry, 1, kMostThreads); });
     } else if (key == "data") {
-        settings.dataModes = listOf(key, value, word);
+        settings.dataModes = listOf(key, value, [&](const JsonValue& entry) {
+            if (word(entry) != "resident" && word(entry) != "host") {
+                failSetting(key, value);
+            }
+            return word(entry);
+        });
     } else if (key == "frameworks") {
         settings.frameworks =
             listOf(key, value, [&](const JsonValue& entry) { return checkFrameworkChoice(word(entry)); });

@@ -1,7 +1,8 @@
 #include "engine/measure/statistics.h"
 
+#include "engine/measure/student.h"
+
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -9,13 +10,15 @@
 namespace opscope {
 namespace {
 
+/// On each side of a 95% interval.
+constexpr double kTail = 0.025;
+
 /// The lowest and the highest of six values miss the median with a chance of 2 in 2^6; those of five miss too often.
 constexpr std::size_t kLeastForRanks = 6;
 
 /// How many values can be left out at each end while the rest still span the median with a chance of 95%. The number
 /// of values below the median is binomial.
 std::size_t valuesOutsideInterval(std::size_t count) {
-    constexpr double kTail = 0.025;
     double logChance = -static_cast<double>(count) * std::numbers::ln2;
     double tail = std::exp(logChance);
     for (std::size_t outside = 0;; ++outside) {
@@ -29,14 +32,13 @@ std::size_t valuesOutsideInterval(std::size_t count) {
 
 /// Half the width of Student's interval, for 2 to 5 values.
 double studentHalfWidth(const std::vector<double>& values) {
-    constexpr std::array kQuantiles{12.706, 4.303, 3.182, 2.776};
     const auto count = static_cast<double>(values.size());
     const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
     double squares = 0;
     for (const double value : values) {
         squares += (value - mean) * (value - mean);
     }
-    return kQuantiles.at(values.size() - 2) * std::sqrt(squares / (count - 1) / count);
+    return studentQuantile(2 * kTail, static_cast<int>(values.size()) - 1) * std::sqrt(squares / (count - 1) / count);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "engine/measure/traced_timeline.h"
 
-#include "engine/analysis/pipeline.h"
+#include "engine/analysis/worker_lanes.h"
 #include "engine/devices/host_device.h"
 #include "engine/store/pipeline_record.h"
 

@@ -43,4 +43,23 @@ std::string formatCount(double count) {
     return formatScaled(count, isBinary ? 1024 : 1000, kUnits);
 }
 
+std::string groupedDigits(std::int64_t number) {
+    std::string text = std::to_string(number);
+    const std::size_t sign = number < 0 ? 1 : 0;
+    for (std::size_t end = text.size(); end > 3 + sign; end -= 3) {
+        text.insert(end - 3, 1, ',');
+    }
+    return text;
+}
+
+std::string counted(std::int64_t count, std::string_view noun, std::string_view plural) {
+    const std::string many = plural.empty() ? std::string(noun) + "s" : std::string(plural);
+    return fmt::format("{} {}", groupedDigits(count), count == 1 ? noun : many);
+}
+
+std::string formatShare(double share) {
+    constexpr double kLeastShown = 0.001;
+    return share > 0 && share < kLeastShown ? "<0.1%" : fmt::format("{:.1f}%", 100 * share);
+}
+
 } // namespace opscope

@@ -19,9 +19,9 @@ namespace {
 /// Large enough to hide the cost of a system call, and small enough to stay in the processor's cache.
 constexpr std::size_t kChunkBytes = 128 << 10;
 
-class FileSource : public ByteSource {
+class PlainFileSource : public ByteSource {
 public:
-    explicit FileSource(const std::string& path) : m_file(path) {}
+    explicit PlainFileSource(const std::string& path) : m_file(path) {}
     std::size_t read(std::span<char> target) override { return m_file.read(target); }
 
 private:
@@ -159,7 +159,7 @@ bool ReadBuffer::readMore(std::size_t count) {
 }
 
 ReadBuffer openBytes(const std::string& path) {
-    return ReadBuffer(std::make_unique<FileSource>(path));
+    return ReadBuffer(std::make_unique<PlainFileSource>(path));
 }
 
 bool startsAsGzip(std::string_view bytes) {
@@ -174,6 +174,12 @@ bool startsAsZlib(std::string_view bytes) {
     return (method & 0x8FU) == Z_DEFLATED && ((method << 8U) | static_cast<unsigned char>(bytes[1])) % 31 == 0;
 }
 
+bool startsAsUtf16(std::string_view bytes) {
+    // Without a mark, it shows in the zero byte of its first character.
+    return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
+           (bytes.size() > 1 && (bytes[0] == '\0') != (bytes[1] == '\0'));
+}
+
 ReadBuffer unpack(ReadBuffer packed, const std::string& path) {
     return ReadBuffer(std::make_unique<InflatingSource>(std::move(packed), path));
 }
@@ -183,13 +189,9 @@ ReadBuffer openText(const std::string& path) {
     if (buffer.fill(2) && startsAsGzip(buffer.bytes())) {
         buffer = unpack(std::move(buffer), path);
     }
-    if (buffer.fill(2)) {
-        const std::string_view start = buffer.bytes().substr(0, 2);
-        // Without a mark, UTF-16 shows in the zero byte of its first character.
-        if (start == "\xFF\xFE" || start == "\xFE\xFF" || (start[0] == '\0') != (start[1] == '\0')) {
-            const bool isBigEndian = start == "\xFE\xFF" || start[0] == '\0';
-            buffer = ReadBuffer(std::make_unique<Utf16Source>(std::move(buffer), isBigEndian, path));
-        }
+    if (buffer.fill(2) && startsAsUtf16(buffer.bytes())) {
+        const bool isBigEndian = buffer.bytes().front() == '\xFE' || buffer.bytes().front() == '\0';
+        buffer = ReadBuffer(std::make_unique<Utf16Source>(std::move(buffer), isBigEndian, path));
     }
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     while (buffer.fill(kByteOrderMark.size()) && buffer.bytes().starts_with(kByteOrderMark)) {

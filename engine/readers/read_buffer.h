@@ -52,6 +52,7 @@ ReadBuffer openBytes(const std::string& path);
 
 bool startsAsGzip(std::string_view bytes);
 bool startsAsZlib(std::string_view bytes);
+bool startsAsUtf16(std::string_view bytes);
 /// What gzip or zlib data unpack to; several members follow each other. `path` is for messages.
 ReadBuffer unpack(ReadBuffer packed, const std::string& path);
 

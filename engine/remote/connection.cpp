@@ -3,6 +3,7 @@
 #include "engine/platform/run_program.h"
 #include "engine/platform/system_info.h"
 #include "engine/remote/bundle.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/format.h>
 
@@ -132,7 +133,7 @@ void Connection::passOnRemarks() {
 
 bool Connection::keep(std::string remark) {
     constexpr std::size_t kMostKept = 3;
-    std::erase_if(remark, [](char letter) { return static_cast<unsigned char>(letter) < ' '; });
+    remark = withoutControls(remark, "");
     if (remark.empty()) {
         return false;
     }

@@ -2,6 +2,8 @@
 
 #include "engine/errors.h"
 #include "engine/platform/files.h"
+#include "engine/workload/json_access.h"
+#include "engine/workload/source_text.h"
 
 #include <fmt/core.h>
 
@@ -14,9 +16,20 @@ std::filesystem::path hostsFile() {
     return userDataFolder() / "hosts.json";
 }
 
-std::string textUnder(const JsonObject& object, std::string_view key) {
-    const JsonValue* value = findKey(object, key);
-    return value != nullptr && value->as<std::string>() != nullptr ? *value->as<std::string>() : "";
+/// With a misspelt launcher, a run would land on a cluster's login node.
+void refuseUnknownKeys(const JsonValue& entry) {
+    if (entry.as<JsonObject>() == nullptr) {
+        throw InputError("an entry is no object");
+    }
+    for (const auto& [key, value] : *entry.as<JsonObject>()) {
+        if (key != "name" && key != "launcher" && key != "python") {
+            throw InputError(
+                fmt::format("a host has a name, a launcher and a python, but no {}", quoteForMessage(key)));
+        }
+        if (value.as<std::string>() == nullptr && value != JsonValue()) {
+            throw InputError(fmt::format("a host's {} must be text in quotes, but is {}", key, toJson(value)));
+        }
+    }
 }
 
 std::vector<RemoteHost> parseHosts(std::string_view text) {
@@ -26,9 +39,9 @@ std::vector<RemoteHost> parseHosts(std::string_view text) {
     }
     std::vector<RemoteHost> hosts;
     for (const JsonValue& entry : *list.as<JsonList>()) {
-        const JsonObject fields = entry.as<JsonObject>() != nullptr ? *entry.as<JsonObject>() : JsonObject();
+        refuseUnknownKeys(entry);
         checkHost(hosts.emplace_back(
-            RemoteHost{textUnder(fields, "name"), textUnder(fields, "launcher"), textUnder(fields, "python")}));
+            RemoteHost{textUnder(entry, "name"), textUnder(entry, "launcher"), textUnder(entry, "python")}));
     }
     return hosts;
 }
@@ -94,7 +107,7 @@ std::vector<RemoteHost> knownHosts() {
     try {
         constexpr std::size_t kMostBytes = 1U << 20U;
         std::error_code ignored;
-        return std::filesystem::exists(file, ignored) ? parseHosts(readFile(file, kMostBytes))
+        return std::filesystem::exists(file, ignored) ? parseHosts(decodeText(readFile(file, kMostBytes)))
                                                       : std::vector<RemoteHost>();
     } catch (const InputError& error) {
         throw InputError(
@@ -119,8 +132,7 @@ std::string hostNameOf(const JsonObject& machine) {
     return textUnder(machine, kHostKey);
 }
 
-std::optional<RemoteHost> knownHostOf(const JsonObject& machine) {
-    const std::string name = hostNameOf(machine);
+std::optional<RemoteHost> knownHostNamed(std::string_view name) {
     const std::vector<RemoteHost> hosts = name.empty() ? std::vector<RemoteHost>() : knownHosts();
     const auto found = std::ranges::find(hosts, name, &RemoteHost::name);
     return found == hosts.end() ? std::nullopt : std::optional(*found);

@@ -28,14 +28,13 @@ void checkHost(const RemoteHost& host);
 std::vector<std::string> launcherWords(std::string_view launcher);
 
 /// The hosts that this user has named, the latest first. They are kept apart from sessions, which may be a stranger's
-/// and so may not say what to connect to or run. The first throws InputError for a damaged file, and the others an
-/// Error.
+/// and so may not say what to connect to or run. All throw an Error, as for a damaged file.
 std::vector<RemoteHost> knownHosts();
+std::optional<RemoteHost> knownHostNamed(std::string_view name);
 void rememberHost(const RemoteHost& host);
 void forgetHost(std::string_view name);
 
 /// Empty for a machine that was not reached over SSH.
 std::string hostNameOf(const JsonObject& machine);
-std::optional<RemoteHost> knownHostOf(const JsonObject& machine);
 
 } // namespace opscope

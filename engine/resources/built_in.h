@@ -19,7 +19,7 @@ std::span<const Resource> builtInResources();
 struct BuildInfo {
     std::string_view version;
     std::string_view compiler;
-    /// "Release" or "Debug".
+    /// CMake's, such as "Release".
     std::string_view type;
 };
 

@@ -44,14 +44,14 @@ public:
         // The second call finds used buffers, and may replay what the first one captured.
         for (const std::string_view call : {"", "on the second call, "}) {
             if (const std::string difference = differenceOfCall(executable); !difference.empty()) {
-                return {strategy, Verdict::Differs, std::string(call) + difference};
+                return {strategy, SelfTestVerdict::Differs, std::string(call) + difference};
             }
         }
         const bool usedDevice = device == kHostDeviceName || m_failure ||
                                 std::ranges::any_of(executable.traceCall().ops, [&](const OpTotal& op) {
                                     return op.kind == SpanKind::Kernel && op.calls > 0 && op.device == device;
                                 });
-        return {strategy, usedDevice ? Verdict::Agrees : Verdict::AgreesOnHost};
+        return {strategy, usedDevice ? SelfTestVerdict::Agrees : SelfTestVerdict::AgreesOnHost};
     }
 
 private:
@@ -95,9 +95,9 @@ std::vector<StrategyVerdict> runSelfCheck(const SelfCheck& check, const std::str
             throw DeviceLost(fmt::format("in the check of {} ({}) under {}: {}", check.subject, check.variant,
                                          strategyName(strategy), error.what()));
         } catch (const Unavailable& error) {
-            verdicts.push_back({strategy, Verdict::Skipped, error.what()});
+            verdicts.push_back({strategy, SelfTestVerdict::Skipped, error.what()});
         } catch (const Error& error) {
-            verdicts.push_back({strategy, Verdict::Differs, fmt::format("it failed: {}", error.what())});
+            verdicts.push_back({strategy, SelfTestVerdict::Differs, fmt::format("it failed: {}", error.what())});
         }
     }
     return verdicts;

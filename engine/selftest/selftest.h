@@ -5,7 +5,7 @@
 
 namespace opscope {
 
-enum class Verdict : std::uint8_t {
+enum class SelfTestVerdict : std::uint8_t {
     Agrees,
     /// It agrees, but that says nothing about the device, which ran no kernel.
     AgreesOnHost,
@@ -17,7 +17,7 @@ enum class Verdict : std::uint8_t {
 
 struct StrategyVerdict {
     Strategy strategy{};
-    Verdict verdict{};
+    SelfTestVerdict verdict{};
     /// What differs, or why it was skipped.
     std::string detail;
 };

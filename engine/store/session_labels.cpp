@@ -2,10 +2,9 @@
 
 #include "engine/errors.h"
 #include "engine/workload/source_text.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace opscope {
 namespace {
@@ -20,22 +19,15 @@ struct LabelRule {
     std::string_view controls;
 };
 
-bool isControl(std::string_view character) {
-    const auto first = static_cast<unsigned char>(character.front());
-    // U+0080 to U+009F drive a terminal too.
-    return first < ' ' || first == 0x7F || (first == 0xC2 && static_cast<unsigned char>(character.back()) < 0xA0);
-}
-
 std::string checked(std::string_view text, const LabelRule& rule) {
-    text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-    text = text.substr(0, text.find_last_not_of(kSpace) + 1);
+    text = trimmed(text);
     std::size_t count = 0;
     for (std::string_view rest = text; !rest.empty(); ++count) {
         const std::string_view character = rest.substr(0, characterLength(rest));
         if (character.empty()) {
             throw InputError(fmt::format("{} must be UTF-8 text, and character {} is not", rule.subject, count + 1));
         }
-        if (isControl(character) && rule.controls.find(character) == std::string_view::npos) {
+        if (startsWithControl(character) && rule.controls.find(character) == std::string_view::npos) {
             throw InputError(fmt::format("{} cannot hold {}, as character {} is", rule.subject,
                                          character == "\n" ? "a line break" : "a control character", count + 1));
         }

@@ -1,6 +1,6 @@
 #include "engine/traces/chrome_trace.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "engine/errors.h"
 #include "engine/store/packed_timeline.h"
 #include "engine/store/timeline_record.h"

@@ -6,6 +6,7 @@
 #include "engine/store/session_writer.h"
 #include "engine/traces/kineto_reader.h"
 #include "engine/traces/trace_profile.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/core.h>
 
@@ -83,10 +84,10 @@ std::string nameAfter(std::filesystem::path file) {
         }
     }
     // A file's name may hold any bytes.
-    const std::string bytes = file.filename().string();
+    const std::string bytes = withoutControls(file.filename().string(), "?");
     std::string name;
     for (std::string_view rest = bytes; !rest.empty();) {
-        const std::size_t length = static_cast<unsigned char>(rest.front()) < ' ' ? 0 : characterLength(rest);
+        const std::size_t length = characterLength(rest);
         name += length > 0 ? rest.substr(0, length) : "?";
         rest.remove_prefix(std::max<std::size_t>(length, 1));
     }

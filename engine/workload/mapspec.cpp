@@ -1,6 +1,7 @@
 #include "engine/workload/mapspec.h"
 
 #include "engine/errors.h"
+#include "engine/workload/source_text.h"
 
 #include <fmt/format.h>
 
@@ -9,14 +10,6 @@
 
 namespace opscope {
 namespace {
-
-bool startsName(char letter) {
-    return letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
-}
-
-bool continuesName(char letter) {
-    return startsName(letter) || (letter >= '0' && letter <= '9');
-}
 
 class SpecReader {
 public:
@@ -67,10 +60,10 @@ private:
     std::string name(std::string_view wanted) {
         skipSpaces();
         const std::string_view rest = m_text.substr(m_next);
-        if (rest.empty() || !startsName(rest.front())) {
+        if (rest.empty() || !isNameStart(rest.front())) {
             fail(wanted);
         }
-        std::string found(rest.begin(), std::ranges::find_if_not(rest, continuesName));
+        std::string found(rest.begin(), std::ranges::find_if_not(rest, isNamePart));
         m_next += found.size();
         return found;
     }

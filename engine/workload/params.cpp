@@ -4,6 +4,7 @@
 #include "engine/workload/expression.h"
 #include "engine/workload/source_text.h"
 #include "engine/workload/suggest.h"
+#include "engine/workload/text_pieces.h"
 
 #include <fmt/core.h>
 
@@ -18,11 +19,6 @@ namespace {
 /// At a tenth of a second each, this many points would take hours.
 constexpr std::size_t kMaxSweepPoints = 100'000;
 constexpr double kTwoToThe63 = 0x1p63;
-
-std::string_view trimmed(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(" \t\r\n");
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first);
-}
 
 const JsonValue& findParam(const Params& params, std::string_view name) {
     if (const JsonValue* value = findKey(params, name)) {
@@ -156,10 +152,8 @@ void applySetting(Workload& workload, std::string_view assignment) {
 SweepAxis parseSweepAxis(const Params& params, std::string_view assignment) {
     const auto [name, list] = splitAssignment(assignment, "NAME=VALUE,VALUE,..., such as n=1,16,256");
     SweepAxis axis{.param = std::string(name)};
-    for (std::size_t start = 0; start <= list.size();) {
-        const std::size_t end = std::min(list.find(',', start), list.size());
-        axis.values.push_back(parseParamValue(params, name, list.substr(start, end - start)));
-        start = end + 1;
+    for (const std::string_view text : splitAt(list, ',')) {
+        axis.values.push_back(parseParamValue(params, name, text));
     }
     return axis;
 }

@@ -1,6 +1,7 @@
 #include "engine/workload/text_places.h"
 
 #include "engine/errors.h"
+#include "engine/workload/json_access.h"
 #include "engine/workload/json_document.h"
 #include "engine/workload/workload.h"
 
@@ -9,20 +10,13 @@
 namespace opscope {
 namespace {
 
-template <class T>
-const T* member(const JsonValue& value, std::string_view key) {
-    const auto* object = value.as<JsonObject>();
-    const JsonValue* found = object == nullptr ? nullptr : findKey(*object, key);
-    return found == nullptr ? nullptr : found->as<T>();
-}
-
 const JsonValue* nodeIn(const JsonValue& graph, const std::string& graphPath, std::string_view wanted) {
-    const auto* nodes = member<JsonList>(graph, "nodes");
+    const auto* nodes = memberOf<JsonList>(graph, "nodes");
     if (nodes == nullptr) {
         return nullptr;
     }
     for (const JsonValue& node : *nodes) {
-        const auto* id = member<std::string>(node, "id");
+        const auto* id = memberOf<std::string>(node, "id");
         if (id == nullptr) {
             continue;
         }

@@ -1,6 +1,7 @@
 #include "engine/errors.h"
 #include "engine/platform/files.h"
 #include "engine/workload/file_paths.h"
+#include "engine/workload/json_access.h"
 #include "engine/workload/json_document.h"
 #include "engine/workload/source_text.h"
 #include "engine/workload/suggest.h"
@@ -23,17 +24,6 @@ std::string describe(const JsonValue& value) {
         return "a list";
     }
     return value.as<JsonObject>() != nullptr ? "an object" : toJson(value);
-}
-
-std::optional<double> numberIn(const JsonValue& value) {
-    if (const auto* integer = value.as<std::int64_t>()) {
-        return static_cast<double>(*integer);
-    }
-    if (const auto* large = value.as<std::uint64_t>()) {
-        return static_cast<double>(*large);
-    }
-    const auto* number = value.as<double>();
-    return number != nullptr ? std::optional(*number) : std::nullopt;
 }
 
 bool isContainer(const JsonValue& value) {

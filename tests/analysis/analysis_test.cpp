@@ -1,6 +1,7 @@
 #include "engine/analysis/crossings.h"
 #include "engine/analysis/node_costs.h"
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/session_points.h"
 #include "engine/analysis/wire_copies.h"
 #include "engine/workload/workload_file.h"
 #include "tests/analysis/made_up_sessions.h"

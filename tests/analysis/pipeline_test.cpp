@@ -1,5 +1,6 @@
 #include "engine/analysis/pipeline.h"
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/worker_lanes.h"
 
 #include <gmock/gmock.h>
 
@@ -94,10 +95,10 @@ TEST(Pipeline, SaysWhereLanesWereCut) {
                                                  {.lane = 2, .durationNs = 5},
                                                  {.durationNs = 7}}},
                           .lanesWallNs = 100};
-    EXPECT_EQ(timelineOf(record).completeNs, 100);
-    EXPECT_EQ(timelineOf(record).cutNote, "");
+    EXPECT_EQ(workerLanesOf(record).completeNs, 100);
+    EXPECT_EQ(workerLanesOf(record).cutNote, "");
     record.profile.droppedEvents = 4;
-    const Timeline timeline = timelineOf(record);
+    const WorkerLanes timeline = workerLanesOf(record);
     EXPECT_EQ(timeline.completeNs, 40);
     EXPECT_FALSE(timeline.lanes.at(0).cutAtNs);
     EXPECT_EQ(timeline.lanes.at(1).name, "worker 2");

@@ -1,4 +1,5 @@
 #include "engine/check/lower.h"
+#include "engine/edit/captions.h"
 #include "engine/measure/units.h"
 #include "engine/workload/workload_file.h"
 #include "kernels/host/threads.h"

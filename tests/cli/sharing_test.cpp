@@ -57,6 +57,17 @@ TEST_F(Sharing, ExportsPointsAsCsvAndJson) {
     EXPECT_EQ(listAt(listAt(point, "raw_samples").at(0), "ns").size(), numberAt(point, "samples"));
 }
 
+TEST_F(Sharing, OnePointIsExportedAsItIsAmongAll) {
+    ASSERT_EQ(points("rows.json --set n=64 --strategy eager,graph --rounds 1").size(), 2);
+    const JsonList all = listAt(parseJson(cli("export 1 --format json -o -").out), "points");
+    for (const JsonValue& point : all) {
+        for (const char* key : {"point_id", "strategy"}) {
+            const Outcome one = cli("export 1 --format json -o - --point " + textAt(point, key));
+            EXPECT_EQ(listAt(parseJson(one.out), "points"), JsonList{point}) << key;
+        }
+    }
+}
+
 TEST_F(Sharing, ExportsAProcessForEachPoint) {
     measure();
     EXPECT_THAT(toJson(exportedEvents("M")), AllOf(HasSubstr("graph on cpu at n = 2"), HasSubstr("caller")));

@@ -1,5 +1,5 @@
-#include "engine/compare/student.h"
 #include "engine/compare/verdicts.h"
+#include "engine/measure/student.h"
 
 #include <gmock/gmock.h>
 

@@ -1,5 +1,7 @@
 #include "engine/check/inspect.h"
+#include "engine/edit/captions.h"
 #include "engine/edit/edits.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/names.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
@@ -255,6 +257,28 @@ TEST(ValueText, ExpandsAndSumsUpSweeps) {
     }
     EXPECT_EQ(sweepText({{"n", parseSweepText(params, "n", "1..1048576 x4")}}), "n = 1 … 1M, ×4");
     EXPECT_EQ(sweepText({{"n", parseSweepText(params, "n", "1, 2, 5, 10")}}), "n = 1 … 10, 4 values");
+}
+
+Workload sizedByANode() {
+    return parseWorkload(R"json({"format": 1, "params": {"n": 4}, "outputs": ["y"], "nodes": [
+        {"id": "y", "op": "uniform", "shape": ["k + 1", "n"]},
+        {"id": "k", "op": "expr", "text": "n * 2"}]})json");
+}
+
+TEST(Names, ANodeThatGivesASizeIsInUseAndItsReadersFollowItsName) {
+    Workload workload = sizedByANode();
+    EXPECT_THAT(unusedNodes(workload), IsEmpty());
+    renameInGraph(workload, "", "k", "rows");
+    EXPECT_EQ(toJson(*findKey(nodeAt(workload, "y").attributes, "shape")), R"(["rows + 1", "n"])");
+    EXPECT_EQ(problemsOf(workload), "");
+}
+
+TEST(Names, ALoopsTestDoesNotFindAnOuterNameInPlaceOfARemovedArg) {
+    Workload workload = parseWorkload(R"json({"format": 1, "params": {"n": 4}, "outputs": ["l"], "nodes": [
+        {"id": "l", "op": "while", "inputs": [0, 9], "test": "i < n", "body": {"args": ["i", "n"],
+            "nodes": [{"id": "j", "op": "expr", "text": "i + 1"}], "outputs": ["j", "n"]}}]})json");
+    removeLastInput(workload, "l");
+    EXPECT_EQ(formulaOf(nodeAt(workload, "l")), "i < input");
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "engine/edit/fits.h"
 #include "engine/edit/flows.h"
 #include "engine/edit/preview.h"
+#include "engine/edit/preview_text.h"
 #include "engine/workload/workload_file.h"
 #include "kernels/ops/op_table.h"
 #include "tests/edit/results.h"

@@ -1,6 +1,7 @@
 #include "tests/edit/results.h"
 
 #include "engine/check/lower.h"
+#include "engine/edit/captions.h"
 #include "engine/edit/layout.h"
 #include "engine/edit/value_text.h"
 #include "engine/errors.h"

@@ -54,6 +54,8 @@ TEST_F(Explain, ApplyMeasuresBeforeAndAfterAndSavesTheEdit) {
     EXPECT_THAT(readFile(folder() / "better.json"), HasSubstr(R"("chunk": 64)"));
     EXPECT_EQ(sql("SELECT group_concat(tasks) AS v FROM functions"), "256,256,4");
     EXPECT_EQ(cli("apply it --finding 99").status, 2);
+    EXPECT_EQ(cli("apply it -o opscope/sessions.db").status, 2);
+    EXPECT_EQ(sql("SELECT count(*) AS v FROM sessions"), "3");
 }
 
 TEST_F(Explain, ApplyPairsTwoStrategies) {

@@ -117,6 +117,23 @@ TEST(Scripts, WhatAWayCannotExpressIsRefusedWithItsNode) {
     }
 }
 
+TEST(Scripts, ATableThatNumPyWouldMisreadIsRefused) {
+    const TemporaryFolder folder;
+    const std::vector<std::array<std::string, 3>> rows{
+        {"quotes.csv", "a,b\n\"1\",\"2\"\n\"3\",\n", "quotes"},
+        {"thousands.csv", "a;b\n1 234;2\n3;4\n", "between thousands"},
+        {"hashes.csv", "c,a\nx#1,2\n# no more\nred,5\n", "any other #"},
+        {"wide.csv", std::string("a\0\n\0001\0\n\0", 8), "UTF-16"},
+    };
+    for (const auto& row : rows) {
+        const std::string path = folder.path() / row[0];
+        writeFileAtomically(path, row[1]);
+        const std::string node =
+            R"({"id": "y", "op": "csv", "columns": ["a"], "missing": 0, "path": )" + toJson(path) + "}";
+        EXPECT_THAT([&] { scriptOfNodes(node, "numpy"); }, ThrowsMessage<Unavailable>(HasSubstr(row[2]))) << row[0];
+    }
+}
+
 TEST(Scripts, WithoutAWayTheyFallBackToOneThatExpressesTheWorkload) {
     EXPECT_EQ(chooseScript(*caseNamed("maps/affine"), "torch").way->name, "vmap");
     EXPECT_EQ(chooseScript(*caseNamed("maps/ragged"), "torch").way->name, "for_loop");

@@ -97,7 +97,7 @@ private:
 };
 
 TEST_F(Access, EveryControlHasANameAndIsReachedByTheKeyboard) {
-    ASSERT_TRUE(waitUntil([this] { return window().devices().isComplete(); }));
+    ASSERT_TRUE(waitUntil([this] { return window().place().devices().isComplete(); }));
     open(kSmall);
     check();
     for (const char* strategy : {"eager", "retrace", "vectorized"}) {

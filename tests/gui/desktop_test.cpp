@@ -4,7 +4,8 @@
 #include "app/window/draft_file.h"
 #include "app/window/preferences.h"
 #include "engine/workload/workload_file.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <QApplication>
 #include <QDir>
@@ -193,6 +194,20 @@ TEST_F(Desktop, EditsAndHalfTypedTextAreRecoveredAfterACrash) {
     press(Qt::Key_S, Qt::ControlModifier);
     EXPECT_EQ(loadWorkload(pathTo("mine").toStdString()).name, "Precious");
     EXPECT_TRUE(drafts().isEmpty());
+}
+
+TEST_F(Desktop, ARestoredDraftDoesNotOverwriteWhatChangedSinceTheCrashUnasked) {
+    window().workspace().openFile(write("mine"));
+    rename("Mine");
+    ASSERT_TRUE(waitUntil([] { return !drafts().isEmpty(); }));
+    restart();
+    saveWorkload({.name = "Theirs"}, pathTo("mine").toStdString());
+    window().recovery().offerNext();
+    QTest::qWait(1);
+    click("restore draft");
+    answerNextPrompt(QMessageBox::Cancel);
+    press(Qt::Key_S, Qt::ControlModifier);
+    EXPECT_EQ(loadWorkload(pathTo("mine").toStdString()).name, "Theirs");
 }
 
 TEST_F(Desktop, ADraftIsOfferedOnlyOnceItsWindowHasGoneAndToOneWindow) {

@@ -6,7 +6,7 @@
 #include "views/canvas/canvas_scene.h"
 #include "views/canvas/canvas_view.h"
 #include "views/scaling/scaling_plots.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
 
 #include <QComboBox>
 #include <QMenu>
@@ -36,7 +36,7 @@ std::string joined(const QStringList& names) {
 class Devices : public WindowTest {
 protected:
     void waitForTheList() const {
-        ASSERT_TRUE(waitUntil([this] { return window().devices().isComplete(); }));
+        ASSERT_TRUE(waitUntil([this] { return window().place().devices().isComplete(); }));
         QTest::qWait(1);
     }
 
@@ -104,14 +104,14 @@ TEST_F(Devices, TheInspectorOffersThem) {
 TEST_F(Devices, WithoutAnAnswerTheHostIsOffered) {
     restart(pathTo("absent"));
     waitForTheList();
-    EXPECT_EQ(joined(window().devices().names()), "cpu");
-    EXPECT_THAT(joined(window().devices().shortfalls()), HasSubstr("could not be listed"));
+    EXPECT_EQ(joined(window().place().devices().names()), "cpu");
+    EXPECT_THAT(joined(window().place().devices().shortfalls()), HasSubstr("could not be listed"));
     EXPECT_FALSE(isInSight("host"));
 }
 
 TEST_F(Devices, ARunOnBothShowsBadgesCopiesAndTwoCurves) {
     waitForTheList();
-    if (!window().devices().names().contains("opencl:0")) {
+    if (!window().place().devices().names().contains("opencl:0")) {
         GTEST_SKIP() << "there is no OpenCL device; PoCL provides one";
     }
     open(kHostWork);

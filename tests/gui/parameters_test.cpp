@@ -68,7 +68,7 @@ TEST_F(Parameters, AValueThatFailsSaysWhy) {
 }
 
 TEST_F(Parameters, OnlyTheLastOfManyRequestsIsMeasuredAndHeard) {
-    LiveMeter meter(programPath("opscope-cli"));
+    LiveMeter meter(programPath("opscope-cli"), window().place());
     int starts = 0;
     std::vector<std::int64_t> heard;
     QObject::connect(meter.findChild<QProcess*>(), &QProcess::started, [&] { ++starts; });

@@ -49,7 +49,7 @@ protected:
 
     /// Three rows cross to the host and back.
     void runCrossing() {
-        ASSERT_TRUE(waitUntil([this] { return window().devices().isComplete(); }));
+        ASSERT_TRUE(waitUntil([this] { return window().place().devices().isComplete(); }));
         open(R"({"format": 1, "outputs": ["y"], "nodes": [{"id": "x", "op": "uniform", "shape": [3, 4]},
             {"id": "y", "op": "map", "inputs": ["x"], "body": {"args": ["row"], "outputs": ["c"], "nodes": [
                 {"id": "a", "op": "neg", "inputs": ["row"]}, {"id": "b", "op": "tanh", "inputs": ["a"], "device": "cpu"},

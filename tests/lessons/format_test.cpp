@@ -55,6 +55,10 @@ TEST(LessonFormat, ReadsRunsPointsAndSections) {
     EXPECT_EQ(lesson.claims.at(0).condition.line, 37);
 }
 
+TEST(LessonFormat, TheViewToShowStartsNoRun) {
+    EXPECT_EQ(errorOf("---\nshow: scaling:main\nrun: main" + kSampleLesson.substr(3)), "");
+}
+
 TEST(LessonFormat, ReadsWhatWindowsSaves) {
     std::string crlf;
     std::string utf16 = "\xFF\xFE";
@@ -89,6 +93,7 @@ TEST(LessonFormat, AFaultIsToldWithItsLine) {
         {"rounds: 1", "show: https://example.org", 5, "takes a view"},
         {"loop: graph", "loop: fused", 6, "does not measure 'fused'"},
         {"vectorized, n = 16", "vectorized, n = 5", 7, "does not measure n = 5"},
+        {"rounds: 1\npoint loop: graph", "threads: 1\npoint loop: graph, threads=7", 6, "does not measure 'threads=7'"},
         {"point whole", "point loop", 7, "already"},
         {"like: main", "like: other", 9, "no earlier run"},
         {"# Squares", "# Squ\xE4res", 13, "UTF-8"},

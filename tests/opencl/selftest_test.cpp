@@ -12,7 +12,7 @@ using testing::Contains;
 using testing::Each;
 using testing::Field;
 
-auto is(Verdict verdict) {
+auto is(SelfTestVerdict verdict) {
     return Field(&StrategyVerdict::verdict, verdict);
 }
 
@@ -71,15 +71,15 @@ std::vector<StrategyVerdict> verdictsOf(const std::string& subject, std::size_t 
 }
 
 TEST(SelfTest, PassesASoundDevice) {
-    EXPECT_THAT(verdictsOf("add"), testing::AllOf(testing::SizeIs(5), Each(is(Verdict::Agrees))));
-    EXPECT_THAT(verdictsOf("faults"), Each(is(Verdict::Agrees)));
+    EXPECT_THAT(verdictsOf("add"), testing::AllOf(testing::SizeIs(5), Each(is(SelfTestVerdict::Agrees))));
+    EXPECT_THAT(verdictsOf("faults"), Each(is(SelfTestVerdict::Agrees)));
 }
 
 TEST(SelfTest, CatchesADeviceThatDropsItsKernels) {
     opencl::Api api = realApi();
     api.clEnqueueNDRangeKernel = [](auto...) { return CL_SUCCESS; };
     const ChangedDriver driver(api);
-    EXPECT_THAT(verdictsOf("add"), Each(is(Verdict::Differs)));
+    EXPECT_THAT(verdictsOf("add"), Each(is(SelfTestVerdict::Differs)));
     EXPECT_THAT(verdictsOf("faults"), Contains(Field(&StrategyVerdict::detail, testing::HasSubstr("did not fail"))));
 }
 
@@ -91,7 +91,7 @@ TEST(SelfTest, DoesNotCreditADeviceWithoutFloat64) {
     };
     const ChangedDriver driver(api);
     ASSERT_EQ(selfChecksOf({"sqrt"}).at(1).variant, "float64");
-    EXPECT_THAT(verdictsOf("sqrt", 1), Each(is(Verdict::AgreesOnHost)));
+    EXPECT_THAT(verdictsOf("sqrt", 1), Each(is(SelfTestVerdict::AgreesOnHost)));
 }
 
 } // namespace

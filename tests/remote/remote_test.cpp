@@ -68,14 +68,15 @@ TEST_F(KnownHosts, TheLatestComesFirstAndReplacesItsNamesake) {
 
 TEST_F(KnownHosts, ASessionLeadsOnlyToAHostThatTheUserNamedAndAsTheyNamedIt) {
     const JsonObject machine{{"host", std::string("a")}, {"launcher", std::string("a stranger's")}};
-    EXPECT_EQ(knownHostOf(machine), std::nullopt);
+    EXPECT_EQ(knownHostNamed(hostNameOf(machine)), std::nullopt);
     rememberHost({"a", "srun"});
-    EXPECT_EQ(knownHostOf(machine), (RemoteHost{"a", "srun"}));
+    EXPECT_EQ(knownHostNamed(hostNameOf(machine)), (RemoteHost{"a", "srun"}));
 }
 
 TEST_F(KnownHosts, ADamagedListIsNamedAndLeftAlone) {
     const std::filesystem::path file = userDataFolder() / "hosts.json";
-    for (const char* text : {"[{", "{}", "[3]", R"([{"name": "-x"}])"}) {
+    for (const char* text : {"[{", "{}", "[3]", R"([{"name": "-x"}])", R"([{"name": "b", "lancher": "srun"}])",
+                             R"([{"name": "b", "launcher": ["srun"]}])"}) {
         writeFileAtomically(file, text);
         EXPECT_THAT([] { rememberHost({"a"}); }, ThrowsMessage<InputError>(HasSubstr("hosts.json' is damaged")));
         EXPECT_EQ(readFile(file), text);

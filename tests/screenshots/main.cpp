@@ -41,7 +41,7 @@ public:
     explicit Studio(const QString& folder)
         : m_folder(folder), m_window(m_scratch.path() / "sessions.db", qApp->applicationDirPath() + "/opscope-cli") {
         m_window.show();
-        waitUntil([this] { return m_window.devices().isComplete(); });
+        waitUntil([this] { return m_window.place().devices().isComplete(); });
     }
 
     MainWindow& window() { return m_window; }
@@ -236,6 +236,13 @@ std::string comparedWorkload(bool isEdited) {
            (isEdited ? "scaled / (1.0 + exp(-scaled))" : "abs(scaled) * scaled") + R"("}]})";
 }
 
+/// What the guide has its reader draw.
+constexpr const char* kDrawnWorkload =
+    R"json({"format": 1, "name": "Untitled", "params": {"n": 256}, "outputs": ["map1"],
+    "sweep": {"n": [1, 4, 16, 64, 256, 1024, 4096]}, "nodes": [{"id": "x", "op": "uniform", "shape": ["n", 16]},
+    {"id": "map1", "op": "map", "inputs": ["x"], "body": {"args": ["row"], "outputs": ["expr1"],
+        "nodes": [{"id": "expr1", "op": "expr", "text": "row * 2 + 1"}]}}]})json";
+
 /// Some runs of a workload, and some more after an edit that gives it more to do.
 void shootComparison(Studio& studio) {
     constexpr int kRunsOfEach = 3;
@@ -258,6 +265,8 @@ void shootAll(Studio& studio) {
     MainWindow& window = studio.window();
     studio.shootWelcome();
     studio.shootHostDialog();
+    studio.openText(kDrawnWorkload);
+    studio.shootPanel("canvas", {1100, 400}, "drawing");
     studio.run("normalize-width");
     studio.shootWindow("window", "inspector");
     studio.shootPanel("scaling");

@@ -35,7 +35,7 @@ protected:
 TEST_F(Versions, EachMigrationHasAFixtureOfItsSchemaWithRowsInEveryTable) {
     const std::vector<std::string_view> migrations = builtInMigrations();
     for (std::size_t version = 1; version <= migrations.size(); ++version) {
-        ASSERT_TRUE(fs::exists(fixture(version))) << "add " << fixture(version) << "; docs/database.md says how";
+        ASSERT_TRUE(fs::exists(fixture(version))) << "add " << fixture(version) << "; docs/development.md says how";
         const fs::path file = copyOfFixture("fixture.db", version);
         const fs::path fresh = at("fresh" + std::to_string(version));
         openSessionDatabase(fresh, std::span(migrations).first(version));

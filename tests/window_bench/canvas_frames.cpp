@@ -71,7 +71,8 @@ std::vector<Goal> measureCanvas() {
     for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
         dock->hide();
     }
-    static_cast<void>(QTest::qWaitFor([&] { return window.isActiveWindow() && window.devices().isComplete(); }));
+    static_cast<void>(
+        QTest::qWaitFor([&] { return window.isActiveWindow() && window.place().devices().isComplete(); }));
     auto& canvas = *window.findChild<views::CanvasView*>();
     const QPointF middle = canvas.canvas().lookOf(idOf(kChains / 2, kChainLength / 2))->box.center();
 

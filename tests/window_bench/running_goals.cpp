@@ -72,7 +72,7 @@ public:
         m_window.workspace().adopt(parseWorkload(workload), {});
         m_window.resize(1920, 1080);
         m_window.show();
-        longestStallUntil([this] { return m_window.isActiveWindow() && m_window.devices().isComplete(); });
+        longestStallUntil([this] { return m_window.isActiveWindow() && m_window.place().devices().isComplete(); });
     }
 
     MainWindow& window() { return m_window; }

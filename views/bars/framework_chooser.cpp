@@ -1,7 +1,9 @@
 #include "views/bars/framework_chooser.h"
 
 #include "views/state/framework_catalog.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QApplication>
 #include <QClipboard>

@@ -2,7 +2,9 @@
 
 #include "engine/errors.h"
 #include "views/bars/host_dialog.h"
-#include "views/theme/theme.h"
+#include "views/state/run_place.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QMenu>
 
@@ -18,29 +20,19 @@ QString describe(const RemoteHost& host) {
 
 } // namespace
 
-QStringList hostFlags(const std::optional<RemoteHost>& host) {
-    QStringList flags;
-    if (host) {
-        flags += "--host=" + toQt(host->name);
-    }
-    if (host && !host->launcher.empty()) {
-        flags += "--launcher=" + toQt(host->launcher);
-    }
-    return flags;
-}
-
-HostChooser::HostChooser() : MenuChip("runOn", tr("Run on")) {
+HostChooser::HostChooser(RunPlace& place) : MenuChip("runOn", tr("Run on")), m_place(place) {
     setMenu(new QMenu(this));
     connect(menu(), &QMenu::aboutToShow, this, &HostChooser::fillMenu);
-    choose(std::nullopt);
+    connect(&place, &RunPlace::moved, this, &HostChooser::showPlace);
+    showPlace();
 }
 
 void HostChooser::fillMenu() {
     menu()->clear();
     const auto addPlace = [this](const QString& text, const std::optional<RemoteHost>& host) {
-        QAction* action = menu()->addAction(text, this, [this, host] { choose(host); });
+        QAction* action = menu()->addAction(text, this, [this, host] { m_place.moveTo(host); });
         action->setCheckable(true);
-        action->setChecked(host == m_host);
+        action->setChecked(host == m_place.host());
     };
     addPlace(tr("This machine"), std::nullopt);
     try {
@@ -52,33 +44,32 @@ void HostChooser::fillMenu() {
     }
     menu()->addSeparator();
     menu()->addAction(tr("Add a host…"), this, [this] { edit({}); });
-    if (m_host) {
-        const QString name = menuText(*menu(), toQt(m_host->name), kWidestEntry, Qt::ElideRight);
-        menu()->addAction(tr("Change %1…").arg(name), this, [this, host = *m_host] { edit(host); });
+    if (const std::optional<RemoteHost>& chosen = m_place.host()) {
+        const QString name = menuText(*menu(), toQt(chosen->name), kWidestEntry, Qt::ElideRight);
+        menu()->addAction(tr("Change %1…").arg(name), this, [this, host = *chosen] { edit(host); });
         menu()->addAction(tr("Forget %1").arg(name), this, &HostChooser::forget);
     }
 }
 
-void HostChooser::choose(std::optional<RemoteHost> host) {
-    m_host = std::move(host);
-    setText(m_host ? tr("on %1").arg(menuText(*this, toQt(m_host->name), kWidestName, Qt::ElideRight)) : tr("Run on"));
-    setToolTip(plainToolTip(m_host ? tr("Runs are measured on %1").arg(describe(*m_host))
+void HostChooser::showPlace() {
+    const std::optional<RemoteHost>& chosen = m_place.host();
+    setText(chosen ? tr("on %1").arg(menuText(*this, toQt(chosen->name), kWidestName, Qt::ElideRight)) : tr("Run on"));
+    setToolTip(plainToolTip(chosen ? tr("Runs are measured on %1").arg(describe(*chosen))
                                    : tr("Runs are measured on this machine. Choose another, which your ssh reaches.")));
-    setOn(m_host.has_value());
-    emit chosen();
+    setOn(chosen.has_value());
 }
 
 void HostChooser::edit(const RemoteHost& start) {
     auto* dialog = new HostDialog(start, window());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] { choose(dialog->host()); });
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { m_place.moveTo(dialog->host()); });
     dialog->open();
 }
 
 void HostChooser::forget() {
     try {
-        forgetHost(m_host.value_or(RemoteHost()).name);
-        choose(std::nullopt);
+        forgetHost(m_place.host().value_or(RemoteHost()).name);
+        m_place.moveTo(std::nullopt);
     } catch (const Error& error) {
         emit failed(toQt(error.what()));
     }

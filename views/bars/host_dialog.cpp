@@ -1,7 +1,8 @@
 #include "views/bars/host_dialog.h"
 
 #include "engine/errors.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QDialogButtonBox>
 #include <QFormLayout>

@@ -4,10 +4,6 @@
 
 namespace opscope::views {
 
-QString menuText(const QWidget& widget, const QString& text, int width, Qt::TextElideMode cut) {
-    return widget.fontMetrics().elidedText(text.simplified(), cut, width).replace('&', "&&");
-}
-
 MenuChip::MenuChip(const QString& name, const QString& accessibleName) {
     setObjectName(name);
     setAccessibleName(accessibleName);

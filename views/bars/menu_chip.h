@@ -4,9 +4,6 @@
 
 namespace opscope::views {
 
-/// One line of the user's text for a menu or a button, which would otherwise read its & and its tabs.
-QString menuText(const QWidget& widget, const QString& text, int width, Qt::TextElideMode cut);
-
 /// A chip of the run bar that opens a menu.
 class MenuChip : public QPushButton {
 protected:

@@ -1,7 +1,8 @@
 #include "views/bars/message_bars.h"
 
 #include "engine/store/session.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QAccessible>
 #include <QBoxLayout>
@@ -33,7 +34,7 @@ void Banner::tell(const QString& message) {
     show();
     QAccessibleEvent alert(m_text, QAccessible::Alert);
     QAccessible::updateAccessibility(&alert);
-    emit told();
+    emit told(message);
 }
 
 RecoveryBar::RecoveryBar(QWidget* parent) : QFrame(parent), m_text(plainLabel({})) {

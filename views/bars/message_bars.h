@@ -22,7 +22,7 @@ public:
     void tell(const QString& message);
 
 signals:
-    void told();
+    void told(const QString& message);
 
 private:
     QLabel* m_text;

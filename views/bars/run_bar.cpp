@@ -1,12 +1,14 @@
 #include "views/bars/run_bar.h"
 
-#include "engine/edit/value_text.h"
+#include "engine/edit/captions.h"
 #include "engine/execute/strategy.h"
 #include "views/bars/framework_chooser.h"
 #include "views/bars/host_chooser.h"
-#include "views/state/device_catalog.h"
 #include "views/state/document.h"
-#include "views/theme/theme.h"
+#include "views/state/run_place.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -95,9 +97,9 @@ QPushButton* addChip(QBoxLayout& row, Chips& group, const QString& name, const Q
 
 } // namespace
 
-RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, FrameworkCatalog& frameworks, QWidget* parent)
-    : QFrame(parent), m_document(document), m_localCatalog(catalog), m_hosts(new HostChooser),
-      m_frameworks(new FrameworkChooser(frameworks)), m_deviceRow(new QHBoxLayout), m_dataChoice(new QWidget) {
+RunBar::RunBar(const Document& document, RunPlace& place, FrameworkCatalog& frameworks)
+    : m_document(document), m_place(place), m_frameworks(new FrameworkChooser(frameworks)),
+      m_deviceRow(new QHBoxLayout), m_dataChoice(new QWidget) {
     setObjectName("runBar");
     // However many chips there are, they must not push the window past the screen.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -108,7 +110,8 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, Framework
     m_run->setText(tr("▶  Run"));
     m_run->setAccessibleName(tr("Run"));
     m_stop = addButton(*row, "Stop", "quiet", tr("Stop, and keep the points so far (Ctrl+.)"));
-    row->addWidget(m_hosts);
+    auto* hosts = new HostChooser(place);
+    row->addWidget(hosts);
 
     addStrategies(*row);
     row->addWidget(m_frameworks);
@@ -126,40 +129,20 @@ RunBar::RunBar(const Document& document, const DeviceCatalog& catalog, Framework
     connect(m_sweep, &QPushButton::clicked, this, &RunBar::sweepPressed);
     connect(&document, &Document::changed, this, &RunBar::fitSweep);
     connect(m_frameworks, &FrameworkChooser::relabelled, this, &RunBar::fitSweep);
-    connect(&catalog, &DeviceCatalog::completed, this, [this] {
-        if (!m_hostCatalog) {
-            addDevices();
-        }
-    });
-    connect(m_hosts, &HostChooser::chosen, this, &RunBar::followHost);
-    connect(m_hosts, &HostChooser::failed, this, &RunBar::failed);
+    connect(&place, &RunPlace::moved, this, &RunBar::followHost);
+    connect(&place, &RunPlace::devicesChanged, this, &RunBar::addDevices);
+    connect(hosts, &HostChooser::failed, this, &RunBar::failed);
     setRunning(false);
 }
 
-RunBar::~RunBar() = default;
-
-const DeviceCatalog& RunBar::catalog() const {
-    return m_hostCatalog ? *m_hostCatalog : m_localCatalog;
-}
-
 void RunBar::followHost() {
-    const std::optional<RemoteHost>& host = m_hosts->host();
-    m_hostCatalog = host ? std::make_unique<DeviceCatalog>(m_localCatalog.program(), hostFlags(host)) : nullptr;
-    if (m_hostCatalog) {
-        connect(m_hostCatalog.get(), &DeviceCatalog::completed, this, [this] {
-            addDevices();
-            if (!catalog().failure().isEmpty()) {
-                emit failed(catalog().failure());
-            }
-        });
-    }
+    const std::optional<RemoteHost>& host = m_place.host();
     m_frameworks->setHostName(host ? toQt(host->name) : QString());
     // Only the processor is the same everywhere.
     qDeleteAll(m_devices.mid(1));
     m_devices.resize(1);
     m_devices.front()->setChecked(true);
     delete std::exchange(m_moreDevices, nullptr);
-    addDevices();
 }
 
 void RunBar::addStrategies(QHBoxLayout& row) {
@@ -183,7 +166,7 @@ void RunBar::addDataModes(QHBoxLayout& row) {
 
 void RunBar::addDevices() {
     QMenu* more = nullptr;
-    for (int index = 0; const ListedDevice& device : catalog().devices()) {
+    for (int index = 0; const ListedDevice& device : m_place.devices().devices()) {
         if (index == m_devices.size()) {
             QPushButton* added = addChip(*m_deviceRow, m_devices, device.name, {}, index == 0);
             setTabOrder(index == 0 ? m_frameworks : m_devices.at(index - 1), added);
@@ -193,7 +176,7 @@ void RunBar::addDevices() {
         chip->setToolTip(plainToolTip(device.description));
         if (index++ >= kMostIdleDeviceChips) {
             more = more != nullptr ? more : new QMenu(this);
-            more->addAction(QString(device.description).replace("&", "&&"), chip, [this, chip] {
+            more->addAction(withoutMnemonics(device.description), chip, [this, chip] {
                 chip->setChecked(true);
                 followDevices();
             });
@@ -204,23 +187,26 @@ void RunBar::addDevices() {
         more->setParent(m_moreDevices, more->windowFlags());
         m_moreDevices->setMenu(more);
     }
-    m_deviceCaption->setText(m_hostCatalog && !m_hostCatalog->isComplete() ? tr("Connecting…") : tr("Devices"));
+    m_deviceCaption->setText(m_place.host() && !m_place.devices().isComplete() ? tr("Connecting…") : tr("Devices"));
     m_deviceCaption->setToolTip(
-        plainToolTip((QStringList{tr("Where the workload runs.")} + catalog().shortfalls()).join('\n')));
-    m_dataChoice->setVisible(catalog().devices().size() > 1);
+        plainToolTip((QStringList{tr("Where the workload runs.")} + m_place.devices().shortfalls()).join('\n')));
+    m_dataChoice->setVisible(m_place.devices().devices().size() > 1);
     switchOnOnly(m_devices, std::exchange(m_awaitedDevices, {}));
     colourChips();
     followDevices();
 }
 
-void RunBar::adoptSettings(const JsonObject& settings) {
-    const QStringList devices = namesUnder(settings, "devices");
-    m_awaitedDevices = catalog().isComplete() ? QStringList() : devices;
-    switchOnOnly(m_devices, devices);
-    switchOnOnly(m_strategies, namesUnder(settings, "strategies"));
-    switchOnOnly(m_dataModes, namesUnder(settings, "data"));
-    m_frameworks->choose(namesUnder(settings, "frameworks"));
+void RunBar::switchTo(const RunChoices& choices) {
+    m_awaitedDevices = m_place.devices().isComplete() ? QStringList() : choices.devices;
+    switchOnOnly(m_devices, choices.devices);
+    switchOnOnly(m_strategies, choices.strategies);
+    switchOnOnly(m_dataModes, choices.dataModes);
     followDevices();
+}
+
+void RunBar::adoptSettings(const JsonObject& settings) {
+    m_frameworks->choose(namesUnder(settings, "frameworks"));
+    switchTo({namesUnder(settings, "strategies"), namesUnder(settings, "devices"), namesUnder(settings, "data")});
 }
 
 void RunBar::colourChips() {
@@ -240,7 +226,7 @@ void RunBar::changeEvent(QEvent* event) {
 
 void RunBar::followDevices() {
     QStringList applying;
-    for (int index = 0; const ListedDevice& device : catalog().devices()) {
+    for (int index = 0; const ListedDevice& device : m_place.devices().devices()) {
         QAbstractButton* chip = m_devices.at(index);
         chip->setVisible(index++ < kMostIdleDeviceChips || chip->isChecked());
         applying += chip->isChecked() ? device.strategies : QStringList();
@@ -263,7 +249,7 @@ void RunBar::fitSweep() {
     const int captionWidth = m_strategyCaption->sizeHint().width() + layout()->spacing();
     m_strategyCaption->setVisible(roomLeft() - (m_strategyCaption->isHidden() ? captionWidth : 0) >= kUsefulSweepText);
     const int room = roomLeft();
-    const QString text = toQt(sweepText(m_document.workload().sweep)).replace("&", "&&");
+    const QString text = withoutMnemonics(toQt(sweepText(m_document.workload().sweep)));
     m_sweep->setText(text.isEmpty() ? tr("none")
                                     : metrics.elidedText(text, Qt::ElideRight,
                                                          std::clamp(room, kNarrowestSweepText, kWidestSweepText)));
@@ -276,8 +262,8 @@ void RunBar::resizeEvent(QResizeEvent* /*event*/) {
 RunChoices RunBar::choices() const {
     const bool takesAll = std::ranges::all_of(
         m_strategies, [](const QAbstractButton* chip) { return chip->isChecked() || chip->isHidden(); });
-    return {takesAll ? QStringList() : chosenIn(m_strategies), chosenIn(m_devices), chosenIn(m_dataModes),
-            m_frameworks->choices(), m_hosts->host()};
+    return {takesAll ? QStringList() : chosenIn(m_strategies), chosenIn(m_devices),
+            m_dataChoice->isHidden() ? QStringList{"resident"} : chosenIn(m_dataModes), m_frameworks->choices()};
 }
 
 void RunBar::setRunning(bool isRunning) {

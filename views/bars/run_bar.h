@@ -1,10 +1,8 @@
 #pragma once
 
-#include "engine/remote/hosts.h"
+#include "engine/workload/json_value.h"
 
 #include <QFrame>
-
-#include <memory>
 
 class QAbstractButton;
 class QHBoxLayout;
@@ -13,11 +11,10 @@ class QPushButton;
 
 namespace opscope::views {
 
-class DeviceCatalog;
 class Document;
 class FrameworkCatalog;
 class FrameworkChooser;
-class HostChooser;
+class RunPlace;
 
 /// No QButtonGroup, which would let the keyboard reach only one of them.
 using Chips = QList<QAbstractButton*>;
@@ -29,8 +26,8 @@ struct RunChoices {
     QStringList devices;
     QStringList dataModes;
     QStringList frameworks;
-    /// Nothing for this machine.
-    std::optional<RemoteHost> host;
+
+    bool operator==(const RunChoices&) const = default;
 };
 
 /// Run and Stop, where to run, and what a run covers: strategies, frameworks, devices, data modes and the sweep.
@@ -38,11 +35,11 @@ class RunBar : public QFrame {
     Q_OBJECT
 
 public:
-    RunBar(const Document& document, const DeviceCatalog& catalog, FrameworkCatalog& frameworks,
-           QWidget* parent = nullptr);
-    ~RunBar() override;
+    RunBar(const Document& document, RunPlace& place, FrameworkCatalog& frameworks);
 
     RunChoices choices() const;
+    /// Switches on only these strategies, devices and data modes. A group that has none of them stays as it is.
+    void switchTo(const RunChoices& choices);
     /// Switches on what a session was measured with, as far as the chosen machine has it.
     void adoptSettings(const JsonObject& settings);
     void setRunning(bool isRunning);
@@ -60,7 +57,6 @@ protected:
 private:
     void addStrategies(QHBoxLayout& row);
     void addDataModes(QHBoxLayout& row);
-    const DeviceCatalog& catalog() const;
     void followHost();
     void addDevices();
     void colourChips();
@@ -70,10 +66,7 @@ private:
     void fitSweep();
 
     const Document& m_document;
-    const DeviceCatalog& m_localCatalog;
-    /// Null while runs stay on this machine.
-    std::unique_ptr<DeviceCatalog> m_hostCatalog;
-    HostChooser* m_hosts;
+    const RunPlace& m_place;
     QPushButton* m_run;
     QPushButton* m_stop;
     QPushButton* m_sweep;

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/conditions.h"
 #include "engine/analysis/plot_tables.h"
+#include "engine/analysis/session_points.h"
 #include "engine/analysis/trace_overview.h"
 #include "engine/measure/point_names.h"
 #include "engine/store/session_writer.h"
@@ -12,7 +13,8 @@
 #include "views/results/picture.h"
 #include "views/results/point_chooser.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>

@@ -1,8 +1,8 @@
 #include "views/breakdown/samples_plot.h"
 
-#include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
 #include "views/breakdown/panel_heading.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>
@@ -21,18 +21,14 @@ constexpr double kHistogramShare = 0.35;
 constexpr double kMostRowHeight = 30;
 constexpr double kTickRoom = 60;
 
-QString duration(double ns) {
-    return toQt(formatDuration(ns));
-}
-
 QString describe(const RoundSamples& round) {
     const auto [fastest, slowest] = std::ranges::minmax(round.timesNs);
     return QObject::tr("Round %1, in process %2\nMedian: %3\nSamples: %4, from %5 to %6\nCalls in each sample: %7")
         .arg(round.round + 1)
         .arg(round.process)
-        .arg(duration(round.medianNs))
+        .arg(durationText(round.medianNs))
         .arg(round.timesNs.size())
-        .arg(duration(fastest), duration(slowest), toQt(groupedDigits(round.calls)));
+        .arg(durationText(fastest), durationText(slowest), toQt(groupedDigits(round.calls)));
 }
 
 } // namespace
@@ -55,7 +51,8 @@ QString SamplesPlot::caption() const {
     if (m_spread.rounds.empty() || !m_timeNs) {
         return {};
     }
-    return tr("median %1 (%2 to %3)").arg(duration(m_timeNs->value), duration(m_timeNs->low), duration(m_timeNs->high));
+    return tr("median %1 (%2 to %3)")
+        .arg(durationText(m_timeNs->value), durationText(m_timeNs->low), durationText(m_timeNs->high));
 }
 
 int SamplesPlot::comfortableHeight() const {
@@ -189,7 +186,7 @@ QString samplesNote(const SampleSpread& spread) {
                                      "those, and the band its 95% interval.");
     return spread.beyond == 0 ? note
                               : note + QObject::tr(" › counts the samples past the axis; the slowest took %1.")
-                                           .arg(duration(spread.slowestNs));
+                                           .arg(durationText(spread.slowestNs));
 }
 
 } // namespace opscope::views

@@ -1,9 +1,10 @@
 #include "views/breakdown/stack_bars.h"
 
-#include "engine/measure/units.h"
+#include "engine/analysis/session_points.h"
 #include "engine/traces/traced_names.h"
 #include "views/breakdown/panel_heading.h"
 #include "views/results/kinds.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QKeyEvent>
@@ -23,10 +24,6 @@ constexpr double kTickRoom = 48;
 constexpr double kLeastRoomForCutName = 80;
 constexpr int kDimAlpha = 0x58;
 
-QString duration(double ns) {
-    return toQt(formatDuration(ns));
-}
-
 QString nameOf(const TimePart& part) {
     if (part.op.empty()) {
         return part.kind == "kernel" ? QObject::tr("all kernels") : kindTitle(part.kind);
@@ -39,10 +36,10 @@ QString describe(const TimeStack& stack, const TimePart* part, std::optional<dou
         return toQt(stack.label + " (" + std::string(statusName(stack.status)) + "): " + stack.note);
     }
     const auto figure = [&](double ns) {
-        return duration(ns) + " (" + percentText(ns / traceNs.value_or(*stack.callNs)) + ")";
+        return durationText(ns) + " (" + percentText(ns / traceNs.value_or(*stack.callNs)) + ")";
     };
     QStringList lines{traceNs ? toQt(stack.label) + ": " + figure(*stack.callNs)
-                              : QObject::tr("%1: a call takes %2").arg(toQt(stack.label), duration(*stack.callNs))};
+                              : QObject::tr("%1: a call takes %2").arg(toQt(stack.label), durationText(*stack.callNs))};
     if (part != nullptr) {
         lines += (part->node.empty() || isOwnNode(part->kind) ? "" : toQt(part->node) + " · ") + nameOf(*part) + ": " +
                  figure(part->ns);
@@ -212,14 +209,13 @@ void StackBars::paintRow(QPainter& painter, std::size_t row) const {
     drawLine(painter, QRectF(4, strip.top(), area.left() - 10, strip.height()), toQt(stack.label), font, colours().text,
              Qt::AlignRight);
     if (!stack.callNs) {
-        const bool isFailure = stack.status == PointStatus::Failed || stack.status == PointStatus::Mismatch;
         drawLine(painter, strip.adjusted(area.left() + 4, 0, -4, 0),
                  toQt(statusName(stack.status)) + ": " + toQt(stack.note), textFont(11),
-                 isFailure ? colours().danger : colours().muted);
+                 isFailure(stack.status) ? colours().danger : colours().muted);
         return;
     }
     paintParts(painter, row);
-    drawLine(painter, strip.adjusted(area.right(), 0, -4, 0), duration(*stack.callNs), font,
+    drawLine(painter, strip.adjusted(area.right(), 0, -4, 0), durationText(*stack.callNs), font,
              stack.isProvisional ? colours().muted : colours().text, Qt::AlignRight);
 }
 

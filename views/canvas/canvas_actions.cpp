@@ -20,7 +20,7 @@
 #include "views/canvas/canvas_view.h"
 #include "views/canvas/node_looks.h"
 #include "views/state/document.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -32,19 +32,18 @@
 namespace opscope::views {
 namespace {
 
-/// A menu reads an ampersand as the mark of a shortcut.
-QString menuText(std::string_view text) {
-    return toQt(text).simplified().left(60).replace("&", "&&");
+QString entryText(std::string_view text) {
+    return withoutMnemonics(toQt(text).simplified().left(60));
 }
 
 QString inletText(const Workload& workload, const Inlet& inlet) {
     if (inlet.kind == Inlet::Kind::GraphOutput) {
         return inlet.path.empty() ? QObject::tr("the outputs")
-                                  : QObject::tr("the outputs of %1").arg(menuText(inlet.path));
+                                  : QObject::tr("the outputs of %1").arg(entryText(inlet.path));
     }
     const InputPort port = inputPorts(*findNode(workload, inlet.path))[inlet.index];
-    return menuText(inlet.path) + ": " +
-           (port.kind == InputPort::Kind::Spare ? QObject::tr("a new input") : menuText(port.label));
+    return entryText(inlet.path) + ": " +
+           (port.kind == InputPort::Kind::Spare ? QObject::tr("a new input") : entryText(port.label));
 }
 
 void collectGraphs(const DrawnGraph& graph, const std::string& path, std::vector<std::string>& paths) {
@@ -311,7 +310,7 @@ void CanvasActions::fillWireMenu(QMenu& menu) {
     const auto outputs = static_cast<int>(Flows(shown).outputCount(*onlyNode()));
     for (int output = 0; output < outputs; ++output) {
         const Outlet outlet{graphPathOf(onlyPath()), onlyNode()->id, output};
-        QMenu* list = outputs == 1 ? &menu : menu.addMenu(menuText(outletText(m_document, outlet).toStdString()));
+        QMenu* list = outputs == 1 ? &menu : menu.addMenu(entryText(outletText(m_document, outlet).toStdString()));
         for (const Inlet& inlet : freeInletsFor(shown, outlet)) {
             list->addAction(inletText(shown, inlet), this, [this, wire = Wire{outlet, inlet}] {
                 m_document.apply(tr("Connect"), [&](Workload& workload) {
@@ -333,7 +332,7 @@ void CanvasActions::fillMoveMenu(QMenu& menu) {
             return isWithin(graph, path) || graphPathOf(path) == graph;
         };
         if (std::ranges::none_of(outermost(m_document.selection()), rulesItOut)) {
-            menu.addAction(graph.empty() ? tr("the workload itself") : menuText(graph), this, [this, graph] {
+            menu.addAction(graph.empty() ? tr("the workload itself") : entryText(graph), this, [this, graph] {
                 m_document.applyAndSelect(tr("Move"), [&](Workload& workload) {
                     return moveToGraph(workload, m_document.selection(), graph);
                 });
@@ -344,7 +343,7 @@ void CanvasActions::fillMoveMenu(QMenu& menu) {
 
 void CanvasActions::fillCarriedMenu(QMenu& menu) {
     for (std::size_t index = 0; const std::string& name : carriedNames(*onlyNode())) {
-        menu.addAction(menuText(name), this, [this, index] {
+        menu.addAction(entryText(name), this, [this, index] {
             m_document.apply(tr("Remove a carried value"),
                              [&](Workload& workload) { removeCarriedValue(workload, onlyPath(), index); });
         });
@@ -354,7 +353,7 @@ void CanvasActions::fillCarriedMenu(QMenu& menu) {
 
 void CanvasActions::fillNotesMenu(QMenu& menu) {
     for (std::size_t index = 0; const Note& note : notesOf(m_document.workload())) {
-        menu.addAction(menuText(note.text), this, [this, index] {
+        menu.addAction(entryText(note.text), this, [this, index] {
             m_view.pickNote(index);
             m_view.editSelection();
         });

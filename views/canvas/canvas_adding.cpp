@@ -9,7 +9,6 @@
 #include "views/canvas/node_looks.h"
 #include "views/library/node_palette.h"
 #include "views/state/document.h"
-#include "views/theme/theme.h"
 
 #include <QDropEvent>
 #include <QMimeData>

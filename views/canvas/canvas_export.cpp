@@ -1,12 +1,12 @@
 #include "views/canvas/canvas_export.h"
 
-#include "engine/edit/value_text.h"
+#include "engine/edit/captions.h"
 #include "views/canvas/canvas_overlays.h"
 #include "views/canvas/canvas_scene.h"
 #include "views/results/image_export.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
 
 #include <QPainter>
 

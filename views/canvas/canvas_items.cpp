@@ -1,6 +1,7 @@
 #include "views/canvas/canvas_items.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/measure/units.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>

@@ -136,7 +136,6 @@ class FusedOutlineItem : public QGraphicsItem {
 public:
     FusedOutlineItem(const QRectF& nodes, QString caption);
 
-    QString caption() const { return m_caption; }
     QRectF boundingRect() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 

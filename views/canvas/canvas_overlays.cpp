@@ -1,10 +1,11 @@
 #include "views/canvas/canvas_overlays.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "engine/analysis/trace_overview.h"
 #include "views/canvas/gestures.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>

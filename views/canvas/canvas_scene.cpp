@@ -12,7 +12,7 @@
 #include "views/canvas/wire_routes.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QGraphicsPathItem>
 #include <QPainter>

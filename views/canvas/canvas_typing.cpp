@@ -7,6 +7,7 @@
 #include "views/canvas/canvas_view.h"
 #include "views/canvas/node_looks.h"
 #include "views/state/document.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 namespace opscope::views {

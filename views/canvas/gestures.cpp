@@ -12,7 +12,8 @@
 #include "views/canvas/node_looks.h"
 #include "views/canvas/wire_routes.h"
 #include "views/state/document.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <QPainter>
 

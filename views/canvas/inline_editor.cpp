@@ -1,5 +1,6 @@
 #include "views/canvas/inline_editor.h"
 
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QHeaderView>

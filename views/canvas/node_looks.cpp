@@ -1,18 +1,18 @@
 #include "views/canvas/node_looks.h"
 
 #include "engine/analysis/compared_pairs.h"
-#include "engine/analysis/scaling.h"
+#include "engine/edit/captions.h"
 #include "engine/edit/looks.h"
 #include "engine/edit/op_traits.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/shown_types.h"
-#include "engine/edit/value_text.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 #include "views/compare/verdict_looks.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -170,8 +170,7 @@ void NodeLooks::showChange(NodeLook& look, const std::string& path) const {
         // Such a kernel has the time of all its nodes, so this one may be blameless.
         const bool ownsFused =
             std::ranges::any_of(m_ops, [&](const OpRecord& op) { return op.node == path && op.op == "fused"; });
-        remark =
-            ownsFused ? QObject::tr("fused kernel") : QObject::tr("from %1").arg(toQt(formatDuration(change.beforeNs)));
+        remark = ownsFused ? QObject::tr("fused kernel") : QObject::tr("from %1").arg(durationText(change.beforeNs));
     }
     look.footer = toQt(signedDuration(change.changeNs())) + " · " + remark;
     look.footerColour = look.shareColour = changeColour(change.changeNs(), m_changes->callNs, m_changes->isSame);
@@ -190,7 +189,8 @@ QString NodeLooks::footerOf(const DrawnNode& node, const std::string& path) cons
     if (!node.bodies.empty()) {
         return {};
     }
-    if (const Point* point = m_results.point(); m_changes == nullptr && point != nullptr && runsInPython(*point)) {
+    if (const Point* point = m_results.point(); m_changes == nullptr && point != nullptr && runsInPython(*point) &&
+                                                m_results.describes(m_document.workload())) {
         return QObject::tr("not timed in Python");
     }
     if (!m_ops.empty() && (isOfKind(node, OpKind::Stage) || isOfKind(node, OpKind::Sink))) {

@@ -13,7 +13,7 @@ class CanvasScene;
 
 /// The nearest of the same graph in that direction.
 std::optional<std::string> nodeTowards(const CanvasScene& scene, const std::string& from, QPoint direction);
-/// The first of its body; from a branch, the first of the other branch.
+/// The first of its body; from `then`, the first of `else`.
 std::optional<std::string> nodeInside(const CanvasScene& scene, const std::string& from);
 /// Its container.
 std::optional<std::string> nodeRound(const CanvasScene& scene, const std::string& from);

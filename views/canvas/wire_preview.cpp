@@ -1,6 +1,7 @@
 #include "views/canvas/wire_preview.h"
 
 #include "engine/edit/preview.h"
+#include "engine/edit/preview_text.h"
 #include "engine/errors.h"
 #include "engine/platform/files.h"
 #include "engine/workload/file_paths.h"
@@ -8,7 +9,7 @@
 #include "views/canvas/node_looks.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QProcess>
 #include <QTimer>

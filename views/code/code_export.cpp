@@ -3,6 +3,7 @@
 #include "engine/analysis/code_text.h"
 #include "views/code/code_colours.h"
 #include "views/results/picture.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QFontMetricsF>

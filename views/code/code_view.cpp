@@ -12,7 +12,8 @@
 #include "views/results/point_chooser.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QApplication>
 #include <QBoxLayout>

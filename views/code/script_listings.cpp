@@ -3,7 +3,7 @@
 #include "engine/check/lower.h"
 #include "engine/errors.h"
 #include "engine/frameworks/script.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QObject>
 

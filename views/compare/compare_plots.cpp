@@ -2,6 +2,7 @@
 
 #include "views/compare/verdict_looks.h"
 #include "views/scaling/plot_labels.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QKeyEvent>

@@ -1,9 +1,9 @@
 #include "views/compare/compare_state.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/session_points.h"
 #include "engine/measure/point_names.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <algorithm>
 
@@ -64,7 +64,6 @@ bool CompareState::isWaiting() const {
 
 void CompareState::readSessions() {
     m_stored = m_results.reader().sessions();
-    std::erase_if(m_stored, [](const SessionSummary& session) { return session.isDeleted; });
     m_sessions = m_results.compared().sessions();
     if (m_sessions.size() == 1) {
         m_sessions.push_back(m_sessions.front());

@@ -10,7 +10,8 @@
 #include "views/results/picture.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QPushButton>

@@ -2,7 +2,8 @@
 
 #include "views/compare/compare_state.h"
 #include "views/results/choices.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QComboBox>
 #include <QPushButton>

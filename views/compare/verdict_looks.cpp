@@ -1,7 +1,8 @@
 #include "views/compare/verdict_looks.h"
 
 #include "engine/compare/comparison.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <QPainter>
 

@@ -1,6 +1,8 @@
 #include "views/findings/card.h"
 
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -31,7 +33,7 @@ QLabel* wrappedLabel(const QString& name, const QString& text, const char* role)
 
 QPushButton* linkButton(const QString& name, const QString& text, const QString& toolTip, int mostWidth) {
     const QString shown = QFontMetrics(textFont(12)).elidedText(text.simplified(), Qt::ElideMiddle, mostWidth);
-    QPushButton* button = quietButton(name, QString(shown).replace("&", "&&"), toolTip);
+    QPushButton* button = quietButton(name, withoutMnemonics(shown), toolTip);
     button->setProperty("role", "link");
     button->setCursor(Qt::PointingHandCursor);
     button->setMinimumWidth(1);

@@ -1,8 +1,9 @@
 #include "views/findings/findings_sheet.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "views/findings/share_bar.h"
 #include "views/results/picture.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/csv_table.h"
+#include "engine/analysis/point_text.h"
 #include "engine/findings/explain.h"
 #include "engine/findings/warnings.h"
 

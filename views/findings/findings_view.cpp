@@ -1,8 +1,7 @@
 #include "views/findings/findings_view.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "engine/edit/paths.h"
-#include "engine/measure/units.h"
 #include "engine/traces/traced_names.h"
 #include "views/findings/share_bar.h"
 #include "views/findings/trial_card.h"
@@ -10,7 +9,9 @@
 #include "views/results/compact_list.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -130,7 +131,7 @@ QString FindingsView::present() {
     QStringList lead{whyNone};
     if (const Point* point = results().point(); point != nullptr && (showsTrace() || !showsAllSeries())) {
         lead = {toQt(showsTrace() ? results().session()->summary.name : pointCaption(*results().session(), *point)) +
-                (point->timeNs ? " · " + toQt(formatDuration(point->timeNs->value)) : "")};
+                (point->timeNs ? " · " + durationText(point->timeNs->value) : "")};
     } else if (point != nullptr) {
         lead = {pointsToExplain(*results().session()).empty() ? tr("No point has a time.")
                                                               : tr("The largest point of each series")};

@@ -1,9 +1,11 @@
 #include "views/findings/trial_card.h"
 
 #include "engine/findings/trial.h"
-#include "engine/measure/units.h"
+#include "views/compare/verdict_looks.h"
 #include "views/findings/share_bar.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QGridLayout>
@@ -16,22 +18,14 @@
 namespace opscope::views {
 namespace {
 
-QColor colourAfter(Verdict verdict) {
-    if (verdict == Verdict::Faster) {
-        return strategyColour("fused");
-    }
-    return verdict == Verdict::Slower ? colours().danger : colours().muted;
-}
-
 void addBar(QGridLayout& grid, int row, const QString& name, const Estimate& timeNs, double longestNs,
             std::function<QColor()> colour) {
     auto* bar = new ShareBar(timeNs.value / longestNs, std::move(colour), 11);
     bar->setObjectName("bar " + name.toLower());
-    bar->setToolTip(
-        QObject::tr("95% interval: %1 to %2").arg(toQt(formatDuration(timeNs.low)), toQt(formatDuration(timeNs.high))));
+    bar->setToolTip(QObject::tr("95% interval: %1 to %2").arg(durationText(timeNs.low), durationText(timeNs.high)));
     grid.addWidget(plainLabel(name, "muted"), row, 0);
     grid.addWidget(bar, row, 1);
-    grid.addWidget(plainLabel(toQt(formatDuration(timeNs.value)), "fact"), row, 2, Qt::AlignRight);
+    grid.addWidget(plainLabel(durationText(timeNs.value), "fact"), row, 2, Qt::AlignRight);
 }
 
 } // namespace
@@ -110,7 +104,7 @@ void TrialCard::showOutcome(const Comparison& trial) {
         const double longestNs = std::max(before.value, after.value);
         auto& grid = *static_cast<QGridLayout*>(m_bars->layout());
         addBar(grid, 0, tr("Before"), before, longestNs, [] { return colours().muted; });
-        addBar(grid, 1, tr("After"), after, longestNs, [verdict = pair.verdict] { return colourAfter(verdict); });
+        addBar(grid, 1, tr("After"), after, longestNs, [verdict = pair.verdict] { return verdictColour(verdict); });
         m_bars->show();
     }
     end(toQt(trialOutcome(trial)), !trial.points.empty());

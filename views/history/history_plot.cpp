@@ -2,6 +2,7 @@
 
 #include "engine/analysis/compared_pairs.h"
 #include "views/scaling/scaling_text.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QDateTime>

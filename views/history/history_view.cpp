@@ -1,14 +1,15 @@
 #include "views/history/history_view.h"
 
 #include "engine/analysis/comparison_tables.h"
-#include "engine/analysis/scaling.h"
+#include "engine/measure/units.h"
 #include "views/history/history_plot.h"
 #include "views/results/choices.h"
 #include "views/results/line_label.h"
 #include "views/results/picture.h"
 #include "views/results/point_chooser.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QPushButton>

@@ -1,22 +1,24 @@
 #include "views/inspector/inspector.h"
 
+#include "views/form/form.h"
 #include "views/inspector/fields.h"
-#include "views/state/device_catalog.h"
+#include "views/inspector/measured_fields.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/state/run_place.h"
+#include "views/theme/text.h"
 
 namespace opscope::views {
 
-Inspector::Inspector(Document& document, const Results& results, const DeviceCatalog& devices, QWidget* parent)
-    : QScrollArea(parent), m_document(document), m_results(results), m_devices(devices), m_form(new Form(*this)) {
+Inspector::Inspector(Document& document, const Results& results, const RunPlace& place)
+    : m_document(document), m_results(results), m_place(place), m_form(new Form(*this)) {
     setAccessibleName(tr("Inspector"));
     connect(&document, &Document::replaced, this, [this] { m_form->present({}, {}); });
     connect(&document, &Document::changed, this, &Inspector::refresh);
     connect(&document, &Document::selectionChanged, this, &Inspector::refresh);
     connect(&document, &Document::typingMustFinish, m_form, &Form::finishTyping);
     connect(&results, &Results::pointChanged, this, &Inspector::refresh);
-    connect(&devices, &DeviceCatalog::completed, this, &Inspector::refresh);
+    connect(&place, &RunPlace::devicesChanged, this, &Inspector::refresh);
 }
 
 void Inspector::editNode() {
@@ -36,7 +38,8 @@ void Inspector::refresh() {
         return;
     }
     const std::string path = selection.empty() ? "" : selection.front();
-    Fields fields = selection.empty() ? workloadFields(m_document) : nodeFields(m_document, path, m_devices.names());
+    Fields fields =
+        selection.empty() ? workloadFields(m_document) : nodeFields(m_document, path, m_place.devices().names());
     const Fields measured = measuredFields(m_document, m_results, path);
     fields.insert(fields.end(), measured.begin(), measured.end());
     m_form->present(fields, toQt(path));

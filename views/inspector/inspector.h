@@ -4,15 +4,15 @@
 
 namespace opscope::views {
 
-class DeviceCatalog;
 class Document;
 class Form;
 class Results;
+class RunPlace;
 
 /// The right panel: the selected node, or else the workload as a whole.
 class Inspector : public QScrollArea {
 public:
-    Inspector(Document& document, const Results& results, const DeviceCatalog& devices, QWidget* parent = nullptr);
+    Inspector(Document& document, const Results& results, const RunPlace& place);
 
     /// Puts the cursor in the selected node's formula, or else in its first attribute or its id.
     void editNode();
@@ -22,7 +22,7 @@ private:
 
     Document& m_document;
     const Results& m_results;
-    const DeviceCatalog& m_devices;
+    const RunPlace& m_place;
     Form* m_form;
 };
 

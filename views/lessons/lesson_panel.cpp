@@ -1,6 +1,6 @@
 #include "views/lessons/lesson_panel.h"
 
-#include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QApplication>
 #include <QBoxLayout>

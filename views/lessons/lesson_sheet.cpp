@@ -2,7 +2,9 @@
 
 #include "engine/lessons/words.h"
 #include "views/lessons/prose.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

@@ -1,5 +1,6 @@
 #include "views/lessons/prose.h"
 
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QAbstractTextDocumentLayout>

@@ -2,7 +2,8 @@
 
 #include "engine/workload/examples.h"
 #include "views/library/node_palette.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <QBoxLayout>
 #include <QEvent>

@@ -1,7 +1,9 @@
 #include "views/library/node_palette.h"
 
 #include "kernels/ops/op_table.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>

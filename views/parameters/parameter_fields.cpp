@@ -4,7 +4,7 @@
 #include "engine/edit/value_text.h"
 #include "engine/errors.h"
 #include "views/state/document.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/inspector/form.h"
+#include "views/form/form.h"
 
 namespace opscope::views {
 

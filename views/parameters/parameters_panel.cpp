@@ -1,15 +1,16 @@
 #include "views/parameters/parameters_panel.h"
 
+#include "engine/analysis/point_text.h"
 #include "engine/analysis/scaling.h"
 #include "engine/analysis/slider_stops.h"
-#include "engine/edit/edits.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/value_text.h"
 #include "engine/measure/units.h"
 #include "views/parameters/parameter_fields.h"
-#include "views/state/device_catalog.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/state/run_place.h"
+#include "views/theme/text.h"
 
 #include <QLayout>
 
@@ -27,9 +28,8 @@ QString stopText(const JsonValue& value) {
 
 } // namespace
 
-ParametersPanel::ParametersPanel(Document& document, const Results& results, const DeviceCatalog& devices,
-                                 QWidget* parent)
-    : QScrollArea(parent), m_document(document), m_results(results), m_devices(devices), m_form(new Form(*this)) {
+ParametersPanel::ParametersPanel(Document& document, const Results& results, const RunPlace& place)
+    : m_document(document), m_results(results), m_place(place), m_form(new Form(*this)) {
     setAccessibleName(tr("Parameters"));
     connect(&document, &Document::replaced, this, [this] {
         m_ownValues = m_triedValues = {};
@@ -38,7 +38,8 @@ ParametersPanel::ParametersPanel(Document& document, const Results& results, con
     connect(&document, &Document::changed, this, &ParametersPanel::followDocument);
     connect(&document, &Document::typingMustFinish, m_form, &Form::finishTyping);
     connect(&results, &Results::pointChanged, this, &ParametersPanel::followSelectedPoint);
-    connect(&devices, &DeviceCatalog::completed, this, &ParametersPanel::refresh);
+    connect(&place, &RunPlace::moved, this, &ParametersPanel::followPlace);
+    connect(&place, &RunPlace::devicesChanged, this, &ParametersPanel::refresh);
 }
 
 void ParametersPanel::editSweep() {
@@ -59,7 +60,7 @@ void ParametersPanel::setRunning(bool isRunning) {
 
 void ParametersPanel::showPoint(const Point& point) {
     if (point.status != PointStatus::Ok) {
-        showFailure(toQt(statusName(point.status)) + ": " + toQt(point.reason));
+        showFailure(toQt(statusText(point)));
         return;
     }
     m_reading = point;
@@ -92,7 +93,7 @@ void ParametersPanel::followDocument() {
 void ParametersPanel::followSelectedPoint() {
     const Point* point = m_results.point();
     if (point == nullptr || std::exchange(m_followedPoint, point->id) == point->id ||
-        !m_devices.names().contains(toQt(point->device)) ||
+        !seriesChoices().contains(toQt(point->strategy) + kOn + toQt(point->device)) ||
         (m_strategy == toQt(point->strategy) && m_device == toQt(point->device))) {
         return;
     }
@@ -100,6 +101,29 @@ void ParametersPanel::followSelectedPoint() {
     m_device = toQt(point->device);
     dropReading();
     refresh();
+}
+
+void ParametersPanel::followPlace() {
+    // Only the processor is the same everywhere.
+    if (!seriesChoices().contains(m_strategy + kOn + m_device)) {
+        m_strategy = "graph";
+        m_device = "cpu";
+    }
+    dropReading();
+}
+
+bool ParametersPanel::waitsInQueue() const {
+    const std::optional<RemoteHost>& host = m_place.host();
+    return host && !host->launcher.empty();
+}
+
+void ParametersPanel::followChoice() {
+    if (waitsInQueue()) {
+        dropReading();
+        refresh();
+    } else {
+        measure();
+    }
 }
 
 void ParametersPanel::dropReading() {
@@ -147,7 +171,7 @@ void ParametersPanel::addSliders(Fields& fields) {
         }
         const auto move = [this, name, stops, texts](const QString& text) {
             setKey(m_triedValues, name, stops.at(static_cast<std::size_t>(texts.indexOf(text))));
-            measure();
+            followChoice();
             return true;
         };
         fields.push_back({.kind = Kind::Slider,
@@ -160,17 +184,21 @@ void ParametersPanel::addSliders(Fields& fields) {
     }
 }
 
-Field ParametersPanel::seriesField() {
+QStringList ParametersPanel::seriesChoices() const {
     QStringList choices;
-    for (const ListedDevice& device : m_devices.devices()) {
+    for (const ListedDevice& device : m_place.devices().devices()) {
         for (const QString& strategy : device.strategies) {
             choices += strategy + kOn + device.name;
         }
     }
+    return choices;
+}
+
+Field ParametersPanel::seriesField() {
     const auto choose = [this](const QString& text) {
         m_strategy = text.section(kOn, 0, 0);
         m_device = text.section(kOn, 1);
-        measure();
+        followChoice();
         return true;
     };
     return {.kind = Kind::Choice,
@@ -178,7 +206,7 @@ Field ParametersPanel::seriesField() {
             .label = tr("Run as"),
             .value = m_strategy + kOn + m_device,
             .toolTip = tr("The strategy and the device. They follow the point that you select in a view."),
-            .choices = choices,
+            .choices = seriesChoices(),
             .commit = choose};
 }
 
@@ -189,8 +217,8 @@ void ParametersPanel::addReading(Fields& fields) const {
     QString overhead = "–";
     if (m_reading && m_reading->timeNs) {
         const Estimate& ns = *m_reading->timeNs;
-        time = toQt(formatDuration(ns.value)) + (m_reading->isProvisional ? tr(" so far") : QString());
-        interval = tr("%1 to %2").arg(toQt(formatDuration(ns.low)), toQt(formatDuration(ns.high)));
+        time = durationText(ns.value) + (m_reading->isProvisional ? tr(" so far") : QString());
+        interval = tr("%1 to %2").arg(durationText(ns.low), durationText(ns.high));
         overhead = m_reading->overheadShare ? percentText(m_reading->overheadShare->value) : tr("not measurable");
     }
     const auto add = [&](const char* key, const QString& label, const QString& value, const QString& meaning) {
@@ -211,9 +239,15 @@ void ParametersPanel::addButtons(Fields& fields) {
         fields.push_back({.kind = Kind::Note, .key = "paused", .value = tr("Nothing is measured here during a run.")});
         return;
     }
+    if (const std::optional<RemoteHost>& host = m_place.host()) {
+        addText(fields, Kind::Note, "live host",
+                (waitsInQueue() ? tr("Each point is a job on %1, so a slider starts none.") : tr("Measured on %1."))
+                    .arg(toQt(host->name)));
+    }
+    const QString invitation = waitsInQueue() ? tr("Measure now") : tr("Move a slider, or measure now");
     fields.push_back({.kind = Kind::Button,
                       .key = "measure",
-                      .value = m_asked ? tr("Measure again") : tr("Move a slider, or measure now"),
+                      .value = m_asked ? tr("Measure again") : invitation,
                       .commit = [this](const QString&) {
                           measure();
                           return true;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/store/session.h"
-#include "views/inspector/form.h"
+#include "views/form/form.h"
 
 #include <QScrollArea>
 
@@ -9,17 +9,16 @@
 
 namespace opscope::views {
 
-class DeviceCatalog;
 class Document;
 class Results;
+class RunPlace;
 
 /// Edits parameters and sweeps. Its sliders try values out: they have one point measured, and edit nothing.
 class ParametersPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    ParametersPanel(Document& document, const Results& results, const DeviceCatalog& devices,
-                    QWidget* parent = nullptr);
+    ParametersPanel(Document& document, const Results& results, const RunPlace& place);
 
     void editSweep();
     /// Nothing is measured live during a run, as the two would disturb each other.
@@ -38,17 +37,22 @@ private:
     Workload triedWorkload() const;
     void followDocument();
     void followSelectedPoint();
+    void followPlace();
+    /// A launcher may put each point into a cluster's queue, where stopping it does not take it out.
+    bool waitsInQueue() const;
+    void followChoice();
     void measure();
     void dropReading();
     void refresh();
     void addSliders(Fields& fields);
+    QStringList seriesChoices() const;
     Field seriesField();
     void addReading(Fields& fields) const;
     void addButtons(Fields& fields);
 
     Document& m_document;
     const Results& m_results;
-    const DeviceCatalog& m_devices;
+    const RunPlace& m_place;
     Form* m_form;
     /// The document's parameters when the sliders left them, and where they are now.
     Params m_ownValues;

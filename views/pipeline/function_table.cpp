@@ -1,7 +1,7 @@
 #include "views/pipeline/function_table.h"
 
 #include "views/results/table_cells.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QHeaderView>
 

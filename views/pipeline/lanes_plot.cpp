@@ -1,6 +1,7 @@
 #include "views/pipeline/lanes_plot.h"
 
-#include "engine/measure/units.h"
+#include "engine/analysis/worker_lanes.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QApplication>
@@ -49,7 +50,7 @@ void nameIfItFits(QPainter& painter, const QRectF& box, const std::string& node,
 
 LanesPlot::LanesPlot() : PaintedPlot("lanes", tr("What each worker did over one call")) {}
 
-void LanesPlot::present(Timeline timeline, const std::vector<StageRow>& stages) {
+void LanesPlot::present(WorkerLanes timeline, const std::vector<StageRow>& stages) {
     const bool isSameCall = timeline.wallNs == m_timeline.wallNs;
     m_timeline = std::move(timeline);
     m_stages.clear();
@@ -122,7 +123,7 @@ QString LanesPlot::toolTipAt(QPointF position) const {
     if (const StageEvent* event = eventAt(position)) {
         return tr("%1 on %2\n%3\n%4, from %5")
             .arg(toQt(m_stages.at(event->stage).node), toQt(laneName(event->lane)), stateText(event->state),
-                 toQt(formatDuration(event->durationNs)), toQt(formatDuration(event->startNs)));
+                 durationText(event->durationNs), durationText(event->startNs));
     }
     return tr("Each lane is a thread, in one traced call. Own work has its stage's colour. A starved stage waits for "
               "an element, and a blocked one for room in its queue.\n"
@@ -146,7 +147,7 @@ void LanesPlot::paintKey(QPainter& painter) const {
     entry(tr("starved"), {colours().starved});
     entry(tr("own work"), {numberedColour(0), numberedColour(1), numberedColour(2)});
     const double used = drawLine(painter, line, tr("Workers"), textFont(12, QFont::DemiBold), colours().text) + 10;
-    const QString call = tr("one traced call of %1").arg(toQt(formatDuration(m_timeline.wallNs)));
+    const QString call = tr("one traced call of %1").arg(durationText(m_timeline.wallNs));
     drawLine(painter, QRectF(used, 0, right - used, kKeyHeight),
              m_timeline.cutNote.empty() ? call : call + "; " + toQt(m_timeline.cutNote), font, colours().muted);
 }

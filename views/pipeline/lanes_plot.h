@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/pipeline.h"
+#include "engine/analysis/worker_lanes.h"
 #include "views/results/painted_plot.h"
 
 #include <map>
@@ -21,7 +22,7 @@ public:
     LanesPlot();
 
     /// It keeps its zoom while the call stays the same.
-    void present(Timeline timeline, const std::vector<StageRow>& stages);
+    void present(WorkerLanes timeline, const std::vector<StageRow>& stages);
     void markNodes(std::set<std::string> nodes);
 
     Range range() const { return m_range; }
@@ -58,7 +59,7 @@ private:
     void paintAxis(QPainter& painter) const;
     void paintLane(QPainter& painter, const WorkerLane& lane, const QRectF& strip) const;
 
-    Timeline m_timeline;
+    WorkerLanes m_timeline;
     /// By StageEvent::stage.
     std::map<std::int32_t, StageLook> m_stages;
     std::set<std::string> m_marked;

@@ -1,10 +1,11 @@
 #include "views/pipeline/pipeline_export.h"
 
+#include "engine/analysis/worker_lanes.h"
 #include "views/pipeline/function_table.h"
 #include "views/pipeline/lanes_plot.h"
 #include "views/pipeline/stage_flow.h"
 #include "views/results/picture.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 namespace opscope::views {
 
@@ -21,7 +22,7 @@ void exportPipeline(const QString& heading, const Point& point, const PipelineRe
         picture.add(flow.height(), [&](QPainter& painter) { flow.paint(painter); });
     }
     if (!record.profile.events.empty()) {
-        lanes.present(timelineOf(record), report.stages);
+        lanes.present(workerLanesOf(record), report.stages);
         lanes.resize(Picture::kWidth, lanes.comfortableHeight());
         picture.add(lanes.height(), [&](QPainter& painter) { lanes.paint(painter); });
     }

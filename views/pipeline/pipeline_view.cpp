@@ -1,5 +1,6 @@
 #include "views/pipeline/pipeline_view.h"
 
+#include "engine/analysis/worker_lanes.h"
 #include "engine/edit/paths.h"
 #include "views/pipeline/function_table.h"
 #include "views/pipeline/lanes_plot.h"
@@ -9,7 +10,8 @@
 #include "views/results/python_points.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -18,8 +20,8 @@
 namespace opscope::views {
 
 PipelineView::PipelineView(Document& document, Results& results)
-    : ResultView(document, results), m_flow(new StageFlow), m_lanes(new LanesPlot), m_functions(new FunctionTable),
-      m_functionNote(plainLabel({}, "muted")) {
+    : ResultView(document, results), m_page(new QScrollArea), m_flow(new StageFlow), m_lanes(new LanesPlot),
+      m_functions(new FunctionTable), m_functionNote(plainLabel({}, "muted")) {
     m_functionNote->setWordWrap(true);
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
@@ -30,12 +32,10 @@ PipelineView::PipelineView(Document& document, Results& results)
     column->addWidget(m_functions);
     column->addWidget(m_functionNote);
     column->addStretch();
-    auto* page = new QScrollArea;
-    page->setWidget(content);
-    page->setWidgetResizable(true);
-    page->setFocusPolicy(Qt::NoFocus);
-    page->setFocusProxy(m_flow);
-    setContent(page);
+    m_page->setWidget(content);
+    m_page->setWidgetResizable(true);
+    m_page->setFocusPolicy(Qt::NoFocus);
+    setContent(m_page);
     addControl(new PointChooser(results));
 
     const auto select = [&document](const QString& path) { document.select({path.toStdString()}); };
@@ -64,10 +64,11 @@ QString PipelineView::present() {
     const PipelineReport report = reportPipeline(*results().point(), m_record);
     m_flow->present(report);
     m_flow->setVisible(!report.stages.empty());
-    m_lanes->present(timelineOf(m_record), report.stages);
+    m_lanes->present(workerLanesOf(m_record), report.stages);
     m_lanes->setVisible(!m_record.profile.events.empty());
     m_functions->present(report.functions);
     m_functions->setVisible(!report.functions.empty());
+    m_page->setFocusProxy(report.stages.empty() ? static_cast<QWidget*>(m_functions) : m_flow);
     m_functionNote->setText(toQt(report.functionNote));
     m_functionNote->setVisible(!report.functionNote.empty());
     markSelection();

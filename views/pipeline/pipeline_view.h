@@ -3,6 +3,8 @@
 #include "engine/store/pipeline_record.h"
 #include "views/results/result_view.h"
 
+class QScrollArea;
+
 namespace opscope::views {
 
 class FunctionTable;
@@ -22,6 +24,7 @@ protected:
 
 private:
     PipelineRecord m_record;
+    QScrollArea* m_page;
     StageFlow* m_flow;
     LanesPlot* m_lanes;
     FunctionTable* m_functions;

@@ -1,7 +1,7 @@
 #include "views/pipeline/stage_flow.h"
 
-#include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QKeyEvent>
@@ -23,10 +23,6 @@ constexpr int kVerdictFlags = static_cast<int>(Qt::AlignLeft | Qt::AlignTop) | Q
 
 QFont verdictFont() {
     return textFont(12, QFont::Medium);
-}
-
-QString duration(double ns) {
-    return toQt(formatDuration(ns));
 }
 
 void paintBar(QPainter& painter, const QRectF& bar, std::initializer_list<std::pair<double, QColor>> parts) {
@@ -65,7 +61,7 @@ void paintPair(QPainter& painter, const QRectF& line, const QString& left, const
 
 QString describe(const StageRow& row) {
     const StageProfile& stage = row.stage;
-    const auto part = [](double ns, double share) { return duration(ns) + " (" + percentText(share) + ")"; };
+    const auto part = [](double ns, double share) { return durationText(ns) + " (" + percentText(share) + ")"; };
     QStringList lines{
         toQt(stage.node + " · " + stage.op),
         QObject::tr("Elements: %1, by %2")

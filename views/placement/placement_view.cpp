@@ -11,6 +11,8 @@
 #include "views/results/table_cells.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>

@@ -1,6 +1,6 @@
 #include "views/presenting/stage.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "engine/analysis/trace_overview.h"
 #include "engine/measure/units.h"
 #include "views/bars/message_bars.h"
@@ -8,8 +8,10 @@
 #include "views/replay/replay.h"
 #include "views/replay/replay_bar.h"
 #include "views/results/line_label.h"
+#include "views/results/result_view.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -36,9 +38,8 @@ QWidget* holderOf(std::initializer_list<QWidget*> parts) {
 }
 
 bool isEmpty(const QWidget* view) {
-    // A ResultView's only label of its own is the one that says why it is empty.
-    const auto* note = view != nullptr ? view->findChild<QLabel*>(QString(), Qt::FindDirectChildrenOnly) : nullptr;
-    return note != nullptr && note->isVisible();
+    const auto* results = qobject_cast<const ResultView*>(view);
+    return results != nullptr && results->isEmpty();
 }
 
 } // namespace

@@ -25,6 +25,7 @@ StageCanvas::StageCanvas(Document& document, const Results& results, const Repla
     connect(&document, &Document::replaced, this, &StageCanvas::fit, Qt::QueuedConnection);
     connect(&document, &Document::selectionChanged, this, &StageCanvas::mark);
     connect(&results, &Results::pointChanged, this, &StageCanvas::refresh);
+    connect(&results.compared(), &ComparedSessions::nodeChangesChanged, this, &StageCanvas::refresh);
     connect(&replay, &Replay::moved, viewport(), qOverload<>(&QWidget::update));
     connect(&replay, &Replay::changed, this, [this] {
         if (const QRectF box = replayedBox(m_replay, *m_scene, m_document.workload()); !box.isEmpty()) {

@@ -5,7 +5,7 @@
 #include "engine/store/packed_timeline.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QTimer>
 

@@ -2,7 +2,8 @@
 
 #include "views/replay/replay.h"
 #include "views/results/line_label.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>

@@ -7,6 +7,7 @@
 #include "views/canvas/canvas_overlays.h"
 #include "views/canvas/canvas_scene.h"
 #include "views/replay/replay.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QEasingCurve>

@@ -1,7 +1,9 @@
 #include "views/report/report.h"
 
 #include "engine/analysis/conditions.h"
+#include "engine/analysis/point_text.h"
 #include "engine/analysis/scaling.h"
+#include "engine/analysis/session_facts.h"
 #include "engine/errors.h"
 #include "engine/measure/point_names.h"
 #include "engine/platform/files.h"
@@ -13,7 +15,7 @@
 #include "views/results/view_table.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <fmt/core.h>
 
@@ -163,7 +165,7 @@ private:
     void addFacts(std::string_view title, const JsonObject& object) {
         if (!object.empty()) {
             m_page.addSection(title);
-            m_page.addFacts(factsOf(object));
+            m_page.addFacts(sessionFacts(object));
         }
     }
 

@@ -1,5 +1,7 @@
 #include "views/report/report_tables.h"
 
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/point_traits.h"
 #include "engine/measure/point_names.h"
 #include "engine/measure/units.h"
 #include "engine/traces/traced_names.h"
@@ -18,7 +20,7 @@ std::string withSpaces(std::string key) {
     return key;
 }
 
-std::string durationText(const std::optional<double>& ns) {
+std::string durationOrBlank(const std::optional<double>& ns) {
     return ns ? formatDuration(*ns) : "";
 }
 
@@ -26,59 +28,17 @@ std::string countText(std::int64_t count) {
     return count > 0 ? std::to_string(count) : "";
 }
 
-std::string inWords(const JsonValue& value) {
-    std::vector<std::string> parts;
-    if (const auto* list = value.as<JsonList>()) {
-        std::ranges::transform(*list, std::back_inserter(parts), inWords);
-        const bool isNested = !list->empty() && list->front().as<JsonObject>() != nullptr;
-        return fmt::format("{}", fmt::join(parts, isNested ? "\n" : ", "));
-    }
-    if (const auto* object = value.as<JsonObject>()) {
-        for (const auto& [name, text] : factsOf(*object)) {
-            if (!text.empty()) {
-                parts.push_back(fmt::format("{}: {}", name, text));
-            }
-        }
-        return fmt::format("{}", fmt::join(parts, " · "));
-    }
-    if (const auto* flag = value.as<bool>()) {
-        return *flag ? "yes" : "no";
-    }
-    if (const auto* number = value.as<double>()) {
-        return fmt::format("{:.4g}", *number);
-    }
-    const auto* text = value.as<std::string>();
-    return text != nullptr ? *text : value == JsonValue() ? "" : toJson(value);
-}
-
-/// A unit at the end of the key moves to the value.
-std::pair<std::string, std::string> factOf(const std::string& key, const JsonValue& value) {
-    const std::string stem = withSpaces(key.substr(0, key.rfind('_')));
-    if (const auto* bytes = value.as<std::int64_t>(); bytes != nullptr && key.ends_with("_bytes")) {
-        return {stem, formatBytes(*bytes)};
-    }
-    if (const auto* ns = value.as<double>(); ns != nullptr && key.ends_with("_ns")) {
-        return {stem, formatDuration(*ns)};
-    }
-    return {withSpaces(key), inWords(value)};
-}
-
-std::string paramText(const Point& point, const std::string& name) {
-    const JsonValue* value = findKey(point.params, name);
-    return value == nullptr ? "" : formatParamValue(*value);
-}
-
 /// Python has no overhead figure, and this is what can be measured instead.
 std::string excessNote(const Point& point, const Session& session) {
     const Point* fastest = fastestRival(point, session);
     return fastest == nullptr || fastest->id == point.id
                ? ""
-               : fmt::format("excess over {}: {}", fastest->strategy, durationText(point.excessNs));
+               : fmt::format("excess over {}: {}", wayOfRunning(session, *fastest), durationOrBlank(point.excessNs));
 }
 
 std::string noteOn(const Point& point, const Session& session) {
     if (point.status != PointStatus::Ok) {
-        return fmt::format("{}: {}", statusName(point.status), point.reason);
+        return statusText(point);
     }
     std::vector<std::string> notes{point.isProvisional ? "provisional" : "", point.checkNote,
                                    runsInPython(point) ? excessNote(point, session) : point.overheadReason};
@@ -91,40 +51,14 @@ std::vector<std::string> figuresOf(const Point& point, const Session& session) {
     return {time ? formatDuration(time->value) : "",
             time && point.samples > 1 ? formatDuration(time->low) + " – " + formatDuration(time->high) : "",
             point.overheadNs ? formatDuration(point.overheadNs->value) : "",
-            point.overheadShare ? fmt::format("{:.1f}%", 100 * point.overheadShare->value) : "",
+            point.overheadShare ? formatShare(point.overheadShare->value) : "",
             countText(point.counts.kernels),
             countText(point.counts.launches),
             countText(point.counts.transfers),
-            durationText(point.setupNs),
+            durationOrBlank(point.setupNs),
             point.peakBytes ? formatBytes(*point.peakBytes) : "",
             countText(point.rounds),
             noteOn(point, session)};
-}
-
-/// One of the things that tell points apart.
-struct Trait {
-    HtmlTable::Column column;
-    std::vector<std::string> valueOfPoint;
-
-    bool varies() const { return std::ranges::adjacent_find(valueOfPoint, std::not_equal_to()) != valueOfPoint.end(); }
-};
-
-std::vector<Trait> traitsOf(const Session& session) {
-    std::vector<Trait> traits;
-    const auto add = [&](HtmlTable::Column column, const auto& valueOf) {
-        Trait& trait = traits.emplace_back(Trait{std::move(column), {}});
-        std::ranges::transform(session.points, std::back_inserter(trait.valueOfPoint), valueOf);
-    };
-    for (const auto& param : session.workload.params) {
-        add({param.first, kNumber}, [&](const Point& point) { return paramText(point, param.first); });
-    }
-    add({"strategy"}, &Point::strategy);
-    add({"device"}, [&](const Point& point) { return deviceLabel(point.device, session); });
-    if (session.summary.origin == SessionOrigin::Measured) {
-        add({"threads", kNumber}, [](const Point& point) { return std::to_string(point.threads); });
-        add({"data"}, &Point::data);
-    }
-    return traits;
 }
 
 } // namespace
@@ -132,9 +66,9 @@ std::vector<Trait> traitsOf(const Session& session) {
 HtmlPage::Facts summaryFacts(const Session& session) {
     const SessionSummary& summary = session.summary;
     std::vector<std::string> fixed;
-    for (const Trait& trait : traitsOf(session)) {
+    for (const PointTrait& trait : traitsOf(session)) {
         if (!trait.varies() && !session.points.empty()) {
-            fixed.push_back(trait.column.heading + "=" + trait.valueOfPoint.front());
+            fixed.push_back(trait.name + "=" + trait.valueOfPoint.front());
         }
     }
     return {{summary.origin == SessionOrigin::Trace ? "Imported trace" : "Workload", summary.workload},
@@ -144,20 +78,12 @@ HtmlPage::Facts summaryFacts(const Session& session) {
             {"At every point", fmt::format("{}", fmt::join(fixed, ", "))}};
 }
 
-HtmlPage::Facts factsOf(const JsonObject& object) {
-    HtmlPage::Facts facts;
-    for (const auto& [key, value] : object) {
-        facts.push_back(factOf(key, value));
-    }
-    return facts;
-}
-
 HtmlTable pointsTable(const Session& session) {
     HtmlTable table;
     table.rows.resize(session.points.size());
-    for (const Trait& trait : traitsOf(session)) {
-        if (trait.varies() || trait.column.heading == "strategy") {
-            table.columns.push_back(trait.column);
+    for (const PointTrait& trait : traitsOf(session)) {
+        if (trait.varies() || trait.name == "strategy") {
+            table.columns.push_back({trait.name, trait.isNumber});
             for (std::size_t index = 0; index < table.rows.size(); ++index) {
                 table.rows[index].push_back(trait.valueOfPoint[index]);
             }
@@ -190,7 +116,7 @@ HtmlTable opsTable(const Session& session, std::span<const OpRecord> ops, std::s
     for (const OpRecord& op : longest) {
         table.rows.push_back({op.node, shortOpName(op.op), withSpaces(op.kind),
                               op.requestedDevice == op.device ? "" : op.requestedDevice,
-                              deviceLabel(op.device, session), countText(op.calls), durationText(op.totalNs),
+                              deviceLabel(op.device, session), countText(op.calls), durationOrBlank(op.totalNs),
                               op.bytes > 0 ? formatBytes(op.bytes) : "", op.reason});
     }
     return table;

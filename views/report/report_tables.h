@@ -9,8 +9,6 @@ namespace opscope::views {
 
 /// Status, workload, time and size.
 HtmlPage::Facts summaryFacts(const Session& session);
-/// Of the settings or the machine.
-HtmlPage::Facts factsOf(const JsonObject& object);
 
 HtmlTable pointsTable(const Session& session);
 /// The longest first, and no more than `mostRows`.

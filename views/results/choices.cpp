@@ -1,7 +1,7 @@
 #include "views/results/choices.h"
 
 #include "views/results/point_chooser.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QAbstractItemView>
 #include <QComboBox>

@@ -1,6 +1,7 @@
 #include "views/results/data_table.h"
 
 #include "views/results/picture.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QHeaderView>

@@ -45,7 +45,7 @@ public:
     void setWideColumn(int column);
     /// It keeps its order and its scroll position. Mark the rows afterwards.
     void setRows(std::vector<TableRow> rows);
-    /// Highlights rows, and scrolls to the first if the highlight has changed and none is in sight.
+    /// Highlights rows, and scrolls to one of them if the highlight has changed.
     void markRows(const std::function<bool(std::size_t)>& isMarked);
     /// From top to bottom.
     const std::vector<std::size_t>& order() const { return m_order; }

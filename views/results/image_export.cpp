@@ -2,7 +2,8 @@
 
 #include "engine/errors.h"
 #include "engine/platform/files.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <QBuffer>
 #include <QImage>

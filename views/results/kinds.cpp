@@ -2,7 +2,7 @@
 
 #include "engine/analysis/breakdown.h"
 #include "engine/traces/traced_names.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QObject>
 

@@ -1,5 +1,6 @@
 #include "views/results/line_label.h"
 
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QHelpEvent>

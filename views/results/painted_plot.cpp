@@ -1,6 +1,7 @@
 #include "views/results/painted_plot.h"
 
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <QHelpEvent>
 #include <QPainter>

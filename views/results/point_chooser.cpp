@@ -1,8 +1,8 @@
 #include "views/results/point_chooser.h"
 
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QAbstractItemView>
 

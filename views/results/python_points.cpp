@@ -1,7 +1,7 @@
 #include "views/results/python_points.h"
 
 #include "engine/measure/point_names.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QObject>
 

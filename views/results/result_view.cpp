@@ -2,14 +2,15 @@
 
 #include "engine/analysis/conditions.h"
 #include "engine/analysis/fused_groups.h"
-#include "engine/analysis/scaling.h"
+#include "engine/analysis/point_text.h"
 #include "engine/analysis/trace_overview.h"
 #include "engine/errors.h"
 #include "views/results/choices.h"
 #include "views/results/compact_list.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -108,6 +109,10 @@ void ResultView::choose(const QString& list, const QString& entry) {
     }
 }
 
+bool ResultView::isEmpty() const {
+    return !m_empty->text().isEmpty();
+}
+
 void ResultView::refresh() {
     m_isBehind = true;
     if (isVisible()) {
@@ -117,11 +122,13 @@ void ResultView::refresh() {
 
 void ResultView::refreshNow() {
     m_isBehind = false;
+    m_hasFailed = false;
     QString whyEmpty;
     try {
         whyEmpty = present();
     } catch (const Error& error) {
         whyEmpty = toQt(error.what());
+        m_hasFailed = dynamic_cast<const InputError*>(&error) == nullptr;
     }
     m_empty->setText(whyEmpty);
     m_pages->setCurrentIndex(whyEmpty.isEmpty() ? 1 : 0);
@@ -142,7 +149,10 @@ void ResultView::markStaleness() {
 
 void ResultView::prepareExport() {
     refreshNow();
-    if (!m_empty->text().isEmpty()) {
+    if (m_hasFailed) {
+        throw RunError(m_empty->text().toStdString());
+    }
+    if (isEmpty()) {
         throw InputError("there is nothing to export. " + m_empty->text().toStdString());
     }
 }

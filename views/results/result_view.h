@@ -28,6 +28,8 @@ public:
     QWidget* controls() const { return m_controls; }
     /// Picks an entry of the list of that name, by its data or its text. Throws an InputError that names the choices.
     void choose(const QString& list, const QString& entry);
+    /// Whether it only says why it has nothing to show.
+    bool isEmpty() const;
 
 signals:
     void exportWanted();
@@ -82,6 +84,8 @@ private:
     QLabel* m_staleMark;
     QPushButton* m_export;
     bool m_isBehind = true;
+    /// A report may leave out an empty view, but not one whose data could not be read.
+    bool m_hasFailed = false;
 };
 
 } // namespace opscope::views

@@ -3,6 +3,7 @@
 #include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
 #include "views/results/data_table.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 namespace opscope::views {
@@ -17,7 +18,7 @@ inline TableCell bytesCell(std::int64_t bytes) {
 
 /// A dash for nothing.
 inline TableCell durationCell(std::optional<double> ns) {
-    return {ns ? toQt(formatDuration(*ns)) : "–", ns};
+    return {ns ? durationText(*ns) : "–", ns};
 }
 
 } // namespace opscope::views

@@ -1,8 +1,12 @@
 #include "views/scaling/costs_table.h"
 
+#include "engine/analysis/point_text.h"
+#include "engine/analysis/session_points.h"
+#include "engine/measure/units.h"
 #include "views/results/table_cells.h"
 #include "views/scaling/axis_scale.h"
 #include "views/scaling/scaling_text.h"
+#include "views/theme/text.h"
 
 #include <array>
 #include <cmath>
@@ -33,7 +37,7 @@ TableCell estimateCell(const std::optional<Estimate>& ns) {
     if (!ns) {
         return {"–"};
     }
-    return {toQt(formatDuration(ns->value)) + " ±" + percentText((ns->high / ns->value) - 1), ns->value,
+    return {durationText(ns->value) + " ±" + percentText((ns->high / ns->value) - 1), ns->value,
             withInterval(Measure::Time, *ns)};
 }
 
@@ -104,10 +108,10 @@ QString costsRemark(const Scaling& scaling, const SeriesCosts& costs) {
     const CostFit& fit = costs.fit;
     QStringList terms;
     if (fit.fixedNs) {
-        terms += QObject::tr("%1 fixed").arg(toQt(formatDuration(fit.fixedNs->value)));
+        terms += QObject::tr("%1 fixed").arg(durationText(fit.fixedNs->value));
     }
     if (fit.perUnitNs) {
-        terms += QObject::tr("%1 per %2").arg(toQt(formatDuration(fit.perUnitNs->value)), unitText(scaling));
+        terms += QObject::tr("%1 per %2").arg(durationText(fit.perUnitNs->value), unitText(scaling));
     }
     QStringList parts;
     if (terms.isEmpty()) {

@@ -1,5 +1,6 @@
 #include "views/scaling/plot_frame.h"
 
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>

@@ -45,6 +45,13 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    static constexpr int kMargin = 18;
+    static constexpr int kHeadingHeight = 36;
+    static constexpr int kNoteHeight = 16;
+    static constexpr int kBottomMargin = 40;
+    static constexpr double kMissingPitch = 10;
+    static constexpr QSize kExportSize{1200, 520};
+
     struct Panel {
         QCPAxisRect* frame = nullptr;
         Measure measure = Measure::Time;
@@ -62,6 +69,9 @@ private:
         QStringList toolTips;
     };
 
+    static QCPScatterStyle::ScatterShape shapeOf(const Series& series);
+    static QStringList linesOfExport(const QString& text);
+
     void rebuild();
     void arrange();
     void addSeries(const Panel& panel, const Series& series);
@@ -75,6 +85,7 @@ private:
     std::optional<QPointF> pixelOf(const MissingPoint& point) const;
     Callouts calloutsOf(const Panel& panel) const;
 
+    // What lies over the curves, in scaling_overlay.cpp.
     void paintOverlay(QPainter& painter);
     void paintPanel(QPainter& painter, const Panel& panel);
     void paintLabels(QPainter& painter, const Panel& panel);

@@ -2,7 +2,7 @@
 
 #include "views/scaling/point_steps.h"
 #include "views/scaling/scaling_chart.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QApplication>
 #include <QBoxLayout>

@@ -1,8 +1,10 @@
 #include "views/scaling/scaling_text.h"
 
 #include "engine/edit/value_text.h"
+#include "engine/measure/units.h"
 #include "views/scaling/axis_scale.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
 
 #include <QObject>
 

@@ -1,6 +1,7 @@
 #include "views/scaling/scaling_view.h"
 
 #include "engine/analysis/plot_tables.h"
+#include "engine/analysis/point_text.h"
 #include "engine/analysis/sweep_values.h"
 #include "views/results/choices.h"
 #include "views/results/picture.h"
@@ -8,7 +9,8 @@
 #include "views/scaling/scaling_text.h"
 #include "views/scaling/winner_plot.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -119,7 +121,7 @@ ScalingView::Page ScalingView::page() const {
 QString ScalingView::present() {
     const Session* session = results().session();
     const Point* point = results().point();
-    m_lists.adopt(session);
+    m_lists.adopt(showsTrace() ? nullptr : session);
     m_series->setVisible(point != nullptr && !showsTrace() && page() == Page::Curves);
     if (showsTrace()) {
         return traceLacks(tr("sweep"));
@@ -214,7 +216,7 @@ void ScalingView::offerSeries() {
     offerFrameworks(menu);
     std::size_t shown = 0;
     for (const Series& series : m_scaling.series) {
-        QAction* action = menu.addAction(toQt(series.label).replace('&', "&&"));
+        QAction* action = menu.addAction(withoutMnemonics(toQt(series.label)));
         action->setData(toQt(series.label));
         action->setProperty(kLabels, QStringList{toQt(series.label)});
         action->setCheckable(true);
@@ -236,7 +238,7 @@ void ScalingView::offerFrameworks(QMenu& menu) {
         return;
     }
     for (const auto& [framework, labels] : labelsOf) {
-        QAction* action = menu.addAction(tr("All of %1").arg(framework).replace('&', "&&"));
+        QAction* action = menu.addAction(withoutMnemonics(tr("All of %1").arg(framework)));
         action->setData(framework);
         action->setProperty(kLabels, labels);
         action->setCheckable(true);

@@ -1,8 +1,9 @@
 #include "views/scaling/slice_lists.h"
 
+#include "engine/analysis/session_points.h"
 #include "engine/edit/value_text.h"
 #include "views/results/choices.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QComboBox>
 

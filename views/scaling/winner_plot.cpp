@@ -1,7 +1,9 @@
 #include "views/scaling/winner_plot.h"
 
+#include "engine/analysis/point_text.h"
 #include "views/scaling/axis_scale.h"
 #include "views/scaling/scaling_text.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QKeyEvent>
@@ -25,13 +27,6 @@ constexpr int kTieAlpha = 0x48;
 
 double widthOf(const QString& text) {
     return QFontMetricsF(textFont(11)).horizontalAdvance(text);
-}
-
-/// The opaque colour that `colour` gives at that alpha on the paper.
-QColor tinted(const QColor& colour, int alpha) {
-    const QColor paper = colours().paper;
-    const auto mix = [alpha](int top, int below) { return below + ((top - below) * alpha / 0xff); };
-    return {mix(colour.red(), paper.red()), mix(colour.green(), paper.green()), mix(colour.blue(), paper.blue())};
 }
 
 int alphaOf(const WinnerCell& cell) {
@@ -161,7 +156,7 @@ void WinnerPlot::paintCell(QPainter& painter, const WinnerCell& cell, const QRec
     for (const Finish& finish : cell.finishes) {
         if (finish.isLeader) {
             names += toQt(m_map.rivals[finish.rival].label);
-            fill = tinted(colourOf(finish.rival), alphaOf(cell));
+            fill = onPaper(colourOf(finish.rival), alphaOf(cell) / 255.0);
             painter.fillRect(stripe, fill);
             stripe.translate(stripe.width(), 0);
         }

@@ -5,7 +5,8 @@
 #include "views/sessions/session_list_model.h"
 #include "views/state/results.h"
 #include "views/state/stored_sessions.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QAccessible>
 #include <QAction>

@@ -2,7 +2,9 @@
 
 #include "engine/analysis/session_facts.h"
 #include "views/state/stored_sessions.h"
-#include "views/theme/theme.h"
+#include "views/theme/colours.h"
+#include "views/theme/text.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>

@@ -1,6 +1,7 @@
 #include "views/sessions/session_list.h"
 
 #include "views/sessions/session_list_model.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QLineEdit>

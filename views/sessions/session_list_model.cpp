@@ -1,6 +1,6 @@
 #include "views/sessions/session_list_model.h"
 
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QDateTime>
 #include <QLocale>
@@ -11,10 +11,6 @@ namespace opscope::views {
 namespace {
 
 constexpr int kMostNoteLettersInTip = 400;
-
-QDateTime localStart(const SessionSummary& session) {
-    return QDateTime::fromString(toQt(session.started), Qt::ISODate).toLocalTime();
-}
 
 QString describe(const SessionSummary& session) {
     QStringList lines{sessionTitle(session),
@@ -33,6 +29,10 @@ QString describe(const SessionSummary& session) {
 }
 
 } // namespace
+
+QDateTime localStart(const SessionSummary& session) {
+    return QDateTime::fromString(toQt(session.started), Qt::ISODate).toLocalTime();
+}
 
 QString startedText(const SessionSummary& session) {
     const QDateTime started = localStart(session);

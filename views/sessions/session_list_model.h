@@ -6,6 +6,7 @@
 
 namespace opscope::views {
 
+QDateTime localStart(const SessionSummary& session);
 /// "Today 14:02", "24 Dec 14:02" or "24 Dec 2025", in the user's time zone.
 QString startedText(const SessionSummary& session);
 /// Its name, or else its workload's.

@@ -1,6 +1,6 @@
 #include "views/state/compared_sessions.h"
 
-#include "engine/edit/edits.h"
+#include "engine/edit/looks.h"
 
 namespace opscope::views {
 

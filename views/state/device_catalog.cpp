@@ -3,7 +3,7 @@
 #include "engine/devices/host_device.h"
 #include "engine/execute/strategy.h"
 #include "engine/measure/point_names.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -1,12 +1,14 @@
 #include "views/state/document.h"
 
 #include "engine/edit/edits.h"
+#include "engine/edit/follow_streams.h"
 #include "engine/edit/layout.h"
+#include "engine/edit/looks.h"
 #include "engine/edit/paths.h"
 #include "engine/edit/siblings.h"
 #include "engine/errors.h"
 #include "engine/workload/file_paths.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QUndoStack>
 

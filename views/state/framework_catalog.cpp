@@ -1,7 +1,7 @@
 #include "views/state/framework_catalog.h"
 
 #include "engine/frameworks/ways.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -1,7 +1,7 @@
 #include "views/state/results.h"
 
-#include "engine/analysis/scaling.h"
-#include "engine/edit/edits.h"
+#include "engine/analysis/session_points.h"
+#include "engine/edit/looks.h"
 #include "engine/errors.h"
 
 namespace opscope::views {

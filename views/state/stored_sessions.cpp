@@ -3,7 +3,7 @@
 #include "engine/errors.h"
 #include "engine/store/session_labels.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QTimer>
 

@@ -6,7 +6,7 @@
 #include "views/text/json_highlighter.h"
 #include "views/text/numbered_editor.h"
 #include "views/text/workload_text.h"
-#include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QAction>
 #include <QApplication>

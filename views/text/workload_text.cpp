@@ -4,7 +4,7 @@
 #include "engine/workload/text_places.h"
 #include "engine/workload/workload_file.h"
 #include "views/state/document.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <utility>
 

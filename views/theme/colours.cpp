@@ -188,4 +188,10 @@ QColor withAlpha(QColor colour, int alpha) {
     return colour;
 }
 
+QColor onPaper(const QColor& colour, double strength) {
+    const QColor paper = colours().paper;
+    const auto mix = [strength](int own, int behind) { return qRound(behind + ((own - behind) * strength)); };
+    return {mix(colour.red(), paper.red()), mix(colour.green(), paper.green()), mix(colour.blue(), paper.blue())};
+}
+
 } // namespace opscope::views

@@ -76,5 +76,7 @@ QColor asText(const QColor& colour);
 /// Black or white, for text on that colour.
 QColor textOn(const QColor& fill);
 QColor withAlpha(QColor colour, int alpha);
+/// The same to the eye, for a strength from 0 to 1, but opaque: blending costs more than filling.
+QColor onPaper(const QColor& colour, double strength);
 
 } // namespace opscope::views

@@ -3,10 +3,8 @@
 #include <QApplication>
 #include <QFile>
 #include <QIcon>
-#include <QLabel>
 #include <QPainter>
 #include <QPalette>
-#include <QPushButton>
 #include <QStyle>
 
 // A static library's resources are linked only if something asks for them, and the macro needs the global namespace.
@@ -95,46 +93,6 @@ void applyScheme(Scheme scheme) {
 
 Scheme desktopScheme() {
     return g_desktopScheme;
-}
-
-QString toQt(std::string_view text) {
-    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-}
-
-QString plainToolTip(const QString& text) {
-    return text.isEmpty() ? text : "<p style='white-space: pre-wrap'>" + text.toHtmlEscaped() + "</p>";
-}
-
-QString percentText(double share) {
-    const double percent = share * 100;
-    return percent > 0 && percent < 1 ? "<1%" : QString::number(qRound64(percent)) + "%";
-}
-
-QLabel* plainLabel(const QString& text, const char* role) {
-    auto* label = new QLabel;
-    label->setTextFormat(Qt::PlainText);
-    label->setText(text);
-    label->setProperty("role", role);
-    return label;
-}
-
-void setRole(QWidget& widget, const char* role) {
-    if (widget.property("role").toString() != role) {
-        widget.setProperty("role", role);
-        widget.style()->unpolish(&widget);
-        widget.style()->polish(&widget);
-        QEvent change(QEvent::StyleChange);
-        QCoreApplication::sendEvent(&widget, &change);
-    }
-}
-
-QPushButton* quietButton(const QString& name, const QString& text, const QString& toolTip) {
-    auto* button = new QPushButton(text);
-    button->setObjectName(name);
-    button->setProperty("role", "quiet");
-    button->setToolTip(plainToolTip(toolTip));
-    button->setFocusPolicy(Qt::TabFocus);
-    return button;
 }
 
 double drawLine(QPainter& painter, const QRectF& area, const QString& text, const QFont& font, const QColor& colour,

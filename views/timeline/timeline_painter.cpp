@@ -1,8 +1,8 @@
 #include "views/timeline/timeline_painter.h"
 
 #include "engine/analysis/timeline_text.h"
-#include "engine/measure/units.h"
 #include "engine/traces/traced_names.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QFontMetricsF>
@@ -24,13 +24,6 @@ constexpr int kShadeStep = 9;
 constexpr double kFadedStrength = 0.28;
 /// Behind the bars of a crowd, so that even a small share shows that something runs there.
 constexpr double kCrowdStrength = 0.2;
-
-/// Opaque, as blending costs more than filling, and a PDF keeps it simple.
-QColor onPaper(const QColor& colour, double strength) {
-    const QColor paper = colours().paper;
-    const auto mix = [strength](int own, int behind) { return qRound(behind + ((own - behind) * strength)); };
-    return {mix(colour.red(), paper.red()), mix(colour.green(), paper.green()), mix(colour.blue(), paper.blue())};
-}
 
 bool hasMarkedSpans(const TimelineLayout& layout, const std::vector<bool>& isMarked) {
     for (std::size_t op = 0; op < isMarked.size(); ++op) {
@@ -166,8 +159,8 @@ void paintBand(QPainter& painter, const TimelineGeometry& geometry, TimeRange ba
     label.moveLeft(
         std::min(std::max(box.center().x() - (label.width() / 2), area.left()), area.right() - label.width()));
     painter.fillRect(label, colours().accent);
-    drawLine(painter, label, toQt(formatDuration(band.lengthNs)), textFont(kFontPixels, QFont::DemiBold),
-             colours().paper, Qt::AlignHCenter);
+    drawLine(painter, label, durationText(band.lengthNs), textFont(kFontPixels, QFont::DemiBold), colours().paper,
+             Qt::AlignHCenter);
 }
 
 } // namespace

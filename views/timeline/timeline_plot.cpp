@@ -2,7 +2,7 @@
 
 #include "engine/analysis/timeline_text.h"
 #include "views/results/painted_plot.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 
 #include <QApplication>
 #include <QMouseEvent>

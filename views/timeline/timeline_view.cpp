@@ -8,7 +8,7 @@
 #include "views/results/python_points.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
-#include "views/theme/theme.h"
+#include "views/theme/text.h"
 #include "views/timeline/timeline_plot.h"
 
 #include <QBoxLayout>

@@ -1,5 +1,6 @@
 #include "views/welcome/tile.h"
 
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
 
 #include <QKeyEvent>

@@ -1,6 +1,6 @@
 #include "views/welcome/welcome_page.h"
 
-#include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

@@ -1,5 +1,6 @@
 #include "engine/devices/cuda/entry_points.h"
 #include "engine/devices/cuda/work_timer.h"
+#include "engine/platform/cycle_clock.h"
 
 #include <cupti_activity.h>
 #include <cupti_version.h>
@@ -132,7 +133,7 @@ Recording* g_recording = nullptr;
 thread_local std::optional<std::int32_t> t_capturedTag;
 
 std::uint64_t CUPTIAPI timestamp() {
-    return static_cast<std::uint64_t>(steadyNowNs());
+    return static_cast<std::uint64_t>(steadyNanoseconds());
 }
 
 void CUPTIAPI provideBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* mostRecords) {

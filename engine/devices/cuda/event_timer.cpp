@@ -1,4 +1,5 @@
 #include "engine/devices/cuda/queue.h"
+#include "engine/platform/cycle_clock.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,10 +19,10 @@ public:
         : m_queue(queue), m_driver(queue.driver()), m_cuptiProblem(std::move(cuptiProblem)),
           m_origin(queue.makeEvent(CU_EVENT_DEFAULT)) {
         // Events tell only intervals, so one on the idle stream ties them to the host's clock.
-        const std::int64_t beforeNs = steadyNowNs();
+        const std::int64_t beforeNs = steadyNanoseconds();
         record(m_origin, queue.stream());
         wait(m_origin);
-        m_originNs = beforeNs + (steadyNowNs() - beforeNs) / 2;
+        m_originNs = beforeNs + (steadyNanoseconds() - beforeNs) / 2;
     }
 
     void time(std::int32_t tag, WorkKind kind, CUstream stream, const std::function<void()>& queueWork) override {
@@ -81,7 +82,8 @@ private:
         wait(pair.end);
         // A float grows coarse far from the origin, so the length is read by itself.
         const std::int64_t lengthNs = elapsedNs(pair.start, pair.end);
-        const std::int64_t startNs = std::min(m_originNs + elapsedNs(m_origin, pair.start), steadyNowNs() - lengthNs);
+        const std::int64_t startNs =
+            std::min(m_originNs + elapsedNs(m_origin, pair.start), steadyNanoseconds() - lengthNs);
         m_spans.push_back({pair.tag, startNs, startNs + lengthNs});
         return pair;
     }

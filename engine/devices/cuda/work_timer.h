@@ -4,8 +4,6 @@
 
 #include <cuda.h>
 
-#include <chrono>
-
 namespace opscope::cuda {
 
 class Queue;
@@ -30,9 +28,5 @@ std::string whyNoCupti(const LibrarySearch& search, Version driver);
 std::unique_ptr<WorkTimer> startCuptiTimer(const LibrarySearch& search, Version driver);
 /// The queue has to be idle.
 std::unique_ptr<WorkTimer> startEventTimer(const Queue& queue, std::string cuptiProblem);
-
-inline std::int64_t steadyNowNs() {
-    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 } // namespace opscope::cuda

@@ -3,6 +3,7 @@
 #include "engine/devices/opencl/opencl_kernels.h"
 #include "engine/devices/opencl/opencl_staging.h"
 #include "engine/devices/opencl/opencl_transfers.h"
+#include "engine/platform/cycle_clock.h"
 
 #include <fmt/core.h>
 
@@ -156,7 +157,7 @@ private:
     /// The command's event is null unless it is needed or traced.
     template <class Enqueue>
     Owned<cl_event> enqueue(const WorkLabel& label, const char* call, bool needsEvent, const Enqueue& command) {
-        const std::int64_t beforeNs = m_trace ? EventTrace::nowNs() : 0;
+        const std::int64_t beforeNs = m_trace ? steadyNanoseconds() : 0;
         cl_event event = nullptr;
         check(call, command(needsEvent || m_trace ? &event : nullptr));
         Owned<cl_event> owned(event, m_api.clReleaseEvent);

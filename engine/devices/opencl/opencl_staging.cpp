@@ -1,5 +1,7 @@
 #include "engine/devices/opencl/opencl_staging.h"
 
+#include "engine/platform/cycle_clock.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -106,7 +108,7 @@ private:
             piece.memory.emplace(m_api, m_context, m_uploads.get(), std::bit_ceil(data.size()));
         }
         std::memcpy(piece.memory->data(), data.data(), data.size());
-        const std::int64_t beforeNs = EventTrace::nowNs();
+        const std::int64_t beforeNs = steadyNanoseconds();
         cl_event event = nullptr;
         check("clEnqueueWriteBuffer",
               m_api.clEnqueueWriteBuffer(m_uploads.get(), target.buffer, CL_FALSE, target.bytes, data.size(),

@@ -3,14 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <limits>
 
 namespace opscope::opencl {
-
-std::int64_t EventTrace::nowNs() {
-    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 void EventTrace::add(std::int32_t tag, std::int64_t beforeQueuedNs, cl_event event) {
     constexpr std::size_t kMostEvents = 1'000'000;

@@ -11,9 +11,6 @@ class EventTrace {
 public:
     explicit EventTrace(const Api& api) : m_api(api) {}
 
-    /// The host's time, to be taken just before a command is queued.
-    static std::int64_t nowNs();
-
     /// Takes a reference of its own to the event. Any thread may call it.
     void add(std::int32_t tag, std::int64_t beforeQueuedNs, cl_event event);
     /// Once the queue is empty.

@@ -1,6 +1,6 @@
 #include "engine/frameworks/emit/calls.h"
 #include "engine/frameworks/emit/loops.h"
-#include "engine/frameworks/emit/sources.h"
+#include "engine/frameworks/emit/reader_datasets.h"
 #include "engine/streams/stage_detail.h"
 
 #include <fmt/core.h>

@@ -11,6 +11,24 @@ namespace {
 
 // An op such as sqrt or exp, which has its own name in the library's module, needs no row.
 
+/// JAX's arrays have the methods of NumPy's.
+std::map<OpCode, Spelling> withArrayMethods(std::map<OpCode, Spelling> ops) {
+    ops.insert({
+        {OpCode::Cast, {"$0.astype($dtype)"}},
+        {OpCode::Sum, {"$0.sum($axis)", "$0.sum($axis, dtype=$dtype)"}},
+        {OpCode::Mean, {"$0.mean($axis)"}},
+        {OpCode::Std, {"$0.std($axis)"}},
+        {OpCode::Min, {"$0.min($axis)"}},
+        {OpCode::Max, {"$0.max($axis)"}},
+        {OpCode::ArgMin, {"$0.argmin($axis).astype($dtype)"}},
+        {OpCode::ArgMax, {"$0.argmax($axis).astype($dtype)"}},
+        {OpCode::CumSum, {"$0.cumsum($axis)", "$0.cumsum($axis, dtype=$dtype)"}},
+        {OpCode::Reshape, {"$0.reshape($shape)"}},
+        {OpCode::Transpose, {"$0.transpose($axes)"}},
+    });
+    return ops;
+}
+
 const Dialect kNumPy{.library = Framework::NumPy,
                      .module = "np",
                      .boolName = "bool_",
@@ -18,33 +36,22 @@ const Dialect kNumPy{.library = Framework::NumPy,
                      .keepKeyword = "keepdims",
                      .scalar = "$dtype($value)",
                      .fromNumPy = "$value",
-                     .ops = {
+                     .ops = withArrayMethods({
                          {OpCode::Relu, {"np.maximum($0, 0)"}},
                          {OpCode::Sigmoid, {"np.reciprocal(1 + np.exp(np.negative($0)))"}},
                          {OpCode::Minimum, {"np.minimum(#0, #1)"}},
                          {OpCode::Maximum, {"np.maximum(#0, #1)"}},
                          {OpCode::Where, {"np.where($0, #1, #2)"}},
-                         {OpCode::Cast, {"$0.astype($dtype)"}},
                          {OpCode::Const, {"np.array($value, $dtype)"}},
                          {OpCode::Fill, {"np.full($shape, $value, $dtype)"}},
                          {OpCode::Arange, {"np.arange($value, dtype=$dtype)"}},
-                         {OpCode::Sum, {"$0.sum($axis)", "$0.sum($axis, dtype=$dtype)"}},
-                         {OpCode::Mean, {"$0.mean($axis)"}},
-                         {OpCode::Std, {"$0.std($axis)"}},
-                         {OpCode::Min, {"$0.min($axis)"}},
-                         {OpCode::Max, {"$0.max($axis)"}},
-                         {OpCode::ArgMin, {"$0.argmin($axis).astype($dtype)"}},
-                         {OpCode::ArgMax, {"$0.argmax($axis).astype($dtype)"}},
-                         {OpCode::CumSum, {"$0.cumsum($axis)", "$0.cumsum($axis, dtype=$dtype)"}},
                          {OpCode::Sort, {"np.sort($0, $axis)"}},
                          {OpCode::Conv2d, {"conv2d($0, $1, $stride, $pads)"}},
-                         {OpCode::Reshape, {"$0.reshape($shape)"}},
-                         {OpCode::Transpose, {"$0.transpose($axes)"}},
                          {OpCode::Concat, {"np.concatenate($value, $axis)"}},
                          {OpCode::Update, {"updated($0, $index, #2)"}},
                          {OpCode::Len, {"np.int32($0.shape[$along])"}},
                          {OpCode::Stack, {"np.stack($value)"}},
-                     }};
+                     })};
 
 const Dialect kJax{.library = Framework::Jax,
                    .module = "jnp",
@@ -53,35 +60,24 @@ const Dialect kJax{.library = Framework::Jax,
                    .keepKeyword = "keepdims",
                    .scalar = "$dtype($value)",
                    .fromNumPy = "jnp.asarray($value)",
-                   .ops = {
+                   .ops = withArrayMethods({
                        {OpCode::Relu, {"jax.nn.relu($0)"}},
                        {OpCode::Sigmoid, {"jax.nn.sigmoid($0)"}},
                        {OpCode::Minimum, {"jnp.minimum(#0, #1)"}},
                        {OpCode::Maximum, {"jnp.maximum(#0, #1)"}},
                        {OpCode::Where, {"jnp.where($0, #1, #2)"}},
-                       {OpCode::Cast, {"$0.astype($dtype)"}},
                        {OpCode::Const, {"jnp.array($value, $dtype)"}},
                        {OpCode::Fill, {"jnp.full($shape, $value, $dtype)"}},
                        {OpCode::Arange, {"jnp.arange($value, dtype=$dtype)"}},
-                       {OpCode::Sum, {"$0.sum($axis)", "$0.sum($axis, dtype=$dtype)"}},
-                       {OpCode::Mean, {"$0.mean($axis)"}},
-                       {OpCode::Std, {"$0.std($axis)"}},
-                       {OpCode::Min, {"$0.min($axis)"}},
-                       {OpCode::Max, {"$0.max($axis)"}},
-                       {OpCode::ArgMin, {"$0.argmin($axis).astype($dtype)"}},
-                       {OpCode::ArgMax, {"$0.argmax($axis).astype($dtype)"}},
-                       {OpCode::CumSum, {"$0.cumsum($axis)", "$0.cumsum($axis, dtype=$dtype)"}},
                        {OpCode::Sort, {"jnp.sort($0, $axis)"}},
                        {OpCode::Conv2d,
                         {R"(lax.conv_general_dilated($0, $1, ($stride, $stride), $padding, )"
                          R"(dimension_numbers=("NHWC", "HWIO", "NHWC")))"}},
-                       {OpCode::Reshape, {"$0.reshape($shape)"}},
-                       {OpCode::Transpose, {"$0.transpose($axes)"}},
                        {OpCode::Concat, {"jnp.concatenate($value, $axis)"}},
                        {OpCode::Update, {"$0.at[$index].set(#2)"}},
                        {OpCode::Len, {"jnp.int32(len($0))"}},
                        {OpCode::Stack, {"jnp.stack($value)"}},
-                   }};
+                   })};
 
 const Dialect kTorch{.library = Framework::Torch,
                      .module = "torch",

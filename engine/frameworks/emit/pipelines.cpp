@@ -1,6 +1,7 @@
 #include "engine/errors.h"
 #include "engine/frameworks/emit/script_writer.h"
 #include "engine/sweeps/sweep_detail.h"
+#include "engine/workload/json_access.h"
 
 #include <fmt/format.h>
 

@@ -1,44 +1,31 @@
-#include "engine/frameworks/emit/sources.h"
-
 #include "engine/check/file_sources.h"
-#include "engine/readers/csv/csv_format.h"
-#include "engine/readers/csv/layout.h"
-#include "engine/readers/tfrecord_format.h"
-#include "engine/streams/stage_detail.h"
+#include "engine/frameworks/emit/csv_dialect.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <fmt/core.h>
 
 namespace opscope::emit {
 namespace {
 
-Expr listOfPositions(const std::vector<std::size_t>& positions) {
-    return {fmt::format("[{}]", fmt::join(positions, ", "))};
-}
-
-/// Python's readers detect nothing, so they are told what Opscope's has found.
-CsvLayout layoutOf(const ScriptWriter& writer, const Node& node, const std::string& path, const CsvOptions& options) {
-    ReadBuffer raw = openBytes(path);
-    raw.fill(2);
-    if (raw.bytes().starts_with("\xFF\xFE") || raw.bytes().starts_with("\xFE\xFF")) {
-        writer.refuse(node, "its file is in UTF-16; save it as UTF-8");
-    }
-    ReadBuffer text = openText(path);
-    CsvLayout layout = detectLayout(text, path, options);
-    if (layout.notation.mark() == ',') {
-        writer.refuse(node, "its file has decimal commas, which the framework does not read");
-    }
-    return layout;
-}
-
 Expr loadCsv(const ScriptWriter& writer, const Node& node, const FileSource& source, const Expr& dtype) {
-    const CsvLayout layout = layoutOf(writer, node, source.path, *source.csv);
+    const CsvDialect dialect = csvDialectOf(writer, node, source.path, *source.csv);
+    const CsvLayout& layout = dialect.layout;
+    const bool hasGaps = !source.csv->missing.empty();
+    if (hasGaps && dialect.hasQuotes) {
+        writer.refuse(node, "NumPy reads either cells in quotes or missing ones, but not both");
+    }
+    if (dialect.hasHashes && dialect.hasComments) {
+        writer.refuse(node, "its file has comments, and NumPy would take any other # for one too");
+    }
+    if (dialect.isPacked && !source.path.ends_with(".gz")) {
+        writer.refuse(node, "NumPy unpacks a file only if its name ends in .gz");
+    }
     Exprs arguments{stringOf(source.path), dtype};
     if (layout.separator != ' ') {
-        arguments.push_back({"delimiter=" + stringOf({&layout.separator, 1}).text});
+        arguments.push_back({"delimiter=" + dialect.separator.text});
     }
-    const bool hasGaps = !source.csv->missing.empty();
+    if (dialect.hasHashes) {
+        arguments.push_back({"comments=None"});
+    }
     arguments.push_back({fmt::format("{}={}", hasGaps ? "skip_header" : "skiprows", layout.dataLine - 1)});
     arguments.push_back({"usecols=" + listOfPositions(layout.columns).text});
     arguments.push_back(
@@ -61,62 +48,6 @@ Expr constantOf(const ScriptWriter& writer, const Node& node) {
                : writer.spell(OpCode::Const, type.dtype, {{"$value", literalOf(type, node.constant->bytes)}});
 }
 
-Expr compressionKeyword(Packing packing) {
-    return {packing == Packing::None   ? ""
-            : packing == Packing::Gzip ? R"(compression_type="GZIP")"
-                                       : R"(compression_type="ZLIB")"};
-}
-
-Expr csvDataset(const ScriptWriter& writer, const Node& node, const Expr& path, const std::string& file) {
-    const CsvOptions& options = optionsOfCsvFormat(*node.detailAs<StageDetail>().format);
-    const CsvLayout layout = layoutOf(writer, node, file, options);
-    if (layout.dataLine > 2 || options.dtype == DType::Bool) {
-        writer.refuse(node, "tf.data reads only numbers from a CSV file, and skips no more than one line of it");
-    }
-    std::vector<std::size_t> ascending = layout.columns;
-    std::ranges::sort(ascending);
-    ascending.erase(std::ranges::unique(ascending).begin(), ascending.end());
-    Names cells;
-    for (const std::size_t column : layout.columns) {
-        cells.push_back(fmt::format("cells[{}]", std::ranges::find(ascending, column) - ascending.begin()));
-    }
-    ReadBuffer raw = openBytes(file);
-    raw.fill(2);
-    const Expr cell = options.missing.empty() ? writer.spell("$dtype", options.dtype, {})
-                                              : writer.spell(OpCode::Const, options.dtype,
-                                                             {{"$value", literalOf({options.dtype}, options.missing)}});
-    return fillIn("tf.data.experimental.CsvDataset($path, [$cell] * $count, $compression, header=$header, "
-                  "field_delim=$separator, select_cols=$columns).map(lambda *cells: tf.stack($row))",
-                  {{"$path", path},
-                   {"$cell", cell},
-                   {"$count", {std::to_string(ascending.size())}},
-                   {"$compression", compressionKeyword(startsAsGzip(raw.bytes()) ? Packing::Gzip : Packing::None)},
-                   {"$header", {layout.dataLine == 2 ? "True" : "False"}},
-                   {"$separator", stringOf({&layout.separator, 1})},
-                   {"$columns", listOfPositions(ascending)},
-                   {"$row", ascending == layout.columns ? Expr{"cells"} : listOf(exprsOf(cells))}});
-}
-
-Expr exampleParser(ScriptWriter& writer, const Node& node) {
-    return writer.declare(writer.function("parse_" + writer.idOf(node), writer.context(), [&](Names& parameters) {
-        parameters = {writer.claim("record")};
-        const std::string example = writer.claim("example");
-        Names entries;
-        Exprs parts;
-        for (const FeatureSpec& feature : featuresOfTfRecordFormat(*node.detailAs<StageDetail>().format)) {
-            const DType stored = isFloat(feature.type.dtype) ? DType::Float32 : DType::Int64;
-            const Words words{
-                {"$name", stringOf(feature.name)}, {"$shape", sizesOf(feature.type.shape)}, {"$0", {example}}};
-            entries.push_back(writer.spell("$name: tf.io.FixedLenFeature($shape, $dtype)", stored, words).text);
-            parts.push_back(writer.spell(stored == feature.type.dtype ? "$0[$name]" : "tf.cast($0[$name], $dtype)",
-                                         feature.type.dtype, words));
-        }
-        writer.line(
-            fmt::format("{} = tf.io.parse_single_example({}, {{{}}})", example, parameters[0], commas(entries)));
-        return oneOrTuple(parts);
-    }));
-}
-
 } // namespace
 
 void writeSource(ScriptWriter& writer, const Node& node) {
@@ -136,24 +67,6 @@ void writeSource(ScriptWriter& writer, const Node& node) {
     } else {
         writer.bindConstant(node, constantOf(writer, node));
     }
-}
-
-Expr readerDataset(ScriptWriter& writer, const Node& node, const Expr& path, const Names& candidates) {
-    if (node.op == OpCode::DataSql) {
-        writer.refuse(node, "tf.data's SQL reader has to be told the types of the columns, and opens the file for "
-                            "writing");
-    }
-    const auto datasetOf = [&](const std::string& file) {
-        return node.op == OpCode::DataCsv ? csvDataset(writer, node, path, file)
-                                          : fillIn("tf.data.TFRecordDataset($0, $1)",
-                                                   {{"$0", path}, {"$1", compressionKeyword(packingOfTfRecord(file))}});
-    };
-    const Expr dataset = datasetOf(candidates.front());
-    if (!std::ranges::all_of(candidates,
-                             [&](const std::string& file) { return datasetOf(file).text == dataset.text; })) {
-        writer.refuse(node, "its files are not all written alike, and tf.data reads them all in one way");
-    }
-    return node.op == OpCode::DataCsv ? dataset : callOf({dataset.text + ".map"}, {exampleParser(writer, node)});
 }
 
 } // namespace opscope::emit

@@ -1,18 +1,17 @@
-#include "views/inspector/form.h"
+#include "views/form/form_row.h"
 
-#include "views/state/document.h"
+#include "views/theme/text.h"
 #include "views/theme/theme.h"
+#include "views/theme/widgets.h"
 
 #include <QAbstractItemView>
 #include <QAbstractTextDocumentLayout>
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QDockWidget>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QScrollArea>
 #include <QSlider>
 #include <QTextEdit>
 
@@ -20,75 +19,6 @@
 #include <limits>
 
 namespace opscope::views {
-
-class FormRow : public QWidget {
-public:
-    const Field& field() const { return m_field; }
-
-    void present(const Field& field, bool dropsTyping) {
-        m_field = field;
-        setToolTip(plainToolTip(field.toolTip));
-        if (m_label != nullptr) {
-            m_label->setText(field.label);
-        }
-        showValue(dropsTyping);
-    }
-
-    /// Losing the focus must not apply text to a field that is gone.
-    void retire() {
-        m_field.commit = nullptr;
-        m_field.tryOut = nullptr;
-        hide();
-        deleteLater();
-    }
-
-    virtual void finishTyping() {}
-    virtual void selectText() {}
-
-protected:
-    virtual void showValue(bool dropsTyping) = 0;
-
-    /// The label, if the field has one, goes beside or above the widget.
-    void arrange(const Field& field, QWidget* widget, QBoxLayout::Direction direction = QBoxLayout::LeftToRight) {
-        constexpr int kLabelWidth = 88;
-        auto* box = new QBoxLayout(direction, this);
-        box->setContentsMargins(0, 0, 0, 0);
-        box->setSpacing(4);
-        if (!field.label.isEmpty()) {
-            m_label = plainLabel(field.label, "muted");
-            if (direction == QBoxLayout::LeftToRight) {
-                m_label->setFixedWidth(field.kind == Field::Kind::Slider ? kLabelWidth * 2 / 3 : kLabelWidth);
-            }
-            box->addWidget(m_label, 0, field.kind == Field::Kind::Fact ? Qt::AlignTop : Qt::Alignment());
-        }
-        // Long text must not widen the panel.
-        QSizePolicy policy = widget->sizePolicy();
-        policy.setHorizontalPolicy(QSizePolicy::Ignored);
-        widget->setSizePolicy(policy);
-        widget->setObjectName(field.key);
-        widget->setAccessibleName(field.label);
-        box->addWidget(widget, 1);
-        setFocusProxy(widget);
-    }
-
-    /// The wheel scrolls the form, and edits nothing.
-    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::Wheel) {
-            event->ignore();
-        }
-        return event->type() == QEvent::Wheel;
-    }
-
-    bool commit(const QString& text) const {
-        const auto apply = m_field.commit; // It replaces m_field while it runs.
-        return !apply || apply(text);
-    }
-
-private:
-    Field m_field;
-    QLabel* m_label = nullptr;
-};
-
 namespace {
 
 class LabelRow : public FormRow {
@@ -118,7 +48,7 @@ public:
     }
 
 protected:
-    void showValue(bool /*dropsTyping*/) override { m_button->setText(field().value); }
+    void showValue(bool /*dropsTyping*/) override { m_button->setText(withoutMnemonics(field().value)); }
 
 private:
     QPushButton* m_button;
@@ -326,7 +256,9 @@ private:
     QTextEdit* m_editor;
 };
 
-FormRow* makeRow(const Field& field) {
+} // namespace
+
+FormRow* FormRow::make(const Field& field) {
     switch (field.kind) {
     case Field::Kind::Title:
         return new LabelRow(field, "title");
@@ -351,82 +283,54 @@ FormRow* makeRow(const Field& field) {
     }
 }
 
-} // namespace
-
-Field editable(Document& document, Field field, const TextEdit& edit) {
-    const QString title = field.kind == Field::Kind::Button ? field.value : QObject::tr("Change “%1”").arg(field.label);
-    field.commit = [&document, title, edit](const QString& text) {
-        return document.apply(title, [&](Workload& workload) { edit(workload, text.toStdString()); });
-    };
-    return field;
+void FormRow::present(const Field& field, bool dropsTyping) {
+    m_field = field;
+    setToolTip(plainToolTip(field.toolTip));
+    if (m_label != nullptr) {
+        m_label->setText(field.label);
+    }
+    showValue(dropsTyping);
 }
 
-Field editableLive(Document& document, Field field, const TextEdit& edit) {
-    field.tryOut = [&document, edit](const std::optional<QString>& text) {
-        if (text) {
-            document.tryOut([&](Workload& workload) { edit(workload, text->toStdString()); });
-        } else {
-            document.dropDraft();
+void FormRow::retire() {
+    m_field.commit = nullptr;
+    m_field.tryOut = nullptr;
+    hide();
+    deleteLater();
+}
+
+void FormRow::arrange(const Field& field, QWidget* widget, QBoxLayout::Direction direction) {
+    constexpr int kLabelWidth = 88;
+    auto* box = new QBoxLayout(direction, this);
+    box->setContentsMargins(0, 0, 0, 0);
+    box->setSpacing(4);
+    if (!field.label.isEmpty()) {
+        m_label = plainLabel(field.label, "muted");
+        if (direction == QBoxLayout::LeftToRight) {
+            m_label->setFixedWidth(field.kind == Field::Kind::Slider ? kLabelWidth * 2 / 3 : kLabelWidth);
         }
-    };
-    return editable(document, std::move(field), edit);
+        box->addWidget(m_label, 0, field.kind == Field::Kind::Fact ? Qt::AlignTop : Qt::Alignment());
+    }
+    // Long text must not widen the panel.
+    QSizePolicy policy = widget->sizePolicy();
+    policy.setHorizontalPolicy(QSizePolicy::Ignored);
+    widget->setSizePolicy(policy);
+    widget->setObjectName(field.key);
+    widget->setAccessibleName(field.label);
+    box->addWidget(widget, 1);
+    setFocusProxy(widget);
 }
 
-Form::Form(QScrollArea& area) : m_area(area), m_column(new QVBoxLayout(this)) {
-    area.setWidget(this);
-    area.setWidgetResizable(true);
-    area.setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_column->setContentsMargins(16, 6, 16, 12);
-    m_column->setSpacing(7);
-    m_column->addStretch(1);
+bool FormRow::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::Wheel) {
+        event->ignore();
+    }
+    return event->type() == QEvent::Wheel;
 }
 
-void Form::present(const Fields& fields, const QString& subject) {
-    const bool isNewSubject = std::exchange(m_subject, subject) != subject;
-    std::vector<FormRow*> old = std::exchange(m_rows, {});
-    for (const Field& field : fields) {
-        const auto kept = std::ranges::find_if(
-            old, [&](const FormRow* row) { return row->field().key == field.key && row->field().kind == field.kind; });
-        FormRow* row = kept == old.end() ? makeRow(field) : *kept;
-        std::erase(old, row);
-        const int index = static_cast<int>(m_rows.size());
-        if (m_column->indexOf(row) != index) {
-            m_column->removeWidget(row);
-            m_column->insertWidget(index, row);
-        }
-        row->present(field, isNewSubject);
-        m_rows.push_back(row);
-    }
-    for (FormRow* row : old) {
-        m_column->removeWidget(row);
-        row->retire();
-    }
-    QWidget* previous = &m_area;
-    for (FormRow* row : m_rows) {
-        row->show();
-        if (!row->field().commit) {
-            continue;
-        }
-        setTabOrder(previous, row->focusProxy());
-        previous = row->focusProxy();
-    }
-}
-
-void Form::finishTyping() {
-    // Applying one row can replace the list. Retired rows live until the next turn of the event loop.
-    for (FormRow* row : std::vector(m_rows)) {
-        row->finishTyping();
-    }
-}
-
-bool Form::focusField(const QString& keyPrefix) {
-    const auto row =
-        std::ranges::find_if(m_rows, [&](const FormRow* each) { return each->field().key.startsWith(keyPrefix); });
-    if (row != m_rows.end()) {
-        (*row)->setFocus();
-        (*row)->selectText();
-    }
-    return row != m_rows.end();
+bool FormRow::commit(const QString& text) const {
+    const auto apply = m_field.commit; // It replaces m_field while it runs.
+    return !apply || apply(text);
 }
 
 } // namespace opscope::views

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <QStringList>
-#include <QWidget>
 
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
-
-class QScrollArea;
-class QVBoxLayout;
 
 namespace opscope {
 struct Workload;
@@ -59,25 +55,8 @@ Field editable(Document& document, Field field, const TextEdit& edit);
 /// The same, with the canvas showing its effect and its errors as it is typed.
 Field editableLive(Document& document, Field field, const TextEdit& edit);
 
-class FormRow;
-
-/// Shows fields. A row whose key stays keeps its widgets, so the focus and half-typed text survive an update.
-class Form : public QWidget {
-public:
-    /// Fills the area, and follows it in the order of the Tab key.
-    explicit Form(QScrollArea& area);
-
-    /// Half-typed text is dropped if `subject` is not the last call's.
-    void present(const Fields& fields, const QString& subject);
-    void finishTyping();
-    /// Focuses the first editor whose key starts so, with its text selected. False if there is none.
-    bool focusField(const QString& keyPrefix);
-
-private:
-    QScrollArea& m_area;
-    QVBoxLayout* m_column;
-    std::vector<FormRow*> m_rows;
-    QString m_subject;
-};
+/// Neither adds a row for an empty text.
+void addText(Fields& fields, Field::Kind kind, const QString& key, const QString& text);
+void addFact(Fields& fields, const QString& label, const QString& value, const QString& toolTip = {});
 
 } // namespace opscope::views

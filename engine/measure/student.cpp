@@ -1,4 +1,4 @@
-#include "engine/compare/student.h"
+#include "engine/measure/student.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,10 +23,6 @@ double twoTailsAt(double angle, int degrees) {
 }
 
 } // namespace
-
-double studentTwoTails(double t, int degrees) {
-    return twoTailsAt(std::atan(std::abs(t) / std::sqrt(degrees)), degrees);
-}
 
 double studentQuantile(double chance, int degrees) {
     constexpr int kHalvings = 50;
