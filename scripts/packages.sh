@@ -10,7 +10,7 @@ build_packages=(
 # PoCL is an OpenCL device that runs on the processor, so that every machine has an accelerator to try.
 device_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 display_packages=(qt6-qpa-plugins fonts-inter fonts-dejavu-core)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3 openssh-client)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3 openssh-client locales)
 # Installing this starts a server, so only .ci/run does. Without it the tests of `run --host` are skipped.
 ssh_server_packages=(openssh-server)
 packaging_packages=(dpkg-dev file)
