@@ -6,7 +6,7 @@
 
 namespace opscope::cli {
 
-/// What `run --json` and `show --json` print. With `withOps`, each point also has its ops.
+/// What `run --json` and `show --json` print. It has the points that are `shown`, with their ops if `withOps`.
 JsonObject sessionAsJson(const Session& session, const SessionReader& reader, bool withOps,
                          std::span<const Point> shown);
 

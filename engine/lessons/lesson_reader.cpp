@@ -30,7 +30,8 @@ Lines numberedLines(std::string_view text) {
                 failAtLine(number, "this is not UTF-8; save the lesson as UTF-8");
             }
             if (startsWithControl(rest) && rest[0] != '\t') {
-                failAtLine(number, "a lesson cannot hold the control character " + quoteForMessage(rest.substr(0, 1)));
+                failAtLine(number, "a lesson cannot hold the control character " +
+                                       quoteForMessage(rest.substr(0, characterLength(rest))));
             }
         }
         lines.push_back({std::string(line), number});

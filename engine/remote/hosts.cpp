@@ -4,6 +4,7 @@
 #include "engine/platform/files.h"
 #include "engine/workload/json_access.h"
 #include "engine/workload/source_text.h"
+#include "engine/workload/suggest.h"
 
 #include <fmt/core.h>
 
@@ -17,17 +18,17 @@ std::filesystem::path hostsFile() {
 }
 
 /// With a misspelt launcher, a run would land on a cluster's login node.
-void refuseUnknownKeys(const JsonValue& entry) {
+void refuseSlips(const JsonValue& entry) {
     if (entry.as<JsonObject>() == nullptr) {
         throw InputError("an entry is no object");
     }
     for (const auto& [key, value] : *entry.as<JsonObject>()) {
-        if (key != "name" && key != "launcher" && key != "python") {
-            throw InputError(
-                fmt::format("a host has a name, a launcher and a python, but no {}", quoteForMessage(key)));
-        }
-        if (value.as<std::string>() == nullptr && value != JsonValue()) {
-            throw InputError(fmt::format("a host's {} must be text in quotes, but is {}", key, toJson(value)));
+        if (key == "name" || key == "launcher" || key == "python") {
+            if (value.as<std::string>() == nullptr && value != JsonValue()) {
+                throw InputError(fmt::format("a host's {} must be text in quotes, but is {}", key, toJson(value)));
+            }
+        } else if (const std::string hint = didYouMean(key, {"launcher", "python"}); !hint.empty()) {
+            throw InputError(fmt::format("a host has no {}{}", quoteForMessage(key), hint));
         }
     }
 }
@@ -39,7 +40,7 @@ std::vector<RemoteHost> parseHosts(std::string_view text) {
     }
     std::vector<RemoteHost> hosts;
     for (const JsonValue& entry : *list.as<JsonList>()) {
-        refuseUnknownKeys(entry);
+        refuseSlips(entry);
         checkHost(hosts.emplace_back(
             RemoteHost{textUnder(entry, "name"), textUnder(entry, "launcher"), textUnder(entry, "python")}));
     }

@@ -1,5 +1,7 @@
 #include "engine/workload/source_text.h"
 
+#include "engine/workload/text_pieces.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -106,10 +108,9 @@ std::string quoteForMessage(std::string_view text) {
     constexpr std::size_t kMaxShownBytes = 60;
     std::string shown = "'";
     while (!text.empty() && shown.size() <= kMaxShownBytes) {
-        const std::size_t length = characterLength(text);
-        const auto lead = static_cast<unsigned char>(text[0]);
-        if (length == 0 || lead < ' ' || lead == 0x7F) {
-            shown += fmt::format("\\x{:02X}", lead);
+        const std::size_t length = startsWithControl(text) ? 0 : characterLength(text);
+        if (length == 0) {
+            shown += fmt::format("\\x{:02X}", static_cast<unsigned char>(text[0]));
         } else {
             shown += text.substr(0, length);
         }

@@ -6,6 +6,7 @@ namespace {
 
 using testing::AnyOf;
 using testing::Each;
+using testing::HasSubstr;
 using testing::Key;
 using testing::StartsWith;
 
@@ -25,7 +26,8 @@ private:
 TEST_F(Strangers, OpeningTheirFilesRunsNothingAndWritesOnlyTheDatabase) {
     const auto before = filesIn(files().path(""));
     for (const char* name : kStrangersWorkloads) {
-        EXPECT_THAT(opened("check " + files().path(name)).status, AnyOf(0, 2)) << name;
+        const Outcome outcome = opened("check " + files().path(name));
+        EXPECT_THAT(outcome.out + outcome.err, AnyOf(HasSubstr("is valid"), HasSubstr("node 's'"))) << name;
     }
     for (const std::string& arguments :
          {"lessons " + files().path(""), "import " + files().path("theirs.opscope"),

@@ -6,6 +6,7 @@
 #include "engine/edit/paths.h"
 #include "engine/edit/value_text.h"
 #include "engine/edit/wires.h"
+#include "engine/edit/wrap.h"
 #include "engine/errors.h"
 #include "engine/workload/workload_file.h"
 #include "kernels/ops/op_table.h"
@@ -270,6 +271,13 @@ TEST(Names, ANodeThatGivesASizeIsInUseAndItsReadersFollowItsName) {
     EXPECT_THAT(unusedNodes(workload), IsEmpty());
     renameInGraph(workload, "", "k", "rows");
     EXPECT_EQ(toJson(*findKey(nodeAt(workload, "y").attributes, "shape")), R"(["rows + 1", "n"])");
+    EXPECT_EQ(problemsOf(workload), "");
+}
+
+TEST(Names, ASizeIsNotTurnedIntoAnArgWhenItsReaderIsWrapped) {
+    Workload workload = sizedByANode();
+    const std::string call = wrapNodes(workload, {"y"}, "call");
+    EXPECT_THAT(nodeAt(workload, call).inputs, IsEmpty());
     EXPECT_EQ(problemsOf(workload), "");
 }
 

@@ -129,7 +129,8 @@ TEST_F(Hosts, ASliderMeasuresOnTheHostButStartsNoJobInAQueue) {
     add("far");
     activate(window());
     slide(Qt::Key_Home);
-    EXPECT_TRUE(waitUntil([this] { return lastRun().find("[--host=far][--db]") != std::string::npos; })) << lastRun();
+    EXPECT_TRUE(waitUntil([this] { return lastRun().find("[--host=far][--launcher][][--db]") != std::string::npos; }))
+        << lastRun();
 }
 
 TEST_F(Hosts, DataModesThatAreOutOfSightDoNotCount) {

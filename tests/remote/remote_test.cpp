@@ -73,6 +73,12 @@ TEST_F(KnownHosts, ASessionLeadsOnlyToAHostThatTheUserNamedAndAsTheyNamedIt) {
     EXPECT_EQ(knownHostNamed(hostNameOf(machine)), (RemoteHost{"a", "srun"}));
 }
 
+TEST_F(KnownHosts, AListThatWasEditedByHandIsRead) {
+    writeFileAtomically(userDataFolder() / "hosts.json", "\xEF\xBB\xBF"
+                                                         R"([{"name": "a", "comment": 1, "python": null}])");
+    EXPECT_THAT(knownHosts(), ElementsAre(RemoteHost{"a"}));
+}
+
 TEST_F(KnownHosts, ADamagedListIsNamedAndLeftAlone) {
     const std::filesystem::path file = userDataFolder() / "hosts.json";
     for (const char* text : {"[{", "{}", "[3]", R"([{"name": "-x"}])", R"([{"name": "b", "lancher": "srun"}])",

@@ -4,6 +4,7 @@
 #include "views/compare/verdict_looks.h"
 #include "views/results/kinds.h"
 #include "views/results/table_cells.h"
+#include "views/theme/colours.h"
 #include "views/theme/text.h"
 
 #include <QHeaderView>

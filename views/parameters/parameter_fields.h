@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/form/form.h"
+#include "views/form/field.h"
 
 namespace opscope::views {
 

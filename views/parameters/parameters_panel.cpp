@@ -104,7 +104,7 @@ void ParametersPanel::followSelectedPoint() {
 }
 
 void ParametersPanel::followPlace() {
-    // Only the processor is the same everywhere.
+    // A host's accelerators are not known yet, and another machine may lack this one's.
     if (!seriesChoices().contains(m_strategy + kOn + m_device)) {
         m_strategy = "graph";
         m_device = "cpu";

@@ -5,6 +5,7 @@
 #include "views/results/picture.h"
 #include "views/results/table_cells.h"
 #include "views/state/results.h"
+#include "views/theme/colours.h"
 #include "views/theme/text.h"
 #include "views/theme/widgets.h"
 

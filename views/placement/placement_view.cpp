@@ -11,6 +11,7 @@
 #include "views/results/table_cells.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/theme/colours.h"
 #include "views/theme/text.h"
 #include "views/theme/widgets.h"
 

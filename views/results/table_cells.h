@@ -1,10 +1,8 @@
 #pragma once
 
-#include "engine/analysis/scaling.h"
 #include "engine/measure/units.h"
 #include "views/results/data_table.h"
 #include "views/theme/text.h"
-#include "views/theme/theme.h"
 
 namespace opscope::views {
 

@@ -6,6 +6,7 @@
 #include "views/results/table_cells.h"
 #include "views/scaling/axis_scale.h"
 #include "views/scaling/scaling_text.h"
+#include "views/theme/colours.h"
 #include "views/theme/text.h"
 
 #include <array>

@@ -17,6 +17,7 @@ constexpr std::size_t kMostNamedCrossovers = 2;
 constexpr double kClickReach = 12;
 /// The share of the right plot's height that is added for the marks of points without a time.
 constexpr double kMissingRoom = 0.08;
+
 void styleAxis(QCPAxis& axis) {
     axis.setBasePen(Qt::NoPen);
     axis.setTickPen(QPen(Qt::transparent));

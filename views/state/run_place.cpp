@@ -28,14 +28,13 @@ void RunPlace::moveTo(std::optional<RemoteHost> host) {
 }
 
 QStringList RunPlace::flags() const {
-    QStringList flags;
-    if (m_host) {
-        flags += "--host=" + toQt(m_host->name);
+    if (!m_host) {
+        return {};
     }
-    if (m_host && !m_host->launcher.empty()) {
-        flags += "--launcher=" + toQt(m_host->launcher);
-    }
-    return flags;
+    // Without the flag, the host would get whichever launcher a terminal has given it meanwhile.
+    const QStringList launcher =
+        m_host->launcher.empty() ? QStringList{"--launcher", ""} : QStringList{"--launcher=" + toQt(m_host->launcher)};
+    return QStringList{"--host=" + toQt(m_host->name)} + launcher;
 }
 
 } // namespace opscope::views

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace opscope::emit {
 namespace {
 
@@ -16,16 +18,27 @@ bool isOddNumber(std::string_view cell) {
     return isOdd && cell.find_first_of("0123456789") != std::string_view::npos && toPlainNumber(cell, '.');
 }
 
+/// `text` starts with the row, and its cells lie in that.
+bool needsQuotes(const Row& row, std::string_view text, const CsvLayout& layout) {
+    const auto isQuoted = [&](std::size_t column) {
+        return column < row.cells.size() && std::string_view(text.data(), row.cells[column].data()).ends_with('"');
+    };
+    const auto wouldBeSplit = [&](std::string_view cell) {
+        return cell.find_first_of(std::string{layout.separator, '\n'}) != std::string_view::npos;
+    };
+    return std::ranges::any_of(layout.columns, isQuoted) || std::ranges::any_of(row.cells, wouldBeSplit);
+}
+
 void noteRows(const ScriptWriter& writer, const Node& node, const ReadBuffer& data, CsvDialect& dialect) {
     const RowScanner scanner(dialect.layout.separator);
     Row row;
     for (std::string_view rest = data.bytes(); !rest.empty() && scanner.scan(rest, data.hasEnded(), row) == Scan::Done;
          rest.remove_prefix(row.bytes)) {
-        if (row.isComment) {
+        if (row.isComment || (row.cells.size() == 1 && dialect.layout.width > 1 && row.cells[0].starts_with('#'))) {
             dialect.hasComments = true;
             continue;
         }
-        dialect.hasQuotes = dialect.hasQuotes || row.hasQuotes;
+        dialect.needsQuotes = dialect.needsQuotes || (row.hasQuotes && needsQuotes(row, rest, dialect.layout));
         dialect.hasHashes = dialect.hasHashes || rest.substr(0, row.bytes).find('#') != std::string_view::npos;
         for (const std::size_t column : dialect.layout.columns) {
             if (column < row.cells.size() && isOddNumber(trimSpaces(row.cells[column]))) {

@@ -11,7 +11,8 @@ struct CsvDialect {
     /// As a Python string.
     Expr separator;
     bool isPacked = false;
-    bool hasQuotes = false;
+    /// Whether a reader that knows no quotes would get other numbers.
+    bool needsQuotes = false;
     /// A # that starts no comment, as in #ff0000.
     bool hasHashes = false;
     bool hasComments = false;

@@ -10,7 +10,7 @@ Expr loadCsv(const ScriptWriter& writer, const Node& node, const FileSource& sou
     const CsvDialect dialect = csvDialectOf(writer, node, source.path, *source.csv);
     const CsvLayout& layout = dialect.layout;
     const bool hasGaps = !source.csv->missing.empty();
-    if (hasGaps && dialect.hasQuotes) {
+    if (hasGaps && dialect.needsQuotes) {
         writer.refuse(node, "NumPy reads either cells in quotes or missing ones, but not both");
     }
     if (dialect.hasHashes && dialect.hasComments) {
