@@ -2,6 +2,8 @@
 
 #include "engine/check/lower.h"
 #include "engine/platform/files.h"
+#include "engine/workload/source_text.h"
+#include "engine/workload/text_pieces.h"
 #include "engine/workload/workload_file.h"
 #include "kernels/ops/op_table.h"
 
@@ -10,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 namespace opscope {
 namespace {
@@ -106,6 +109,52 @@ TEST(Docs, TheExamplesOfTheFormatAreSound) {
         const Workload workload = parseWorkload(page.substr(at, page.find("```", at) - at));
         EXPECT_NO_THROW(lower(workload, workload.params)) << workload.name;
     }
+}
+
+/// As GitHub makes them from the headings.
+std::set<std::string> anchorsOf(const std::filesystem::path& page) {
+    std::set<std::string> anchors;
+    const std::string text = readFile(page);
+    for (const std::string_view line : splitAt(text, '\n')) {
+        if (line.starts_with("##")) {
+            std::string anchor;
+            for (const char letter : line.substr(line.find(' ') + 1)) {
+                if (isNamePart(letter) || letter == ' ' || letter == '-') {
+                    anchor += letter == ' ' ? '-' : lowerCase(letter);
+                }
+            }
+            anchors.insert(anchor);
+        }
+    }
+    return anchors;
+}
+
+TEST(Docs, EveryLinkLeadsSomewhereAndEveryFileIsLinkedTo) {
+    std::set<std::filesystem::path> unlinked;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator("docs")) {
+        if (entry.is_regular_file()) {
+            unlinked.insert(entry.path());
+        }
+    }
+    std::vector<std::filesystem::path> pages{"README.md"};
+    std::ranges::copy_if(unlinked, std::back_inserter(pages),
+                         [](const auto& path) { return path.extension() == ".md"; });
+    for (const std::filesystem::path& page : pages) {
+        const std::string text = readFile(page);
+        for (std::size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 1)) {
+            const std::string link = text.substr(at + 2, text.find(')', at) - at - 2);
+            if (link.find(':') != std::string::npos) {
+                continue;
+            }
+            const std::vector<std::string_view> parts = splitAt(link, '#');
+            const auto target = parts[0].empty() ? page : (page.parent_path() / parts[0]).lexically_normal();
+            EXPECT_TRUE(std::filesystem::exists(target) &&
+                        (parts.size() == 1 || anchorsOf(target).contains(std::string(parts[1]))))
+                << page << " links to " << link;
+            unlinked.erase(target);
+        }
+    }
+    EXPECT_EQ(unlinked, std::set<std::filesystem::path>());
 }
 
 } // namespace
