@@ -43,25 +43,33 @@ auto listOf(std::string_view key, const JsonValue& value, const Read& read) {
     return list;
 }
 
-void readSetting(const std::string& key, const JsonValue& value, RunSettings& settings) {
-    const auto word = [&](const JsonValue& entry) { return valueOf<std::string>(key, entry); };
-    if ((key == "devices" || key == "threads" || key == "data") && value == JsonValue(JsonList())) {
+template <class Read>
+auto filledListOf(std::string_view key, const JsonValue& value, const Read& read) {
+    if (value == JsonValue(JsonList())) {
         failSetting(key, value);
     }
+    return listOf(key, value, read);
+}
+
+std::string checkedDataMode(const JsonValue& value) {
+    std::string mode = valueOf<std::string>("data", value);
+    if (mode != "resident" && mode != "host") {
+        failSetting("data", value);
+    }
+    return mode;
+}
+
+void readSetting(const std::string& key, const JsonValue& value, RunSettings& settings) {
+    const auto word = [&](const JsonValue& entry) { return valueOf<std::string>(key, entry); };
     if (key == "strategies") {
         settings.strategies = listOf(key, value, [&](const JsonValue& entry) { return parseStrategy(word(entry)); });
     } else if (key == "devices") {
-        settings.devices = listOf(key, value, word);
+        settings.devices = filledListOf(key, value, word);
     } else if (key == "threads") {
         settings.threads =
-            listOf(key, value, [&](const JsonValue& entry) { return numberOf(key, entry, 1, kMostThreads); });
+            filledListOf(key, value, [&](const JsonValue& entry) { return numberOf(key, entry, 1, kMostThreads); });
     } else if (key == "data") {
-        settings.dataModes = listOf(key, value, [&](const JsonValue& entry) {
-            if (word(entry) != "resident" && word(entry) != "host") {
-                failSetting(key, value);
-            }
-            return word(entry);
-        });
+        settings.dataModes = filledListOf(key, value, checkedDataMode);
     } else if (key == "frameworks") {
         settings.frameworks =
             listOf(key, value, [&](const JsonValue& entry) { return checkFrameworkChoice(word(entry)); });

@@ -13,7 +13,7 @@ constexpr std::string_view kGroups = "sys/fs/cgroup";
 } // namespace
 
 std::filesystem::path controlGroupFolder(const std::filesystem::path& root, std::string_view controller) {
-    const std::filesystem::path top = root / kGroups / controller;
+    std::filesystem::path top = root / kGroups / controller;
     const std::string mark = ":" + std::string(controller) + ":/";
     std::ifstream groups(root / "proc/self/cgroup");
     for (std::string line; std::getline(groups, line);) {

@@ -165,6 +165,10 @@ TEST(Settings, AreReadBackAsTheyWereStored) {
     for (const auto& [key, value] : stored) {
         EXPECT_THAT(inputErrorOf([&] { parseSettings({{key, std::int64_t{-1}}}); }), HasSubstr(key));
     }
+    for (const char* key : {"devices", "threads", "data"}) {
+        EXPECT_THAT(inputErrorOf([&] { parseSettings({{key, JsonList()}}); }), HasSubstr(key));
+    }
+    EXPECT_THAT(inputErrorOf([] { parseSettings({{"data", JsonList{std::string("x")}}}); }), HasSubstr("data"));
 }
 
 } // namespace
