@@ -10,6 +10,7 @@
 #include "engine/store/session_catalog.h"
 #include "engine/store/session_labels.h"
 #include "engine/store/session_search.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -24,7 +25,7 @@ namespace {
 std::string startOf(const std::string& notes) {
     constexpr std::size_t kMostBytes = 40;
     std::size_t end = std::min({notes.find('\n'), notes.size(), kMostBytes});
-    while (end > 0 && end < notes.size() && (static_cast<unsigned char>(notes[end]) & 0xC0U) == 0x80U) {
+    while (end > 0 && end < notes.size() && isContinuation(notes[end])) {
         --end;
     }
     return notes.substr(0, end) + (end < notes.size() ? "…" : "");

@@ -1,6 +1,7 @@
 #include "app/cli/table.h"
 
 #include "app/cli/output.h"
+#include "engine/workload/utf8.h"
 
 #include <algorithm>
 
@@ -9,8 +10,7 @@ namespace {
 
 /// In characters, not in bytes of UTF-8.
 std::size_t widthOf(const std::string& text) {
-    const auto startsCharacter = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-    return static_cast<std::size_t>(std::ranges::count_if(text, startsCharacter));
+    return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, isContinuation));
 }
 
 } // namespace

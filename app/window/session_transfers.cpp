@@ -1,6 +1,7 @@
 #include "app/window/session_transfers.h"
 
 #include "engine/store/session_file.h"
+#include "views/state/worker_message.h"
 #include "views/theme/text.h"
 
 #include <QFileInfo>
@@ -30,9 +31,8 @@ bool isImportable(const QString& path) {
 SessionTransfers::SessionTransfers(QString program, std::filesystem::path database, QObject* parent)
     : QObject(parent), m_program(std::move(program)), m_database(std::move(database)), m_process(new QProcess(this)) {
     connect(m_process, &QProcess::finished, this, [this](int status, QProcess::ExitStatus how) {
-        const QString message = QString::fromUtf8(m_process->readAllStandardError()).section("opscope-cli: ", -1);
         finish(how == QProcess::NormalExit && status == 0,
-               how == QProcess::NormalExit ? message.trimmed() : tr("opscope-cli crashed"));
+               how == QProcess::NormalExit ? views::takeLastMessage(*m_process) : tr("opscope-cli crashed"));
     });
     connect(m_process, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
         if (error == QProcess::FailedToStart) {

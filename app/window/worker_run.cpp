@@ -4,6 +4,7 @@
 #include "engine/platform/files.h"
 #include "engine/workload/file_paths.h"
 #include "engine/workload/workload_file.h"
+#include "views/state/worker_message.h"
 #include "views/theme/text.h"
 
 #include <QJsonDocument>
@@ -20,8 +21,6 @@ using views::toQt;
 
 /// How long a worker may take to obey Stop. Killing it loses nothing that was stored.
 constexpr int kGraceMs = 100;
-/// How the worker starts a message that is meant for people.
-constexpr QLatin1StringView kMessageLead("opscope-cli: ");
 
 } // namespace
 
@@ -99,12 +98,12 @@ void WorkerRun::readEvents() {
 }
 
 QString WorkerRun::troubleAtExit(int status, bool hasCrashed) {
-    const QString lastWords = QString::fromUtf8(m_process->readAllStandardError()).trimmed().section('\n', -3);
+    const QString lastWords = views::takeErrorText(*m_process).section('\n', -3);
     if (m_isStopping || (!hasCrashed && (status == 0 || m_hasErred))) {
         return {};
     }
-    if (!hasCrashed && lastWords.startsWith(kMessageLead)) {
-        return lastWords.mid(kMessageLead.size());
+    if (!hasCrashed && lastWords.startsWith(views::kMessageLead)) {
+        return lastWords.mid(views::kMessageLead.size());
     }
     const QString how = hasCrashed ? tr("The measuring process crashed.")
                                    : tr("The measuring process ended with status %1.").arg(status);

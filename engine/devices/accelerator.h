@@ -131,7 +131,7 @@ public:
     virtual void synchronize() = 0;
     /// The producer that uses it may also call `allocate` and `release` meanwhile. Its uploads show in a trace.
     /// No trace or capture may start or finish while a producer runs.
-    virtual std::unique_ptr<StagingQueue> openStagingQueue(std::size_t slots) = 0;
+    virtual std::unique_ptr<StagingQueue> openStagingQueue() = 0;
 
     /// Times all work from here on, at a cost that is not paid otherwise. A graph has to be captured after this.
     virtual void startTrace() = 0;

@@ -1,3 +1,4 @@
+#include "engine/execute/borrowings.h"
 #include "engine/execute/slicing.h"
 #include "engine/streams/stream_traits.h"
 #include "kernels/host/threads.h"
@@ -56,9 +57,7 @@ public:
             Planner own = planner.forWorker();
             Worker& worker = m_workers.emplace_back(
                 Worker{SliceBody(own, node, m_inputs, m_stackers), &planner.runtime().mapLane(index)});
-            for (const ValueId capture : node.captures) {
-                worker.borrowed.emplace_back(&planner.tensor(capture), &own.tensor(capture));
-            }
+            worker.captures.add(planner, own, node.captures);
         }
     }
 
@@ -83,8 +82,7 @@ private:
     struct Worker {
         SliceBody body;
         Lane* lane = nullptr;
-        /// Its own view of each captured value, without the reference count, which is not for sharing.
-        std::vector<std::pair<const Tensor*, Tensor*>> borrowed;
+        Borrowings captures;
     };
 
     void runRows(Lane& lane, const SliceBody& body, std::int64_t first, std::int64_t last) const {
@@ -117,9 +115,7 @@ private:
         std::exception_ptr error;
         const auto work = [&](Worker& worker) {
             worker.lane->setStopToken(stop.get_token());
-            for (const auto& [outer, own] : worker.borrowed) {
-                *own = {outer->data, {}, outer->type, outer->rowStarts, outer->place};
-            }
+            worker.captures.refresh();
             worker.body.begin(m_isBatched);
             try {
                 for (std::int64_t first = next.fetch_add(share); first < count; first = next.fetch_add(share)) {

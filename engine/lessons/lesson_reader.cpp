@@ -4,6 +4,7 @@
 #include "engine/lessons/words.h"
 #include "engine/workload/source_text.h"
 #include "engine/workload/text_pieces.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/core.h>
 

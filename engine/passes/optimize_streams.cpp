@@ -129,7 +129,7 @@ private:
         const OpDef& op = opDef(node.op);
         return op.kind == OpKind::Gather || op.kind == OpKind::Update || node.op == OpCode::While ||
                !hasKnownShapes(node, m_values) ||
-               (!op.formula.faultMessage.empty() && isInteger(m_values.type(node.outputs[0]).dtype));
+               (op.kind == OpKind::Pointwise && op.canFault(m_values.type(node.outputs[0]).dtype));
     }
 
     /// Swaps the two, so that afterwards `map` is the batch.

@@ -68,8 +68,8 @@ private:
     bool canRunPastItsEnd(const Node& loop) const {
         return !containsNode(loop, [&](const Node& node) {
             const OpDef& op = opDef(node.op);
-            const bool canFault = !op.formula.faultMessage.empty() &&
-                                  isInteger(oldValues().type(node.outputs[0]).dtype) &&
+            const bool canFault = op.kind == OpKind::Pointwise &&
+                                  op.canFault(oldValues().type(node.outputs[0]).dtype) &&
                                   integerConstant(node.inputs[1]).value_or(0) <= 0;
             return &node != &loop && (canFault || !node.bodies.empty() || op.kind == OpKind::Gather ||
                                       op.kind == OpKind::Update || op.kind == OpKind::Delay);

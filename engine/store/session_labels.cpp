@@ -1,8 +1,8 @@
 #include "engine/store/session_labels.h"
 
 #include "engine/errors.h"
-#include "engine/workload/source_text.h"
 #include "engine/workload/text_pieces.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/core.h>
 

@@ -71,16 +71,4 @@ ElementKeeper inputKeeper(const StageContext& context, const Stage& input) {
     return {context, input.parts(), context.node().inputs};
 }
 
-void Borrowings::add(Planner& outer, Planner& own, std::span<const ValueId> values) {
-    for (const ValueId value : values) {
-        m_tensors.emplace_back(&outer.tensor(value), &own.tensor(value));
-    }
-}
-
-void Borrowings::refresh() const {
-    for (const auto& [outer, own] : m_tensors) {
-        *own = {outer->data, {}, outer->type, outer->rowStarts, outer->place};
-    }
-}
-
 } // namespace opscope

@@ -63,15 +63,4 @@ private:
 /// For the elements of the stage before that of the context.
 ElementKeeper inputKeeper(const StageContext& context, const Stage& input);
 
-/// The outer values that a copy of a body, or a chain of stages on another thread, sees without their references.
-class Borrowings {
-public:
-    void add(Planner& outer, Planner& own, std::span<const ValueId> values);
-    /// Takes up their present data and shapes.
-    void refresh() const;
-
-private:
-    std::vector<std::pair<const Tensor*, Tensor*>> m_tensors;
-};
-
 } // namespace opscope

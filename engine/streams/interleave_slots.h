@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/execute/borrowings.h"
 #include "engine/streams/element.h"
 
 namespace opscope {

@@ -1,3 +1,4 @@
+#include "engine/execute/borrowings.h"
 #include "engine/platform/cycle_clock.h"
 #include "engine/streams/parallel_tuner.h"
 #include "engine/streams/threaded_stage.h"

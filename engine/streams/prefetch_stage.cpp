@@ -23,7 +23,7 @@ public:
             m_uploadSite = context.planner.transferSite(site(), "upload", place);
             m_uploadLabel = queue.label(m_uploadSite);
             m_slots = static_cast<std::size_t>(std::min(m_capacity, kMostStagingSlots - 1) + 1);
-            m_staging = queue.accelerator().openStagingQueue(m_slots);
+            m_staging = queue.accelerator().openStagingQueue();
         }
     }
 

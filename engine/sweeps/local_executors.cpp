@@ -1,3 +1,4 @@
+#include "engine/execute/borrowings.h"
 #include "engine/sweeps/executors.h"
 #include "engine/sweeps/sweep_resources.h"
 #include "engine/sweeps/thread_team.h"
@@ -83,9 +84,7 @@ public:
             Planner own = planner.forWorker();
             Worker& worker =
                 m_workers.emplace_back(Worker{SweepBody(own, work), &planner.runtime().sweeps().workerLane(index)});
-            for (const ValueId capture : work.node.captures) {
-                worker.borrowed.emplace_back(&planner.tensor(capture), &own.tensor(capture));
-            }
+            worker.captures.add(planner, own, work.node.captures);
         }
     }
 
@@ -113,8 +112,7 @@ private:
     struct Worker {
         SweepBody body;
         Lane* lane = nullptr;
-        /// Its own view of each captured value, without the reference count, which is not for sharing.
-        std::vector<std::pair<const Tensor*, Tensor*>> borrowed;
+        Borrowings captures;
     };
 
     struct Shared {
@@ -128,9 +126,7 @@ private:
 
     void serve(Worker& worker, Shared& shared) const {
         Lane& lane = *worker.lane;
-        for (const auto& [outer, own] : worker.borrowed) {
-            *own = {outer->data, {}, outer->type, outer->rowStarts, outer->place};
-        }
+        worker.captures.refresh();
         Tracer* tracer = lane.tracer();
         const std::int64_t liveBytes = lane.liveBytes();
         if (tracer != nullptr) {

@@ -1,5 +1,4 @@
 #include "engine/traces/trace_import.h"
-#include "engine/workload/source_text.h"
 
 #include "engine/errors.h"
 #include "engine/platform/files.h"
@@ -7,6 +6,7 @@
 #include "engine/traces/kineto_reader.h"
 #include "engine/traces/trace_profile.h"
 #include "engine/workload/text_pieces.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,7 @@
 #include "engine/traces/traced_names.h"
 
 #include "engine/workload/source_text.h"
+#include "engine/workload/utf8.h"
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 
 #include "engine/errors.h"
 #include "engine/workload/source_text.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,7 @@
 #include "engine/workload/json_diagnosis.h"
 
 #include "engine/workload/source_text.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/core.h>
 

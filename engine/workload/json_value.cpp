@@ -1,6 +1,6 @@
 #include "engine/workload/json_value.h"
 
-#include "engine/workload/source_text.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/core.h>
 

@@ -14,9 +14,6 @@ struct TextPosition {
 
 TextPosition positionAt(std::string_view text, std::size_t offset);
 
-/// The bytes of the UTF-8 character that the text starts with, or 0 if it starts with none.
-std::size_t characterLength(std::string_view text);
-
 /// A file's bytes as UTF-8 without a byte order mark. UTF-16, which Windows tools write, is converted.
 std::string decodeText(std::string_view bytes);
 

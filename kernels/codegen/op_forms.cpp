@@ -84,10 +84,6 @@ Element deferred(const OpUse& use, std::function<std::string(const Index&)> form
     return {use.output, {}, {}, std::move(formula), depth + 1};
 }
 
-bool canFault(const Node& node, DType dtype) {
-    return isInteger(dtype) && !opDef(node.op).formula.faultMessage.empty();
-}
-
 Element pointwise(KernelWriter& writer, const OpUse& use) {
     const OpDef& op = opDef(use.node.op);
     const DType dtype = use.inputs.back().type.dtype;
@@ -107,7 +103,7 @@ Element pointwise(KernelWriter& writer, const OpUse& use) {
         const DType to = use.output.dtype;
         return deferred(use, applying(fmt::format("{}_of", typeName(to)), to, device::castFormula(dtype, to, "a")));
     }
-    if (canFault(use.node, dtype)) {
+    if (op.canFault(dtype)) {
         const auto fault = applying(fmt::format("{}_fault", op.name), DType::Bool, std::string(op.formula.fault));
         writer.failIfAny(use.output.shape, fault, use.node.site, std::string(op.formula.faultMessage));
     }
@@ -228,7 +224,7 @@ bool needsStoredOperand(const Node& node, std::size_t index, const ValueTable& v
     const TensorType& operand = values.type(node.inputs[index]);
     switch (opDef(node.op).kind) {
     case OpKind::Pointwise:
-        return canFault(node, operand.dtype) || !sameShape(operand.shape, values.shape(node.outputs[0]));
+        return opDef(node.op).canFault(operand.dtype) || !sameShape(operand.shape, values.shape(node.outputs[0]));
     case OpKind::Reduction:
         return node.op == OpCode::Std;
     case OpKind::ArgReduction:

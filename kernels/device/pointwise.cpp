@@ -25,7 +25,7 @@ struct ElementFunction {
     }
 
     DType dtype() const { return operands[arity - 1]; }
-    bool canFail() const { return isInteger(dtype()) && !opDef(op).formula.faultMessage.empty(); }
+    bool canFault() const { return opDef(op).canFault(dtype()); }
 
     std::string name() const {
         return fmt::format("{}_{}{}{}", opDef(op).name, typeName(dtype()), op == OpCode::Cast ? "_to_" : "",
@@ -46,7 +46,7 @@ struct ElementFunction {
         kernel.definitions = typeAlias(result, "Result");
         kernel.definitions +=
             fmt::format("HELPER Result apply({}GLOBAL i32* faultWord, i64 faultBase) {{\n", forOperands("{1} {0}, "));
-        if (canFail()) {
+        if (canFault()) {
             kernel.definitions += fmt::format("    if ({}) {{ RAISE(0); return 0; }}\n", opDef(op).formula.fault);
         }
         if (op == OpCode::Pow) {
@@ -152,7 +152,7 @@ void addElementwise(ProgramBuilder& builder, OpCode op, OperandTypes inputs, con
     const ElementFunction function(op, inputs, output.dtype);
     const DeviceTraits& traits = builder.traits();
     const std::int64_t count = output.shape.count();
-    if (function.canFail()) {
+    if (function.canFault()) {
         builder.addFault(std::string(opDef(op).formula.faultMessage));
     }
     std::vector<int> buffers;

@@ -118,6 +118,8 @@ struct OpDef {
     int cost = 1;
 
     bool isDrawable() const { return !category.empty(); }
+    /// Whether some operands of this dtype have no result, as in an integer division by zero.
+    bool canFault(DType dtype) const { return isInteger(dtype) && !formula.faultMessage.empty(); }
     std::size_t minimumInputs() const {
         return fewestInputs < 0 ? inputs.size() : static_cast<std::size_t>(fewestInputs);
     }

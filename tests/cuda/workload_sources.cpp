@@ -71,9 +71,7 @@ public:
         copy(label, to, from, bytes);
     }
     void synchronize() override {}
-    std::unique_ptr<StagingQueue> openStagingQueue(std::size_t /*slots*/) override {
-        return std::make_unique<PlainCopies>();
-    }
+    std::unique_ptr<StagingQueue> openStagingQueue() override { return std::make_unique<PlainCopies>(); }
     void startTrace() override {}
     DeviceTrace finishTrace() override { return {}; }
 

@@ -58,9 +58,7 @@ public:
         m_real.copy(label, to, from, bytes);
     }
     void synchronize() override { m_real.synchronize(); }
-    std::unique_ptr<StagingQueue> openStagingQueue(std::size_t slots) override {
-        return m_real.openStagingQueue(slots);
-    }
+    std::unique_ptr<StagingQueue> openStagingQueue() override { return m_real.openStagingQueue(); }
     void startTrace() override { m_real.startTrace(); }
     DeviceTrace finishTrace() override { return m_real.finishTrace(); }
     GraphCapture* graphCapture() override { return nullptr; }

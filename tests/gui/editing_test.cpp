@@ -8,7 +8,7 @@
 #include "views/canvas/canvas_view.h"
 #include "views/canvas/wire_routes.h"
 #include "views/library/node_palette.h"
-#include "views/scaling/plot_labels.h"
+#include "views/plot/plot_labels.h"
 
 #include <QAbstractButton>
 #include <QCoreApplication>

@@ -58,7 +58,7 @@ inline void expectStagedAndTraced(Accelerator& device) {
     constexpr std::int32_t kCount = 200;
     std::vector<std::int32_t> sent(kCount);
     std::iota(sent.begin(), sent.end(), 0);
-    const std::unique_ptr<StagingQueue> staging = device.openStagingQueue(2);
+    const std::unique_ptr<StagingQueue> staging = device.openStagingQueue();
     EXPECT_EQ(stageNumbers(device, *staging, kCount), sent);
     device.startTrace();
     EXPECT_EQ(stageNumbers(device, *staging, kCount), sent);
@@ -70,7 +70,7 @@ inline void expectStagedAndTraced(Accelerator& device) {
 
 /// The last is more than all the pinned memory, which has to be used again within one upload.
 inline void expectStagedAtAnySize(Accelerator& device) {
-    const std::unique_ptr<StagingQueue> staging = device.openStagingQueue(1);
+    const std::unique_ptr<StagingQueue> staging = device.openStagingQueue();
     for (const std::size_t count : {3, 1000, (13 << 18) + 3}) {
         std::vector<std::int32_t> sent(count);
         std::iota(sent.begin(), sent.end(), 1);

@@ -30,7 +30,7 @@ protected:
             return realApi().clEnqueueCopyBuffer(queue, from, to, fromOffset, toOffset, bytes, 1, &s_gate, event);
         };
         device = openOn(api);
-        staging = device->openStagingQueue(1);
+        staging = device->openStagingQueue();
         source = device->allocate(1, false);
         m_target = device->allocate(1, false);
         staging->upload({}, source, "1", 1);

@@ -9,6 +9,7 @@
 #include "views/canvas/node_looks.h"
 #include "views/state/document.h"
 #include "views/state/results.h"
+#include "views/state/worker_message.h"
 #include "views/theme/text.h"
 
 #include <QProcess>
@@ -112,9 +113,9 @@ QString WirePreview::answer() {
     } catch (const Error& error) {
         return tr("No values: %1").arg(toQt(error.what()));
     }
-    const QString words = QString::fromUtf8(m_process->readAllStandardError()).trimmed().section('\n', -1);
+    const QString words = takeErrorText(*m_process).section('\n', -1);
     // The nodes that it names are those of the preview, so only the cause is of use.
-    const QString cause = words.section(words.contains("node '") ? "': " : "opscope-cli: ", 1);
+    const QString cause = words.contains("node '") ? words.section("': ", 1) : words.section(kMessageLead, 1);
     return tr("No values: %1").arg(cause.isEmpty() ? tr("the worker ended early") : cause);
 }
 

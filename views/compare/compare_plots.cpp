@@ -1,7 +1,7 @@
 #include "views/compare/compare_plots.h"
 
 #include "views/compare/verdict_looks.h"
-#include "views/scaling/plot_labels.h"
+#include "views/plot/plot_labels.h"
 #include "views/theme/text.h"
 #include "views/theme/theme.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/analysis/comparison_plot.h"
+#include "views/plot/plot_frame.h"
 #include "views/results/painted_plot.h"
-#include "views/scaling/plot_frame.h"
 
 namespace opscope::views {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/analysis/crossings.h"
-#include "views/scaling/axis_scale.h"
-#include "views/scaling/plot_labels.h"
+#include "views/plot/axis_scale.h"
+#include "views/plot/plot_labels.h"
 #include "views/scaling/scaling_plots.h"
 
 #include <qcustomplot.h>

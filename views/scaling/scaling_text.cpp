@@ -2,7 +2,7 @@
 
 #include "engine/edit/value_text.h"
 #include "engine/measure/units.h"
-#include "views/scaling/axis_scale.h"
+#include "views/plot/axis_scale.h"
 #include "views/theme/colours.h"
 #include "views/theme/text.h"
 

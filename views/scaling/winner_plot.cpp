@@ -1,7 +1,7 @@
 #include "views/scaling/winner_plot.h"
 
 #include "engine/analysis/point_text.h"
-#include "views/scaling/axis_scale.h"
+#include "views/plot/axis_scale.h"
 #include "views/scaling/scaling_text.h"
 #include "views/theme/text.h"
 #include "views/theme/theme.h"

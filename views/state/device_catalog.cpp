@@ -3,6 +3,7 @@
 #include "engine/devices/host_device.h"
 #include "engine/execute/strategy.h"
 #include "engine/measure/point_names.h"
+#include "views/state/worker_message.h"
 #include "views/theme/text.h"
 
 #include <QJsonArray>
@@ -67,8 +68,8 @@ void DeviceCatalog::readAnswer() {
     const QJsonArray devices = answer["devices"].toArray();
     if (devices.isEmpty()) {
         m_shortfalls += tr("Accelerators could not be listed. Run `opscope-cli devices` to see why.");
-        const QString said = m_process->isReadable() ? QString::fromUtf8(m_process->readAllStandardError()) : QString();
-        m_failure = said.isEmpty() ? m_shortfalls.back() : said.section("opscope-cli: ", -1).trimmed();
+        const QString said = takeLastMessage(*m_process);
+        m_failure = said.isEmpty() ? m_shortfalls.back() : said;
     } else {
         m_devices.clear();
     }

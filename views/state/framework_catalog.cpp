@@ -1,6 +1,7 @@
 #include "views/state/framework_catalog.h"
 
 #include "engine/frameworks/ways.h"
+#include "views/state/worker_message.h"
 #include "views/theme/text.h"
 
 #include <QJsonArray>
@@ -101,7 +102,7 @@ void FrameworkCatalog::readAnswer() {
     const bool hasRun = process->isReadable();
     const QJsonObject answer = QJsonDocument::fromJson(hasRun ? process->readAllStandardOutput() : "").object();
     if (!answer.contains("frameworks")) {
-        const QString complaint = hasRun ? QString::fromUtf8(process->readAllStandardError()).simplified() : QString();
+        const QString complaint = takeErrorText(*process).simplified();
         m_status = complaint.isEmpty() ? tr("Python could not be asked. Run `opscope-cli frameworks` to see why.")
                                        : complaint.section("--python: ", complaint.contains("--python: ") ? 1 : 0);
     } else if (answer["python"].isString()) {

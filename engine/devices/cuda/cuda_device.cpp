@@ -64,7 +64,7 @@ public:
         });
     }
     void synchronize() override { m_staging.synchronize(); }
-    std::unique_ptr<StagingQueue> openStagingQueue(std::size_t /*slots*/) override {
+    std::unique_ptr<StagingQueue> openStagingQueue() override {
         m_queue->requireNoCapture("a prefetch");
         return openSecondStream(m_queue);
     }

@@ -107,7 +107,7 @@ public:
         });
     }
 
-    std::unique_ptr<StagingQueue> openStagingQueue(std::size_t /*slots*/) override {
+    std::unique_ptr<StagingQueue> openStagingQueue() override {
         return translated(
             [&] { return makeStagingQueue(m_api, m_context.get(), createQueue(CL_QUEUE_PROFILING_ENABLE), *this); });
     }

@@ -1,6 +1,6 @@
 #include "engine/frameworks/emit/python_text.h"
 
-#include "engine/workload/source_text.h"
+#include "engine/workload/utf8.h"
 
 #include <fmt/format.h>
 
@@ -27,14 +27,6 @@ Expr numberOf(Element value) {
         }
         return {text, text.starts_with('-') ? Precedence::Unary : Precedence::Atom};
     }
-}
-
-char32_t codePointOf(std::string_view character) {
-    char32_t code = static_cast<unsigned char>(character[0]) & (0xFFU >> (character.size() + 1));
-    for (const char next : character.substr(1)) {
-        code = (code << 6U) | (static_cast<unsigned char>(next) & 0x3FU);
-    }
-    return code;
 }
 
 /// For each character, how many brackets are open round it; -1 inside a string.

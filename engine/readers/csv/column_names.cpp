@@ -2,22 +2,17 @@
 
 #include "engine/readers/number_text.h"
 #include "engine/workload/source_text.h"
+#include "engine/workload/utf8.h"
 
 namespace opscope {
 namespace {
-
-/// For the code points from 0x80 to 0x7FF.
-void appendTwoBytes(std::string& text, unsigned code) {
-    text += static_cast<char>(0xC0U | (code >> 6U));
-    text += static_cast<char>(0x80U | (code & 0x3FU));
-}
 
 std::string toColumnName(std::string_view cell) {
     std::string name;
     for (cell = trimSpaces(cell); !cell.empty();) {
         const std::size_t length = characterLength(cell);
         if (length == 0) {
-            appendTwoBytes(name, static_cast<unsigned char>(cell.front()));
+            appendUtf8(name, static_cast<unsigned char>(cell.front()));
         }
         name += cell.substr(0, length);
         cell.remove_prefix(cell.starts_with("\"\"") ? 2 : std::max<std::size_t>(length, 1));
@@ -26,7 +21,7 @@ std::string toColumnName(std::string_view cell) {
 }
 
 /// Covers Latin-1, Greek and Cyrillic without a locale, which the machine may lack.
-unsigned lowerCaseOf(unsigned code) {
+char32_t lowerCaseOf(char32_t code) {
     if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3AB) ||
         (code >= 0x410 && code <= 0x42F)) {
         return code + 0x20;
@@ -44,7 +39,7 @@ std::string fold(std::string_view name) {
         if (lead <= ' ' || name.starts_with("\u00A0")) {
             folded += folded.ends_with(' ') ? "" : " ";
         } else if (hasTwoBytes) {
-            appendTwoBytes(folded, lowerCaseOf(((lead & 0x1FU) << 6U) | (static_cast<unsigned char>(name[1]) & 0x3FU)));
+            appendUtf8(folded, lowerCaseOf(codePointOf(name.substr(0, 2))));
         } else {
             folded += lowerCase(name.front());
         }

@@ -23,7 +23,7 @@ TEST(Staging, UploadsAnySize) {
 TEST(Staging, IsCaughtOverwritingASlotThatWasNotWaitedFor) {
     {
         const std::unique_ptr<Accelerator> device = openPrivately();
-        const std::unique_ptr<StagingQueue> staging = device->openStagingQueue(1);
+        const std::unique_ptr<StagingQueue> staging = device->openStagingQueue();
         void* slot = device->allocate(1, false);
         device->copy({}, device->allocate(1, false), slot, 1);
         staging->markLastRead(0);

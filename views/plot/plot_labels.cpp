@@ -1,4 +1,4 @@
-#include "views/scaling/plot_labels.h"
+#include "views/plot/plot_labels.h"
 
 #include "views/theme/theme.h"
 

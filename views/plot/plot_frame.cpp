@@ -1,4 +1,4 @@
-#include "views/scaling/plot_frame.h"
+#include "views/plot/plot_frame.h"
 
 #include "views/theme/text.h"
 #include "views/theme/theme.h"

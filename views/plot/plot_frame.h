@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/scaling/axis_scale.h"
+#include "views/plot/axis_scale.h"
 
 #include <QRectF>
 

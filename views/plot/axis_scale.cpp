@@ -1,4 +1,4 @@
-#include "views/scaling/axis_scale.h"
+#include "views/plot/axis_scale.h"
 
 #include "engine/analysis/pipeline.h"
 #include "engine/measure/units.h"
