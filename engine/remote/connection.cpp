@@ -45,6 +45,20 @@ ChildProcess startSsh(const RemoteHost& host) {
             ChildProcess::Manner::Asking};
 }
 
+/// Keeps the last few lines. False for a blank one.
+bool keep(std::deque<std::string>& lines, const std::string& line) {
+    constexpr std::size_t kMostKept = 3;
+    std::string shown = withoutControls(line, "");
+    if (shown.empty()) {
+        return false;
+    }
+    lines.push_back(std::move(shown));
+    if (lines.size() > kMostKept) {
+        lines.pop_front();
+    }
+    return true;
+}
+
 } // namespace
 
 Connection::Connection(const RemoteHost& host, RemoteListener listener)
@@ -97,6 +111,7 @@ relay::Fields Connection::ask(std::string_view verb, relay::Fields arguments) {
 
 relay::Fields Connection::receive() {
     constexpr double kRemarksEveryNs = 0.5e9;
+    std::deque<std::string> lastWords;
     while (true) {
         const std::optional<std::string> line = m_ssh.readLine(kRemarksEveryNs);
         if (!line && m_ssh.hasEnded()) {
@@ -108,40 +123,31 @@ relay::Fields Connection::receive() {
             return relay::splitFields(std::string_view(*line).substr(mark + relay::kMark.size()));
         }
         if (line && !m_isReady) {
-            keep(*line); // A launcher may explain itself here.
+            keep(lastWords, *line); // A launcher may explain itself here.
         }
     }
     // Its last words can follow the end of its output.
     constexpr double kLastWordsNs = 2e9;
     m_ssh.closeInput();
     while (const std::optional<std::string> remark = m_ssh.readErrorLine(kLastWordsNs)) {
-        keep(*remark);
+        keep(m_lastRemarks, *remark);
+    }
+    // The two streams arrive in any order, and an error says more than a login script's greeting.
+    for (const std::string& remark : m_lastRemarks) {
+        keep(lastWords, remark);
     }
     const std::string ending = "ssh " + m_ssh.stop();
-    const std::string cause = m_lastRemarks.empty() ? ending : fmt::to_string(fmt::join(m_lastRemarks, "; "));
+    const std::string cause = lastWords.empty() ? ending : fmt::to_string(fmt::join(lastWords, "; "));
     throw ConnectionLost(m_isReady ? fmt::format("the connection to {} was lost: {}", m_name, cause)
                                    : fmt::format("cannot start Opscope on {}: {}", m_name, cause));
 }
 
 void Connection::passOnRemarks() {
     while (const std::optional<std::string> remark = m_ssh.readErrorLine(0)) {
-        if (keep(*remark)) {
+        if (keep(m_lastRemarks, *remark)) {
             m_listener(fmt::format("{}: {}", m_name, m_lastRemarks.back()));
         }
     }
-}
-
-bool Connection::keep(std::string remark) {
-    constexpr std::size_t kMostKept = 3;
-    remark = withoutControls(remark, "");
-    if (remark.empty()) {
-        return false;
-    }
-    m_lastRemarks.push_back(std::move(remark));
-    if (m_lastRemarks.size() > kMostKept) {
-        m_lastRemarks.pop_front();
-    }
-    return true;
 }
 
 } // namespace opscope

@@ -33,8 +33,6 @@ public:
 private:
     relay::Fields receive();
     void passOnRemarks();
-    /// False for a blank line.
-    bool keep(std::string remark);
 
     std::string m_name;
     RemoteListener m_listener;

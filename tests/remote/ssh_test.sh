@@ -93,6 +93,8 @@ expect '*"launcher": ""* -> 0' cat data/opscope/hosts.json
 expect "*cannot start Opscope on far:*no such partition* -> 1" "$cli" devices --host far --launcher 'echo no such partition'
 
 expect "*cannot start Opscope on far:*no-such-launcher*not found -> 1" "$cli" devices --host far --launcher no-such-launcher
+expect "*cannot start Opscope on far:*farewell; the cause -> 1" \
+    "$cli" devices --host far --launcher "sh -c 'echo the cause >&2; sleep 1; echo farewell'"
 expect "*cannot start Opscope on locked:*Permission denied* -> 1" "$cli" devices --host locked
 expect "*on far: there is no device 'cuda:9'* -> 2" "$cli" run "my data/square.json" --host far --device cuda:9
 expect "*'-oProxyCommand=x' is no host* -> 2" "$cli" devices --host=-oProxyCommand=x
