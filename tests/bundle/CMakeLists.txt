@@ -1,4 +1,4 @@
-# A bundle cannot carry the sanitizers' run time, which has to be the first library of a process.
+# With the sanitizers a bundle is past its size limit, and the leak check blames the loader that its launcher starts.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     add_test(NAME bundle_tests COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test.sh $<TARGET_FILE:opscope-cli>
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

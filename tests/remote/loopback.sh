@@ -4,9 +4,10 @@
 
 sshd_process=""
 
-# start_sshd SSHD FOLDER. Logins get their own cache and temporary folder under FOLDER/far.
+# start_sshd SSHD FOLDER. Logins get their own cache and temporary folder under FOLDER/far, and the caller's
+# options for the sanitizers.
 start_sshd() {
-    local top=$2/far port
+    local top=$2/far port options="\"ASAN_OPTIONS=${ASAN_OPTIONS:-}\" \"LSAN_OPTIONS=${LSAN_OPTIONS:-}\""
     mkdir -p "$top"/{bin,cache,data,tmp}
     ssh-keygen -q -t ed25519 -N "" -f "$top/host_key"
     ssh-keygen -q -t ed25519 -N "" -f "$top/user_key"
@@ -19,7 +20,7 @@ AuthenticationMethods publickey
 StrictModes no
 UsePAM $( ((EUID == 0)) && echo yes || echo no)
 PidFile $top/pid
-SetEnv XDG_CACHE_HOME=$top/cache XDG_DATA_HOME=$top/data TMPDIR=$top/tmp
+SetEnv XDG_CACHE_HOME=$top/cache XDG_DATA_HOME=$top/data TMPDIR=$top/tmp $options
 ForceCommand printf 'Welcome\nno line break'; eval "\$SSH_ORIGINAL_COMMAND"
 END
     echo "[127.0.0.1]:$port $(cat "$top/host_key.pub")" >"$top/known_hosts"
