@@ -169,7 +169,7 @@ void SessionMenu::addLabelling() {
     const auto editing = [this](void (SessionBrowser::*edit)()) {
         return [this, edit](const Sessions& sessions) {
             reveal(sessions);
-            (m_browser.*edit)();
+            std::invoke(edit, m_browser); // With `.*` here, GCC 12's UBSan checks the closure in place of `this`.
         };
     };
     setListKeys(*add(*m_menu, "rename", tr("Rena&me"), isOne, editing(&SessionBrowser::editName)), {Qt::Key_F2});
