@@ -18,10 +18,7 @@ std::u32string folded(std::string_view text) {
         const std::size_t length = std::max<std::size_t>(characterLength(text), 1);
         char32_t letter = static_cast<unsigned char>(lowerCase(text.front()));
         if (length > 1) {
-            letter &= 0x7FU >> length;
-            for (const char byte : text.substr(1, length - 1)) {
-                letter = (letter << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
-            }
+            letter = codePointOf(text.substr(0, length));
             letter = s_unicode != nullptr ? towlower_l(letter, s_unicode) : letter;
         }
         letters += letter;
