@@ -171,6 +171,7 @@ void Lessons::openAt(bool isFromFolder, int index) {
         m_window.resizeDocks({m_dock}, {width}, Qt::Horizontal);
     }
     offerFramework();
+    m_panel->showState(*m_state, Place::Top);
     emit changed();
 }
 
@@ -192,7 +193,7 @@ void Lessons::close() {
 }
 
 void Lessons::offerFramework() {
-    if (!m_state || m_state->page || !m_waiting.empty()) {
+    if (!m_state) {
         return;
     }
     QStringList titles;
@@ -206,7 +207,7 @@ void Lessons::offerFramework() {
         }
     }
     m_state->framework = titles.join(", ");
-    m_panel->showState(*m_state, Place::Top);
+    m_panel->offerFramework(m_state->framework);
 }
 
 void Lessons::predict(int choice) {
@@ -242,7 +243,7 @@ void Lessons::measureNext() {
     }
     QStringList command{"lesson", toQt(lesson.file.empty() ? lesson.key : lesson.file.string()), "--run",
                         toQt(m_waiting.front())};
-    if (m_state->addsFrameworks) {
+    if (m_state->addsFrameworks && !m_state->framework.isEmpty()) {
         command += "--frameworks";
         if (const QString python = m_window.frameworks().python(); !python.isEmpty()) {
             command += "--python=" + python;
@@ -287,7 +288,7 @@ void Lessons::explain() {
 void Lessons::askAgain() {
     m_state->page.reset();
     m_link = -1;
-    offerFramework();
+    m_panel->showState(*m_state, Place::Top);
 }
 
 void Lessons::follow(const QString& address) {

@@ -81,7 +81,7 @@ protected:
     }
 
     void check() {
-        QTest::qWait(1);
+        settle();
         checkNames();
         checkColumns();
         checkReach();

@@ -89,7 +89,7 @@ TEST_F(Desktop, AFileDroppedOnTheCanvasOrOnAFieldIsOpened) {
         QDropEvent drop(place, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, Qt::ShiftModifier);
         QCoreApplication::sendEvent(window().windowHandle(), &enter);
         QCoreApplication::sendEvent(window().windowHandle(), &drop);
-        QTest::qWait(1);
+        settle();
         EXPECT_EQ(drop.dropAction(), Qt::CopyAction);
         EXPECT_EQ(workload().name, name);
     }
@@ -100,7 +100,7 @@ TEST_F(Desktop, DocksRememberTheirPlacesUntilTheLayoutIsReset) {
     window().addDockWidget(Qt::RightDockWidgetArea, &dock("placement"));
     dock("pipeline").setFloating(true);
     window().resizeDocks({&dock("inspector")}, {333}, Qt::Horizontal);
-    QTest::qWait(1);
+    settle();
     const int width = dock("inspector").width();
     ASSERT_TRUE(window().close());
     restart();
@@ -181,7 +181,7 @@ TEST_F(Desktop, EditsAndHalfTypedTextAreRecoveredAfterACrash) {
     restart();
     window().recovery().offerNext();
     EXPECT_THAT(find<QLabel>("offer text").text().toStdString(), HasSubstr("mine"));
-    QTest::qWait(1);
+    settle();
     click("restore draft");
     EXPECT_FALSE(isOffering());
     EXPECT_EQ(workload(), edited);
@@ -203,7 +203,7 @@ TEST_F(Desktop, ARestoredDraftDoesNotOverwriteWhatChangedSinceTheCrashUnasked) {
     restart();
     saveWorkload({.name = "Theirs"}, pathTo("mine").toStdString());
     window().recovery().offerNext();
-    QTest::qWait(1);
+    settle();
     click("restore draft");
     answerNextPrompt(QMessageBox::Cancel);
     press(Qt::Key_S, Qt::ControlModifier);
@@ -219,12 +219,12 @@ TEST_F(Desktop, ADraftIsOfferedOnlyOnceItsWindowHasGoneAndToOneWindow) {
     writeFileAtomically(userDataFolder() / "recovery" / "damaged.draft", "{");
     window().recovery().offerNext();
     EXPECT_EQ(DraftFile::claimAbandoned(), nullptr);
-    QTest::qWait(1);
+    settle();
     click("keep draft");
     EXPECT_NE(DraftFile::claimAbandoned(), nullptr);
 
     window().recovery().offerNext();
-    QTest::qWait(1);
+    settle();
     click("discard draft");
     EXPECT_FALSE(isOffering());
     EXPECT_EQ(drafts(), QStringList{"damaged.draft"});
@@ -234,7 +234,7 @@ TEST_F(Desktop, RestoringNeverReplacesEdits) {
     DraftFile::create()->write({.title = "Lost", .workload = {.name = "Lost"}});
     rename("In hand");
     window().recovery().offerNext();
-    QTest::qWait(1);
+    settle();
     click("restore draft");
     const std::unique_ptr<MainWindow> other(otherWindow());
     ASSERT_NE(other, nullptr);

@@ -11,7 +11,6 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QPushButton>
-#include <QTest>
 #include <QTreeWidget>
 
 namespace opscope {
@@ -37,7 +36,7 @@ class Devices : public WindowTest {
 protected:
     void waitForTheList() const {
         ASSERT_TRUE(waitUntil([this] { return window().place().devices().isComplete(); }));
-        QTest::qWait(1);
+        settle();
     }
 
     /// In place of opscope-cli, a script that lists the host and four accelerators with graphs.
@@ -47,10 +46,7 @@ protected:
             devices +=
                 R"(, {"name": "cuda:)" + number + R"(", "kind": "gpu", "strategies": ["eager", "graph", "replay"]})";
         }
-        const std::filesystem::path script = pathTo("lister").toStdString();
-        writeFileAtomically(script, "#!/bin/sh\necho '{\"devices\": [" + devices + "]}'\n");
-        std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-        restart(pathTo("lister"));
+        restart(writeProgram("lister", "#!/bin/sh\necho '{\"devices\": [" + devices + "]}'\n"));
         waitForTheList();
     }
 
@@ -84,7 +80,7 @@ TEST_F(Devices, TheToolbarOffersWhatAppliesOnTheChosenDevices) {
     EXPECT_EQ(joined(choices().strategies), "eager");
 
     find<QPushButton>("More").menu()->actions().back()->trigger();
-    QTest::qWait(1);
+    settle();
     EXPECT_EQ(joined(choices().devices), "cpu,cuda:3");
     EXPECT_TRUE(isInSight("cuda:3"));
     EXPECT_LE(window().minimumSizeHint().width(), 1366 - 8);
@@ -138,7 +134,7 @@ TEST_F(Devices, ARunOnBothShowsBadgesCopiesAndTwoCurves) {
                 AllOf(Contains("y/b,download,the value of y/a,48 B"), Contains("y/c,upload,the value of y/b,48 B")));
 
     window().results().selectPoint(points.front().id);
-    QTest::qWait(1);
+    settle();
     EXPECT_THAT(copyLabels(), testing::IsEmpty());
 }
 

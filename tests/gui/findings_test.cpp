@@ -11,7 +11,6 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QTest>
 #include <QUndoStack>
 
 namespace opscope {
@@ -53,11 +52,11 @@ protected:
         writer.commit(1, plan.points[1], std::vector<OpRecord>{{"h/z", "neg", "kernel", "cpu", "cpu", "", 1, 198}});
         writer.finish();
         window().workspace().openSession(writer.id());
-        QTest::qWait(1);
+        settle();
     }
 
     std::vector<std::string> texts(const QString& name) const {
-        QTest::qWait(1);
+        settle();
         std::vector<std::string> all;
         for (const QLabel* label : window().findChildren<QLabel*>(name)) {
             if (label->isVisible()) {
@@ -70,7 +69,7 @@ protected:
     std::string text(const QString& name) const { return texts(name).at(0); }
 
     void scrollAndClick(const QString& name) const {
-        QTest::qWait(1);
+        settle();
         find<QScrollArea>("findings").ensureWidgetVisible(&find<QWidget>(name));
         click(name);
     }
@@ -157,7 +156,7 @@ TEST_F(Findings, LeavesAnEditedCanvasAloneWhereTheNodeIsGoneAndCanBeStopped) {
     openPlanted();
     window().document().renameNode("h", "mine");
     const Workload edited = workload();
-    QTest::qWait(1);
+    settle();
     EXPECT_FALSE(find<QPushButton>("node h").isEnabled());
     find<QPushButton>("apply 1").click();
     EXPECT_EQ(workload(), edited);

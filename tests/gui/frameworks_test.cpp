@@ -12,7 +12,6 @@
 #include <QLabel>
 #include <QMenu>
 #include <QPushButton>
-#include <QTest>
 #include <QTextBlock>
 #include <QTreeWidget>
 
@@ -49,12 +48,10 @@ protected:
     }
 
     void chooseFile(const char* action, const char* name, const char* text) const {
-        writeFileAtomically(pathTo(name).toStdString(), text);
-        std::filesystem::permissions(pathTo(name).toStdString(), std::filesystem::perms::owner_all);
-        chooseFileInNextDialog(pathTo(name));
+        chooseFileInNextDialog(writeProgram(name, text));
         entry(action).trigger();
         ASSERT_TRUE(waitForTheAnswer());
-        QTest::qWait(1);
+        settle();
         chip().menu()->close();
         activate(window());
     }

@@ -32,9 +32,7 @@ class Hosts : public WindowTest {
 protected:
     void SetUp() override {
         WindowTest::SetUp();
-        writeFileAtomically(program(), kProgram);
-        std::filesystem::permissions(program(), std::filesystem::perms::owner_all);
-        restart(pathTo("program"));
+        restart(writeProgram("program", kProgram));
     }
 
     void TearDown() override { std::filesystem::remove(userDataFolder() / "hosts.json"); }

@@ -5,10 +5,13 @@
 #include "tests/lessons/sample_lesson.h"
 #include "views/lessons/prose.h"
 #include "views/results/view_table.h"
+#include "views/state/framework_catalog.h"
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QLabel>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QTest>
 
 namespace opscope {
@@ -24,7 +27,7 @@ protected:
         writeFileAtomically(pathTo("course/1-one.md").toStdString(), text);
         writeFileAtomically(pathTo("course/2-two.md").toStdString(), sampleWith("# Squares", "# Second"));
         window().lessons().openFolderAt(pathTo("course"));
-        QTest::qWait(1);
+        settle();
     }
 
     std::string textOf(const QString& name) const {
@@ -40,11 +43,13 @@ protected:
         return waitUntil([&] { return textOf(name).find(words) != std::string::npos || !message().empty(); });
     }
 
+    QScrollArea& scrollArea() const { return *window().lessons().dock().findChild<QScrollArea*>(); }
+    std::string focused() const { return window().focusWidget()->objectName().toStdString(); }
+
     void clickLink(const QString& name, int index) const {
         auto& prose = find<Prose>(name);
         const QPoint place = prose.markLink(index).center() - QPoint(5, 0);
-        auto* scroll = window().lessons().dock().findChild<QScrollArea*>();
-        scroll->ensureVisible(0, prose.mapTo(scroll->widget(), place).y());
+        scrollArea().ensureVisible(0, prose.mapTo(scrollArea().widget(), place).y());
         click(at(prose, place));
     }
 };
@@ -91,7 +96,7 @@ TEST_F(LessonsTest, StepsGoThroughTheRunAndTheLinksToTheNextLesson) {
 TEST_F(LessonsTest, StoppingReturnsToTheQuestion) {
     openSample(sampleWith("rounds: 1", "rounds: 1000"));
     click("choice 2");
-    QTest::qWait(1);
+    settle();
     click("stop lesson");
     ASSERT_TRUE(waitForTheRun());
     EXPECT_TRUE(waitUntil([this] { return find<QWidget>("choice 1").isEnabled(); }));
@@ -130,7 +135,7 @@ TEST_F(LessonsTest, TheTextFollowsTheFont) {
     QFont large = usual;
     large.setPixelSize(2 * usual.pixelSize());
     QApplication::setFont(large);
-    QTest::qWait(50);
+    settle();
     EXPECT_GT(find<Prose>("lesson question").height(), before * 3 / 2);
     QApplication::setFont(usual);
 }
@@ -145,7 +150,82 @@ TEST_F(LessonsTest, TheKeyboardReachesTheChoices) {
     openSample(sampleWith("[the map](node:y)", "the map"));
     press(Qt::Key_Tab);
     press(Qt::Key_Tab);
-    EXPECT_EQ(window().focusWidget()->objectName(), "choice 2");
+    EXPECT_EQ(focused(), "choice 2");
+}
+
+TEST_F(LessonsTest, TheFocusStaysWhenTheFontChanges) {
+    openSample();
+    find<QWidget>("choice 2").setFocus();
+    window().lessons().dock().content()->setFont(QFont("serif", 20));
+    settle();
+    EXPECT_EQ(focused(), "choice 2");
+}
+
+/// In place of opscope-cli: it finds TensorFlow only once it is told to, and its runs go on until they are stopped.
+constexpr const char* kSlowToAnswer = R"(#!/bin/sh
+case "$1" in
+frameworks)
+    until [ -e "$0.go" ]; do sleep 0.01; done
+    echo '{"frameworks": [{"name": "tensorflow", "version": "2.19.0"}]}' ;;
+lesson) exec sleep 600 ;;
+esac
+)";
+
+class LateFramework : public LessonsTest {
+protected:
+    void SetUp() override {
+        LessonsTest::SetUp();
+        restart(writeProgram("program", kSlowToAnswer));
+    }
+
+    void openOneThatWantsIt() const { openSample(sampleWith("rounds: 1", "frameworks: tensorflow/map_fn")); }
+
+    void answer() const {
+        writeFileAtomically(pathTo("program.go").toStdString(), "");
+        ASSERT_TRUE(waitUntil([this] { return window().frameworks().isComplete(); }));
+        settle();
+    }
+};
+
+TEST_F(LateFramework, IsOfferedAndTheFocusStays) {
+    openOneThatWantsIt();
+    find<QWidget>("choice 2").setFocus();
+    answer();
+    EXPECT_EQ(find<QCheckBox>("live frameworks").text(), "Measure TensorFlow live (slower)");
+    EXPECT_EQ(focused(), "choice 2");
+    press(Qt::Key_Tab);
+    press(Qt::Key_Tab);
+    EXPECT_EQ(focused(), "live frameworks");
+}
+
+TEST_F(LateFramework, KeepsThePlaceInTheText) {
+    std::string paragraphs;
+    for (int count = 0; count < 60; ++count) {
+        paragraphs += "More.\n\n";
+    }
+    openSample(sampleWith("Look at", paragraphs + "Look at"));
+    scrollArea().verticalScrollBar()->setValue(100);
+    answer();
+    EXPECT_EQ(scrollArea().verticalScrollBar()->value(), 100);
+    EXPECT_THROW(find<QCheckBox>("live frameworks"), std::runtime_error);
+}
+
+TEST_F(LateFramework, DoesNotSwallowAClick) {
+    openOneThatWantsIt();
+    const QPoint place = at(find<QWidget>("choice 1"), QPoint(10, 10));
+    QTest::mousePress(window().windowHandle(), Qt::LeftButton, {}, place);
+    answer();
+    QTest::mouseRelease(window().windowHandle(), Qt::LeftButton, {}, place);
+    EXPECT_TRUE(window().runs().isRunning());
+}
+
+TEST_F(LateFramework, FoundDuringARunIsOfferedAfterStop) {
+    openOneThatWantsIt();
+    click("choice 1");
+    answer();
+    click("stop lesson");
+    ASSERT_TRUE(waitUntil([this] { return find<QWidget>("choice 1").isEnabled(); }));
+    EXPECT_FALSE(find<QCheckBox>("live frameworks").isChecked());
 }
 
 } // namespace

@@ -12,7 +12,6 @@
 #include <QLabel>
 #include <QPainterPath>
 #include <QPushButton>
-#include <QTest>
 
 #include <set>
 
@@ -88,7 +87,7 @@ TEST_F(Presenting, TheArrowsStepThroughAnOpenLesson) {
     std::filesystem::create_directories(pathTo("course").toStdString());
     writeFileAtomically(pathTo("course/one.md").toStdString(), kSampleLesson);
     window().lessons().openFolderAt(pathTo("course"));
-    QTest::qWait(1);
+    settle();
     const QWidget* lesson = window().lessons().dock().content();
     enter();
     EXPECT_TRUE(stage()->page().isAncestorOf(lesson) && lesson->isVisible());
@@ -104,7 +103,7 @@ TEST_F(Presenting, MagnifiesToFillTheScreen) {
     enter();
     stage()->showNormal();
     stage()->resize(1920, 1080);
-    QTest::qWait(1);
+    settle();
     EXPECT_GT(stage()->magnification(), 1.9);
     EXPECT_NEAR(stage()->page().width() * stage()->magnification(), 1920, 2);
 }

@@ -7,7 +7,6 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QPushButton>
-#include <QTest>
 #include <QTreeWidget>
 #include <QWheelEvent>
 
@@ -49,7 +48,7 @@ TEST_F(ScalingTab, TheSliceFollowsAPointChosenElsewhereAndShowsWhyItHasNoTime) {
     const PointId skipped = idOf("graph", 4096, 8);
     EXPECT_FALSE(plots().positionOf(skipped));
     window().results().selectPoint(idOf("fused", 1, 8));
-    QTest::qWait(1);
+    settle();
     EXPECT_EQ(find<QComboBox>("fixed w").currentText(), "w = 8");
     EXPECT_THAT(toolTipOf(skipped), HasSubstr("graph (skipped): over the <b>budget</b>"));
     click(at(plots(), placeOf(skipped)));
@@ -72,7 +71,7 @@ TEST_F(ScalingTab, ZoomsAndPans) {
     const QPoint small = placeOf(idOf("graph", 16));
     QWheelEvent turn(small, plots().mapToGlobal(small), {}, {0, 240}, {}, {}, Qt::NoScrollPhase, false);
     QApplication::sendEvent(&plots(), &turn);
-    QTest::qWait(1);
+    settle();
     EXPECT_NEAR(placeOf(idOf("graph", 16)).x(), small.x(), 2);
     EXPECT_FALSE(plots().positionOf(idOf("graph", 4096)));
     const PointId before = selected();
@@ -91,7 +90,7 @@ TEST_F(ScalingTab, SeriesAreHiddenByTheirNameAndBroughtBackByTheMenu) {
     EXPECT_TRUE(plots().positionOf(idOf("fused", 1)));
     EXPECT_EQ(find<QPushButton>("toggle").text(), "1 of 2 series");
     find<QPushButton>("toggle").menu()->actions().back()->trigger();
-    QTest::qWait(1);
+    settle();
     EXPECT_TRUE(plots().positionOf(idOf("graph", 1)));
 }
 

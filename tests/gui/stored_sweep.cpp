@@ -6,7 +6,6 @@
 
 #include <QComboBox>
 #include <QProcess>
-#include <QTest>
 
 namespace opscope {
 namespace {
@@ -70,7 +69,7 @@ void StoredSweep::openSweep(const QString& tab) const {
     writer.finish();
     window().workspace().openSession(writer.id());
     clickTab(tab);
-    QTest::qWait(1);
+    settle();
 }
 
 PointId StoredSweep::idOf(const std::string& strategy, std::int64_t n, std::int64_t w) const {
@@ -90,7 +89,7 @@ void StoredSweep::chooseEntry(const QString& list, const QString& entry) const {
         box.setFocus();
         press(box.currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
     }
-    QTest::qWait(1);
+    settle();
 }
 
 std::string StoredSweep::exported(const char* view, const char* file, const QStringList& choices) const {

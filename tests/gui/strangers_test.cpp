@@ -5,7 +5,6 @@
 #include "tests/store/strangers_files.h"
 
 #include <QScopeGuard>
-#include <QTest>
 
 namespace opscope {
 namespace {
@@ -15,7 +14,7 @@ protected:
     void showEveryView() const {
         for (Dock* dock : window().panels().on(Panels::Side::Bottom)) {
             window().panels().reveal(dock);
-            QTest::qWait(1);
+            settle();
         }
         EXPECT_FALSE(window().runs().isRunning());
     }

@@ -18,12 +18,12 @@ protected:
 
     void greet() const {
         window().welcome().greet();
-        QTest::qWait(1);
+        settle();
     }
 
     void show() const {
         window().welcome().show();
-        QTest::qWait(1);
+        settle();
     }
 };
 
@@ -66,7 +66,7 @@ TEST_F(Welcoming, ATemplateNeitherReplacesEditsUnaskedNorRunsThem) {
     show();
     answerNextPrompt(QMessageBox::Cancel);
     click("template loop");
-    QTest::qWait(50);
+    settle();
     EXPECT_TRUE(isWelcoming());
     EXPECT_EQ(workload(), edited);
     EXPECT_FALSE(window().runs().isRunning());

@@ -45,10 +45,16 @@ QString WindowTest::pathTo(const char* name) const {
     return QString::fromStdString(m_folder.path() / name);
 }
 
+QString WindowTest::writeProgram(const char* name, std::string_view script) const {
+    writeFileAtomically(m_folder.path() / name, script);
+    std::filesystem::permissions(m_folder.path() / name, std::filesystem::perms::owner_all);
+    return pathTo(name);
+}
+
 void WindowTest::open(const char* workloadText) {
     writeFileAtomically(m_folder.path() / "opened.json", workloadText);
     m_window->workspace().openFile(pathTo("opened.json"));
-    QCoreApplication::processEvents();
+    settle();
 }
 
 views::CanvasView& WindowTest::canvas() const {
@@ -90,7 +96,7 @@ QPoint WindowTest::at(const Outlet& outlet) const {
 
 void WindowTest::click(QPoint point) const {
     QTest::mouseClick(m_window->windowHandle(), Qt::LeftButton, {}, point);
-    QTest::qWait(1);
+    settle();
 }
 
 void WindowTest::click(const QString& name) const {
@@ -116,12 +122,12 @@ void WindowTest::clickEntry(const QString& list, const QString& text, Qt::Keyboa
     entries.scrollTo(found.front());
     QTest::mouseClick(m_window->windowHandle(), Qt::LeftButton, modifiers,
                       at(*entries.viewport(), entries.visualRect(found.front()).center()));
-    QTest::qWait(1);
+    settle();
 }
 
 void WindowTest::doubleClick(QPoint point) const {
     QTest::mouseDClick(m_window->windowHandle(), Qt::LeftButton, {}, point);
-    QTest::qWait(1);
+    settle();
 }
 
 void WindowTest::drag(QPoint from, QPoint to) const {
@@ -130,7 +136,7 @@ void WindowTest::drag(QPoint from, QPoint to) const {
     QTest::mouseMove(handle, (from + to) / 2);
     QTest::mouseMove(handle, to);
     QTest::mouseRelease(handle, Qt::LeftButton, {}, to);
-    QTest::qWait(1);
+    settle();
 }
 
 void WindowTest::type(const QString& text) {
@@ -139,7 +145,7 @@ void WindowTest::type(const QString& text) {
 
 void WindowTest::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
     QTest::keyClick(QApplication::focusWidget(), key, modifiers);
-    QTest::qWait(1);
+    settle();
 }
 
 void WindowTest::addByTyping(QPoint point, const QString& op) const {
@@ -185,7 +191,16 @@ void WindowTest::chooseFileInNextDialog(const QString& path) {
 void WindowTest::activate(QWidget& window) {
     window.activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(&window, kPatienceMs));
-    QTest::qWait(1);
+    settle();
+}
+
+// QTest::qWait goes by the clock, so a busy machine would get fewer turns of the event loop than an idle one.
+void WindowTest::settle() {
+    constexpr int kTurns = 8;
+    for (int turn = 0; turn < kTurns; ++turn) {
+        QCoreApplication::processEvents();
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
 }
 
 bool WindowTest::waitUntil(const std::function<bool()>& condition) {
@@ -194,7 +209,7 @@ bool WindowTest::waitUntil(const std::function<bool()>& condition) {
 
 bool WindowTest::waitForTheRun() const {
     const bool hasEnded = waitUntil([this] { return !m_window->runs().isRunning(); });
-    QTest::qWait(1);
+    settle();
     return hasEnded;
 }
 

@@ -26,6 +26,8 @@ protected:
     void restart(const QString& worker = programPath("opscope-cli"));
     static QString programPath(const QString& name);
     QString pathTo(const char* name) const;
+    /// Gives its path.
+    QString writeProgram(const char* name, std::string_view script) const;
     /// Writes the text to a file, and opens that.
     void open(const char* workloadText);
 
@@ -71,6 +73,8 @@ protected:
 
     /// There is no window manager to hand the focus back after a popup.
     static void activate(QWidget& window);
+    /// Delivers what is queued, and what that queues in turn.
+    static void settle();
     static bool waitUntil(const std::function<bool()>& condition);
     bool waitForTheRun() const;
 

@@ -87,10 +87,26 @@ void LessonPanel::showProgress(int done, int total) {
     m_progress->setValue(done);
 }
 
-void LessonPanel::makeSheet(Place place) {
+void LessonPanel::offerFramework(const QString& title) {
+    if (m_state) {
+        m_state->framework = title;
+        m_sheet->offerFramework(title);
+    }
+}
+
+void LessonPanel::restyle() {
     if (!m_state) {
         return;
     }
+    const QWidget* focus = window()->focusWidget();
+    const QString focused = isAncestorOf(focus) ? focus->objectName() : QString();
+    makeSheet(Place::Same);
+    if (QWidget* same = focused.isEmpty() ? nullptr : m_sheet->findChild<QWidget*>(focused)) {
+        same->setFocus();
+    }
+}
+
+void LessonPanel::makeSheet(Place place) {
     const int scrolled = place == Place::Top ? 0 : m_scroll->verticalScrollBar()->value();
     const bool hadFocus = hasFocus() || isAncestorOf(window()->focusWidget());
     if (hadFocus) {
@@ -151,7 +167,7 @@ bool LessonPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
 void LessonPanel::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange ||
         event->type() == QEvent::ApplicationFontChange) {
-        QMetaObject::invokeMethod(this, [this] { makeSheet(Place::Same); }, Qt::QueuedConnection);
+        QMetaObject::invokeMethod(this, &LessonPanel::restyle, Qt::QueuedConnection);
     }
 }
 

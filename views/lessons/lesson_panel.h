@@ -26,6 +26,8 @@ public:
     QWidget* controls() const { return m_controls; }
     void showState(const LessonState& state, Place place);
     void showProgress(int done, int total);
+    /// Python answers in its own time, so this leaves alone what the learner is reading or pressing.
+    void offerFramework(const QString& title);
 
     QStringList links() const;
     /// Marks that one of them, and scrolls to it. -1 goes to the top.
@@ -46,6 +48,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void restyle();
     void makeSheet(Place place);
 
     std::optional<LessonState> m_state;

@@ -96,13 +96,19 @@ void LessonSheet::addQuestion(const LessonState& state) {
     QPushButton* skip = smallButton("run lesson", tr("Run without a prediction"), {}, small);
     connect(skip, &QPushButton::clicked, this, [this] { emit predicted(-1); });
     m_column->addWidget(skip, 0, Qt::AlignLeft);
-    if (!state.framework.isEmpty()) {
-        auto* live = new QCheckBox(tr("Measure %1 live (slower)").arg(state.framework));
-        live->setToolTip(tr("Each round starts a new Python, so this can add a minute or two."));
-        live->setStyleSheet(QString("QCheckBox { font-size: %1px; margin-left: 8px; }").arg(small));
-        live->setChecked(state.addsFrameworks);
-        connect(live, &QCheckBox::toggled, this, &LessonSheet::frameworksChosen);
-        add(live, "live frameworks");
+    m_live = new QCheckBox;
+    m_live->setToolTip(tr("Each round starts a new Python, so this can add a minute or two."));
+    m_live->setStyleSheet(QString("QCheckBox { font-size: %1px; margin-left: 8px; }").arg(small));
+    m_live->setChecked(state.addsFrameworks);
+    connect(m_live, &QCheckBox::toggled, this, &LessonSheet::frameworksChosen);
+    add(m_live, "live frameworks");
+    offerFramework(state.framework);
+}
+
+void LessonSheet::offerFramework(const QString& title) {
+    if (m_live != nullptr) {
+        m_live->setText(tr("Measure %1 live (slower)").arg(title));
+        m_live->setVisible(!title.isEmpty());
     }
 }
 

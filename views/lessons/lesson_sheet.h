@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QVBoxLayout;
 
 namespace opscope::views {
@@ -35,6 +36,8 @@ class LessonSheet : public QWidget {
 public:
     LessonSheet(const LessonState& state, int pixels);
 
+    /// An empty title withdraws the offer.
+    void offerFramework(const QString& title);
     /// Of the explanation and the thing to try.
     QStringList links() const;
     /// Marks that one of them, and gives its place.
@@ -61,6 +64,8 @@ private:
     int m_pixels;
     QVBoxLayout* m_column;
     std::vector<Prose*> m_linked;
+    /// Null unless a prediction is awaited.
+    QCheckBox* m_live = nullptr;
 };
 
 } // namespace opscope::views
