@@ -1,6 +1,7 @@
 #include "engine/platform/child_process.h"
 
 #include "engine/errors.h"
+#include "engine/platform/interrupt.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -107,9 +108,11 @@ ChildProcess::~ChildProcess() {
 
 void ChildProcess::write(std::string_view bytes) const {
     for (std::string_view left = bytes; !left.empty();) {
-        const ssize_t sent = send(m_socket, left.data(), left.size(), MSG_NOSIGNAL);
+        const ssize_t sent = send(m_socket, left.data(), left.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
         if (sent >= 0) {
             left.remove_prefix(static_cast<std::size_t>(sent));
+        } else if (errno == EAGAIN) {
+            waitForRoom(m_socket);
         } else if (errno != EINTR) {
             return;
         }

@@ -34,7 +34,7 @@ public:
 
     std::int64_t id() const { return m_id; }
 
-    /// Does nothing if the program has ended: readLine() tells of that.
+    /// Does nothing if the program has ended: readLine() tells of that. May throw Interrupted while it waits.
     void write(std::string_view bytes) const;
     void writeLine(const std::string& line) const { write(line + '\n'); }
     /// Nothing if the time passes or the program ends first. Throws Interrupted.

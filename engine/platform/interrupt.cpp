@@ -13,6 +13,7 @@
 #include <chrono>
 #include <cmath>
 #include <csignal>
+#include <limits>
 #include <system_error>
 #include <thread>
 
@@ -27,6 +28,28 @@ std::atomic<int> wakeDescriptor{-1};
 void onSignal(int signal) {
     caughtSignal = signal;
     eventfd_write(wakeDescriptor, 1);
+}
+
+bool waitFor(pollfd source, double timeoutNs) {
+    constexpr double kLongestPollMs = 60'000;
+    const auto start = std::chrono::steady_clock::now();
+    while (true) {
+        const std::chrono::duration<double, std::nano> waited = std::chrono::steady_clock::now() - start;
+        const double leftMs = std::clamp(std::ceil((timeoutNs - waited.count()) / 1e6), 0.0, kLongestPollMs);
+        std::array<pollfd, 2> sources{{source, {wakeDescriptor, POLLIN, 0}}};
+        if (poll(sources.data(), sources.size(), static_cast<int>(leftMs)) < 0 && errno != EINTR) {
+            throw RunError("cannot wait for another process: " + std::generic_category().message(errno));
+        }
+        if (caughtSignal != 0) {
+            throw Interrupted(caughtSignal);
+        }
+        if (sources[0].revents != 0) {
+            return true;
+        }
+        if (leftMs == 0) {
+            return false;
+        }
+    }
 }
 
 } // namespace
@@ -55,25 +78,11 @@ void interruptWhenInputCloses() {
 }
 
 bool waitForInput(int descriptor, double timeoutNs) {
-    constexpr double kLongestPollMs = 60'000;
-    const auto start = std::chrono::steady_clock::now();
-    while (true) {
-        const std::chrono::duration<double, std::nano> waited = std::chrono::steady_clock::now() - start;
-        const double leftMs = std::clamp(std::ceil((timeoutNs - waited.count()) / 1e6), 0.0, kLongestPollMs);
-        std::array<pollfd, 2> sources{{{descriptor, POLLIN, 0}, {wakeDescriptor, POLLIN, 0}}};
-        if (poll(sources.data(), sources.size(), static_cast<int>(leftMs)) < 0 && errno != EINTR) {
-            throw RunError("cannot wait for input: " + std::generic_category().message(errno));
-        }
-        if (caughtSignal != 0) {
-            throw Interrupted(caughtSignal);
-        }
-        if (sources[0].revents != 0) {
-            return true;
-        }
-        if (leftMs == 0) {
-            return false;
-        }
-    }
+    return waitFor({descriptor, POLLIN, 0}, timeoutNs);
+}
+
+void waitForRoom(int descriptor) {
+    waitFor({descriptor, POLLOUT, 0}, std::numeric_limits<double>::infinity());
 }
 
 } // namespace opscope

@@ -17,7 +17,7 @@ private:
     int m_signal;
 };
 
-/// From now on the first Ctrl-C or SIGTERM does not end the process, but makes waitForInput() throw Interrupted.
+/// From now on the first Ctrl-C or SIGTERM does not end the process, but makes the waits below throw Interrupted.
 void catchInterrupts();
 
 /// After catchInterrupts(): the other end closing the standard input counts as a SIGTERM, whatever this process is
@@ -26,5 +26,8 @@ void interruptWhenInputCloses();
 
 /// Waits until the descriptor can be read, and gives false if the time passes first.
 bool waitForInput(int descriptor, double timeoutNs);
+
+/// Waits until the descriptor can be written to, or its other end has closed.
+void waitForRoom(int descriptor);
 
 } // namespace opscope

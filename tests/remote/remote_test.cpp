@@ -1,10 +1,14 @@
 #include "engine/errors.h"
+#include "engine/platform/child_process.h"
 #include "engine/platform/files.h"
+#include "engine/platform/interrupt.h"
 #include "engine/remote/hosts.h"
 #include "engine/remote/relay_protocol.h"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <random>
 
@@ -29,6 +33,38 @@ TEST(RelayFields, AnyBytesComeBackAsTheyWereFromOneLine) {
         ASSERT_EQ(line.find('\n'), std::string::npos);
         ASSERT_EQ(relay::splitFields(line), fields);
     }
+}
+
+/// Far more than a socket holds.
+constexpr std::size_t kUploadBytes = std::size_t{16} << 20U;
+
+TEST(Upload, ArrivesWhole) {
+    ChildProcess counter("/bin/sh", {"-c", "wc -c"});
+    counter.write(std::string(kUploadBytes, 'x'));
+    counter.closeInput();
+    EXPECT_EQ(counter.readLine(180e9), std::to_string(kUploadBytes));
+}
+
+TEST(Upload, EndsWhenTheReceiverDoes) {
+    ChildProcess quitter("/bin/sh", {"-c", "head -c 1 >/dev/null"});
+    quitter.write(std::string(kUploadBytes, 'x'));
+    EXPECT_EQ(quitter.readLine(180e9), std::nullopt);
+    EXPECT_TRUE(quitter.hasEnded());
+}
+
+void stopAStalledUpload() {
+    catchInterrupts();
+    alarm(60); // So that a fault is a failure, and no hang.
+    try {
+        const ChildProcess stalled("/bin/sh", {"-c", "head -c 1 >/dev/null; kill $PPID; exec sleep 600"});
+        stalled.write(std::string(kUploadBytes, 'x'));
+    } catch (const Interrupted& interrupt) {
+        _exit(interrupt.exitStatus());
+    }
+}
+
+TEST(UploadDeathTest, AStalledOneCanBeStopped) {
+    EXPECT_EXIT(stopAStalledUpload(), testing::ExitedWithCode(128 + SIGTERM), "");
 }
 
 TEST(Launcher, QuotesHoldWordsTogetherAndNothingIsExpanded) {
