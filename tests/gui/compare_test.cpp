@@ -83,7 +83,6 @@ protected:
     void openIn(const char* tab, SessionId session) const {
         window().workspace().openSession(session);
         clickTab(tab);
-        settle();
     }
 
     /// A plain session, and one with a new node that makes `graph` half as slow again at n = 256.
@@ -110,7 +109,6 @@ protected:
     void clickRow(const char* name, int row) const {
         const auto& table = find<views::DataTable>(name);
         click(at(*table.viewport(), {30, table.visualItemRect(table.topLevelItem(row)).center().y()}));
-        settle();
     }
 
     /// What the program writes to the file, or else its message.
@@ -217,7 +215,6 @@ TEST_F(CompareTab, OverlaysSeveralSessionsAndSlicesASweep) {
     EXPECT_EQ(plots().plot().slice, "n=256");
 
     press(Qt::Key_M, Qt::ControlModifier);
-    settle();
     EXPECT_THAT(rowOf("pairs", 0), StartsWith("#3|graph"));
     EXPECT_THAT(rowOf("op changes", 0), StartsWith("z|tanh"));
     EXPECT_EQ(window().size(), QSize(1366, 768));
@@ -268,7 +265,6 @@ TEST_F(CompareTab, ShowsTheNewSessionsAfterRunningBothAgain) {
         ASSERT_TRUE(waitForTheRun());
     }
     clickTab("Compare");
-    settle();
     click("rerun");
     ASSERT_TRUE(waitForTheRun());
     EXPECT_EQ(message(), "");
@@ -304,7 +300,6 @@ TEST_F(HistoryTab, FollowsAPointAndOpensOrComparesItsSessions) {
                 AllOf(StartsWith("#2 plain"), HasSubstr("1.50× the one before"), HasSubstr("changed: workload")));
 
     doubleClick(at(plot, plot.positionOf(1).toPoint()));
-    settle();
     EXPECT_EQ(window().results().session()->summary.id, SessionId{2});
     EXPECT_EQ(selected(), idOf("graph", 256));
 

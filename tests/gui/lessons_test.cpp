@@ -7,6 +7,7 @@
 #include "views/results/view_table.h"
 #include "views/state/framework_catalog.h"
 
+#include <QAction>
 #include <QApplication>
 #include <QCheckBox>
 #include <QLabel>
@@ -96,7 +97,6 @@ TEST_F(LessonsTest, StepsGoThroughTheRunAndTheLinksToTheNextLesson) {
 TEST_F(LessonsTest, StoppingReturnsToTheQuestion) {
     openSample(sampleWith("rounds: 1", "rounds: 1000"));
     click("choice 2");
-    settle();
     click("stop lesson");
     ASSERT_TRUE(waitForTheRun());
     EXPECT_TRUE(waitUntil([this] { return find<QWidget>("choice 1").isEnabled(); }));
@@ -167,7 +167,7 @@ case "$1" in
 frameworks)
     until [ -e "$0.go" ]; do sleep 0.01; done
     echo '{"frameworks": [{"name": "tensorflow", "version": "2.19.0"}]}' ;;
-lesson) exec sleep 600 ;;
+lesson) echo "$*" >"$0.new"; mv "$0.new" "$0.log"; exec sleep 600 ;;
 esac
 )";
 
@@ -217,6 +217,19 @@ TEST_F(LateFramework, DoesNotSwallowAClick) {
     answer();
     QTest::mouseRelease(window().windowHandle(), Qt::LeftButton, {}, place);
     EXPECT_TRUE(window().runs().isRunning());
+}
+
+TEST_F(LateFramework, IsNotMeasuredOnceTheOfferIsWithdrawn) {
+    openOneThatWantsIt();
+    answer();
+    find<QCheckBox>("live frameworks").click();
+    std::filesystem::remove(pathTo("program.go").toStdString());
+    auto* askAnew = window().findChild<QAction*>("active python");
+    emit askAnew->triggered();
+    click("choice 1");
+    const std::filesystem::path log = pathTo("program.log").toStdString();
+    ASSERT_TRUE(waitUntil([&] { return std::filesystem::exists(log); }));
+    EXPECT_THAT(readFile(log), testing::AllOf(HasSubstr("--run main"), testing::Not(HasSubstr("--frameworks"))));
 }
 
 TEST_F(LateFramework, FoundDuringARunIsOfferedAfterStop) {

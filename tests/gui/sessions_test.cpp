@@ -60,7 +60,7 @@ protected:
 
     std::vector<std::string> rows() const {
         // A name is committed in one turn of the event loop, and listed in the next.
-        QCoreApplication::processEvents();
+        settle();
         const QAbstractItemModel& model = *find<views::SessionList>().model();
         std::vector<std::string> names(static_cast<std::size_t>(model.rowCount()));
         for (int row = 0; std::string & name : names) {

@@ -69,7 +69,6 @@ void StoredSweep::openSweep(const QString& tab) const {
     writer.finish();
     window().workspace().openSession(writer.id());
     clickTab(tab);
-    settle();
 }
 
 PointId StoredSweep::idOf(const std::string& strategy, std::int64_t n, std::int64_t w) const {
@@ -89,7 +88,6 @@ void StoredSweep::chooseEntry(const QString& list, const QString& entry) const {
         box.setFocus();
         press(box.currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
     }
-    settle();
 }
 
 std::string StoredSweep::exported(const char* view, const char* file, const QStringList& choices) const {

@@ -66,7 +66,6 @@ TEST_F(Welcoming, ATemplateNeitherReplacesEditsUnaskedNorRunsThem) {
     show();
     answerNextPrompt(QMessageBox::Cancel);
     click("template loop");
-    settle();
     EXPECT_TRUE(isWelcoming());
     EXPECT_EQ(workload(), edited);
     EXPECT_FALSE(window().runs().isRunning());
